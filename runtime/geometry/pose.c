@@ -1,0 +1,92 @@
+#include "geometry/transform.h"
+
+static double squared_norm(graze_quat q) {
+  return (q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w);
+}
+
+static graze_quat divided(graze_quat q, double divisor) {
+  return (graze_quat){q.x / divisor, q.y / divisor, q.z / divisor, q.w / divisor};
+}
+
+// One that is already unit to rounding keeps its bits, so that reading a pose and setting it again
+// moves nothing.
+static graze_quat unit(graze_quat q) {
+  if (fabs(squared_norm(q) - 1) <= 0x1p-49) {
+    return q;
+  }
+  q = divided(q, gz_max(gz_max_norm(gz_vec(q.x, q.y, q.z)), fabs(q.w)));
+  return divided(q, sqrt(squared_norm(q)));
+}
+
+graze_quat graze_quat_axis_angle(graze_vec3 axis, double degrees) {
+  double sine, cosine;
+  graze_sin_cos(degrees / 2, &sine, &cosine);
+  graze_vec3 v = gz_scale(gz_normalize(axis), sine);
+  return (graze_quat){v.x + 0.0, v.y + 0.0, v.z + 0.0, cosine};
+}
+
+graze_quat graze_quat_multiply(graze_quat second, graze_quat first) {
+  return unit(gz_quat_multiply(second, first));
+}
+
+graze_quat graze_quat_euler(double roll, double pitch, double yaw) {
+  graze_quat about_x = graze_quat_axis_angle(gz_vec(1, 0, 0), roll);
+  graze_quat about_y = graze_quat_axis_angle(gz_vec(0, 1, 0), pitch);
+  graze_quat about_z = graze_quat_axis_angle(gz_vec(0, 0, 1), yaw);
+  return graze_quat_multiply(about_z, graze_quat_multiply(about_y, about_x));
+}
+
+double gz_shortest_turn(graze_quat from, graze_quat to, graze_vec3 *axis) {
+  graze_quat turn = gz_quat_multiply(to, gz_conjugate(from));
+  graze_vec3 along = gz_scale(gz_vec(turn.x, turn.y, turn.z), turn.w < 0 ? -1 : 1);
+  *axis = gz_normalize(along);
+  return 2 * graze_atan2(gz_length(along), fabs(turn.w));
+}
+
+graze_quat graze_quat_slerp(graze_quat from, graze_quat to, double fraction) {
+  if (fraction == 1) {
+    return to;
+  }
+  graze_vec3 axis;
+  double degrees = fraction * gz_shortest_turn(from, to, &axis);
+  return degrees == 0 ? from : graze_quat_multiply(graze_quat_axis_angle(axis, degrees), from);
+}
+
+graze_pose graze_pose_identity(void) {
+  return (graze_pose){{0, 0, 0}, {0, 0, 0, 1}};
+}
+
+graze_status graze_pose_normalize(graze_pose *pose) {
+  graze_vec3 p = pose->position;
+  graze_quat q = pose->rotation;
+  if (!gz_within_limits(p)) {
+    bool finite = isfinite(p.x) && isfinite(p.y) && isfinite(p.z);
+    return graze_fail(finite ? GRAZE_ERROR_LIMIT : GRAZE_ERROR_ARGUMENT,
+                      "position (%g, %g, %g) must be finite and within the limit of %g", p.x, p.y,
+                      p.z, GRAZE_MAX_COORDINATE);
+  }
+  bool finite = isfinite(q.x) && isfinite(q.y) && isfinite(q.z) && isfinite(q.w);
+  if (!finite || (q.x == 0 && q.y == 0 && q.z == 0 && q.w == 0)) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT,
+                      "rotation (%g, %g, %g, %g) must be a finite quaternion other than zero", q.x,
+                      q.y, q.z, q.w);
+  }
+  pose->rotation = unit(q);
+  return GRAZE_OK;
+}
+
+graze_vec3 graze_pose_apply(graze_pose pose, graze_vec3 point) {
+  gz_transform transform = gz_transform_of(pose);
+  return gz_transform_point(&transform, point);
+}
+
+graze_pose graze_pose_compose(graze_pose parent, graze_pose child) {
+  return (graze_pose){graze_pose_apply(parent, child.position),
+                      graze_quat_multiply(parent.rotation, child.rotation)};
+}
+
+graze_pose graze_pose_inverse(graze_pose pose) {
+  gz_transform transform = gz_transform_of(pose);
+  return (graze_pose){gz_untransform_point(&transform, gz_vec(0, 0, 0)),
+                      gz_conjugate(pose.rotation)};
+}

@@ -1,0 +1,86 @@
+// Sine, cosine and arc tangent from +, -, * and / alone. The C library's differ between CPUs.
+#include "geometry/vec.h"
+
+// Taylor series, whose next terms are under 1e-19 on |x| <= pi / 4.
+static double sine_series(double x) {
+  static const double terms[] = {
+      1.0 / 355687428096000, -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800,
+      1.0 / 362880,          -1.0 / 5040,          1.0 / 120,        -1.0 / 6};
+  double square = x * x, sum = 0;
+  for (int i = 0; i < 8; i++) {
+    sum = (sum + terms[i]) * square;
+  }
+  return x + x * sum;
+}
+
+static double cosine_series(double x) {
+  static const double terms[] = {-1.0 / 6402373705728000,
+                                 1.0 / 20922789888000,
+                                 -1.0 / 87178291200,
+                                 1.0 / 479001600,
+                                 -1.0 / 3628800,
+                                 1.0 / 40320,
+                                 -1.0 / 720,
+                                 1.0 / 24,
+                                 -1.0 / 2};
+  double square = x * x, sum = 0;
+  for (int i = 0; i < 9; i++) {
+    sum = (sum + terms[i]) * square;
+  }
+  return 1 + sum;
+}
+
+void graze_sin_cos(double degrees, double *sine, double *cosine) {
+  if (!(fabs(degrees) < 1e15)) {
+    degrees = fmod(degrees, 360);
+  }
+  if (isnan(degrees)) {
+    *sine = *cosine = NAN;
+    return;
+  }
+  // In degrees the reduction to [-45, 45] is exact.
+  int64_t quarters = (int64_t)(degrees * (1.0 / 90) + copysign(0.5, degrees));
+  double rest = degrees - 90 * (double)quarters;
+  double s = sine_series(rest * GZ_RADIANS_PER_DEGREE);
+  double c = cosine_series(rest * GZ_RADIANS_PER_DEGREE);
+  if (fabs(rest) == 45) {
+    // Equal halves are what make a quarter turn's quaternion exact.
+    c = M_SQRT1_2;
+    s = copysign(c, rest);
+  } else if (fabs(rest) == 30) {
+    s = copysign(0.5, rest);
+  }
+  // Subtracting from 0 avoids -0.
+  const double cycle[4] = {s, c, 0 - s, 0 - c};
+  *sine = cycle[quarters & 3];
+  *cosine = cycle[(quarters + 1) & 3];
+}
+
+// For 0 <= ratio <= 1. Two halvings leave |x| < 0.2, where the series' next term is under 1e-18.
+static double arc_tangent_degrees(double ratio) {
+  if (ratio == 1) {
+    return 45;
+  }
+  double x = ratio;
+  for (int halving = 0; halving < 2; halving++) {
+    x /= 1 + sqrt(1 + x * x);
+  }
+  double sum = 0;
+  for (int power = 23; power >= 3; power -= 2) {
+    sum = (1.0 / power - sum) * (x * x);
+  }
+  return 4 * (x - x * sum) / GZ_RADIANS_PER_DEGREE;
+}
+
+double graze_atan2(double y, double x) {
+  double rise = fabs(y), run = fabs(x);
+  if (rise == 0 && run == 0) {
+    return 0;
+  }
+  double angle =
+      rise <= run ? arc_tangent_degrees(rise / run) : 90 - arc_tangent_degrees(run / rise);
+  if (x < 0) {
+    angle = 180 - angle;
+  }
+  return y < 0 ? -angle : angle;
+}

@@ -1,0 +1,121 @@
+// A hybrid tree: an axis-aligned root with oriented boxes below, over a mesh's triangles.
+//
+// Boxes and leaves are kept in the tree's own frame: tree = (mesh - origin) / unit, where `unit`
+// is a power of two near the mesh's radius. So floats serve a mesh of any size, anywhere.
+#ifndef GZ_TREE_TREE_H
+#define GZ_TREE_TREE_H
+
+#include <pthread.h>
+#include <string.h>
+
+#include "base/status.h"
+#include "geometry/transform.h"
+#include "geometry/triangle.h"
+#include "graze/tree.h"
+#include "mesh/mesh.h"
+
+/// No tree has more levels, so a walk may use a fixed stack.
+enum {
+  GZ_MAX_DEPTH = 64
+};
+
+/// One box: eight words, which is one vector register. Siblings share a cache line.
+/// The box holds its triangles exactly; a query pads only for its own rounding.
+typedef struct gz_node {
+  float center[3];
+  int16_t rotation[4]; ///< x, y, z, w of a quaternion of any length: the box's axes, exactly
+  uint16_t half[3];    ///< the upper 16 bits of floats
+  uint16_t count;      ///< a leaf's triangles; 0 for an inner node
+  uint32_t first;      ///< a leaf's first slot; an inner node's left child, which is even
+} gz_node;
+
+/// A leaf's corners are whole multiples of half / GZ_LEAF_STEPS along its box's axes.
+enum {
+  GZ_LEAF_STEPS = 32767
+};
+
+struct graze_tree {
+  /// The root is node 0, and node 1 is unused. Children come after their parent, and the nodes and
+  /// the slots below a node are consecutive.
+  gz_node *nodes;
+  uint32_t *slot_triangles; ///< the triangle in each slot
+  /// A leaf's 9 * count values start at 9 * first: a row of `count` for each corner and axis.
+  int16_t *leaf_corners;
+  uint32_t node_count, depth;
+
+  graze_vec3 origin;
+  double unit;
+  float reach; ///< no vertex, in the tree's frame, is farther from its origin
+
+  graze_mesh *mesh;
+  const graze_vec3 *vertices; ///< the mesh's, or the tree's own once it deforms
+  graze_bounds bounds;        ///< holds the vertices, in the mesh's frame
+  struct gz_refit *refit;     ///< NULL while the tree is rigid
+
+  atomic_size_t references; ///< unused in a shared tree, whose references are its mesh's
+  bool shared;
+  atomic_bool built;
+  pthread_mutex_t build_lock;
+};
+
+/// The tree that a mesh's rigid instances share, perhaps not yet built. The mesh owns it.
+graze_status gz_tree_shared(graze_mesh *mesh, graze_tree **tree);
+
+/// A tree with one reference, not yet built.
+graze_status gz_tree_new(graze_mesh *mesh, graze_tree **tree);
+
+static inline bool gz_tree_is_built(graze_tree *tree) {
+  return atomic_load_explicit(&tree->built, memory_order_acquire);
+}
+
+/// Builds the tree unless it is built. Safe from any number of threads.
+graze_status gz_tree_ensure_built(graze_tree *tree);
+
+/// Brings up to date a node of a deforming tree, with its sibling and their leaf corners.
+/// Safe from any number of threads, and cannot fail.
+void gz_refit_freshen(graze_tree *tree, uint32_t index);
+
+/// Every walk reads nodes through this, because refits below a patch wait for the first reader.
+static inline const gz_node *gz_tree_node(graze_tree *tree, uint32_t index) {
+  if (tree->refit) {
+    gz_refit_freshen(tree, index);
+  }
+  return &tree->nodes[index];
+}
+
+static inline float gz_node_half(const gz_node *node, int axis) {
+  uint32_t bits = (uint32_t)node->half[axis] << 16;
+  float half;
+  memcpy(&half, &bits, sizeof half);
+  return half;
+}
+
+/// From the box's frame to the tree's.
+static inline gz_transform gz_node_transform(const gz_node *node) {
+  const int16_t *q = node->rotation;
+  return gz_transform_of(
+      (graze_pose){{node->center[0], node->center[1], node->center[2]}, {q[0], q[1], q[2], q[3]}});
+}
+
+/// A triangle in the mesh's frame.
+static inline gz_triangle gz_tree_triangle(const graze_tree *tree, uint32_t triangle) {
+  const uint32_t *corners = &tree->mesh->indices[3 * (size_t)triangle];
+  const graze_vec3 *vertices = tree->vertices;
+  return (gz_triangle){{vertices[corners[0]], vertices[corners[1]], vertices[corners[2]]}};
+}
+
+/// A built tree, somewhere in the world: what queries take.
+typedef struct gz_placed {
+  graze_tree *tree;
+  gz_transform transform;
+} gz_placed;
+
+static inline gz_triangle gz_world_triangle(const gz_placed *placed, uint32_t triangle) {
+  gz_triangle result = gz_tree_triangle(placed->tree, triangle);
+  for (int i = 0; i < 3; i++) {
+    result.corners[i] = gz_transform_point(&placed->transform, result.corners[i]);
+  }
+  return result;
+}
+
+#endif

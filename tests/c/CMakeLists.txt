@@ -1,0 +1,20 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(graze_test_support STATIC ${support_sources})
+target_include_directories(graze_test_support PUBLIC .)
+target_compile_definitions(graze_test_support PUBLIC
+  GRAZE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+target_link_libraries(graze_test_support PUBLIC graze_static PkgConfig::CMOCKA)
+
+# One program for each test_*.c, run on both vector paths.
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE graze_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name}_baseline COMMAND ${name})
+  set_tests_properties(${name}_baseline PROPERTIES ENVIRONMENT GRAZE_SIMD=baseline LABELS baseline)
+endforeach()
