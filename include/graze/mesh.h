@@ -1,8 +1,14 @@
 /// Triangle meshes: immutable, counted, and safe to share between worlds and threads.
+/// Each call that makes a mesh gives the caller one reference to it.
 #ifndef GRAZE_MESH_H
 #define GRAZE_MESH_H
 
 #include "graze/pose.h"
+
+/// The largest mesh, model or CSV file that is read.
+#define GRAZE_MAX_FILE_BYTES 8000000000u
+/// The most corners of one polygon in a file.
+#define GRAZE_MAX_POLYGON_CORNERS 100000u
 
 typedef struct graze_mesh graze_mesh;
 
@@ -13,5 +19,92 @@ GRAZE_API graze_status graze_mesh_create(const graze_vec3 *vertices, size_t vert
 GRAZE_API graze_mesh *graze_mesh_retain(graze_mesh *mesh);
 /// Drops a reference. NULL is allowed.
 GRAZE_API void graze_mesh_release(graze_mesh *mesh);
+
+GRAZE_API uint32_t graze_mesh_vertex_count(const graze_mesh *mesh);
+GRAZE_API uint32_t graze_mesh_triangle_count(const graze_mesh *mesh);
+GRAZE_API const graze_vec3 *graze_mesh_vertices(const graze_mesh *mesh);
+/// Three to a triangle.
+GRAZE_API const uint32_t *graze_mesh_indices(const graze_mesh *mesh);
+/// Of all its vertices, whether a triangle uses them or not.
+GRAZE_API graze_bounds graze_mesh_bounds(const graze_mesh *mesh);
+
+/// Whether, with equal positions welded, every edge has an even number of triangles.
+/// The first call works that out, and so may run out of memory.
+GRAZE_API graze_status graze_mesh_is_closed(graze_mesh *mesh, bool *closed);
+
+/// A fingerprint of the vertices and triangles, the same on every machine and in every release.
+/// A file's line ends, comments and encoding don't affect it. It is not cryptographic.
+GRAZE_API uint64_t graze_mesh_hash(const graze_mesh *mesh);
+
+/// A copy with each coordinate multiplied by its factor, none of which may be zero. A mirroring
+/// scale swaps each triangle's last two corners, so that what faced outward still does.
+GRAZE_API graze_status graze_mesh_scaled(const graze_mesh *mesh, graze_vec3 scale,
+                                         graze_mesh **scaled);
+
+/// One shape of a union: scaled, then placed.
+typedef struct graze_shape {
+  const graze_mesh *mesh;
+  graze_vec3 scale;
+  graze_pose pose;
+} graze_shape;
+
+/// One mesh from all the shapes, in their order. A shape within another is not a cavity in it.
+GRAZE_API graze_status graze_mesh_unite(const graze_shape *shapes, size_t count, graze_mesh **mesh);
+
+// Primitives are centred on the origin, with Z as their axis. All but the sheet are closed and
+// wound outward, and their vertices lie on the ideal surface. For `segments` and `rings`, 0 gives
+// the default.
+
+/// `size` holds the full lengths. Each edge is cut into `segments` (1).
+GRAZE_API graze_status graze_mesh_box(graze_vec3 size, uint32_t segments, graze_mesh **mesh);
+/// `segments` (32) around the axis, and `rings` (half as many) from pole to pole.
+GRAZE_API graze_status graze_mesh_sphere(double radius, uint32_t segments, uint32_t rings,
+                                         graze_mesh **mesh);
+/// `segments` (32) around the axis, and `rings` (1) along it.
+GRAZE_API graze_status graze_mesh_cylinder(double radius, double height, uint32_t segments,
+                                           uint32_t rings, graze_mesh **mesh);
+/// A cylinder of `height`, which may be 0, with half a sphere added at each end.
+GRAZE_API graze_status graze_mesh_capsule(double radius, double height, uint32_t segments,
+                                          uint32_t rings, graze_mesh **mesh);
+/// Its base is at -height / 2 and its tip at height / 2. Cut as a cylinder is.
+GRAZE_API graze_status graze_mesh_cone(double radius, double height, uint32_t segments,
+                                       uint32_t rings, graze_mesh **mesh);
+/// `segments` (32) around the axis, and `rings` (half as many) around the tube.
+GRAZE_API graze_status graze_mesh_torus(double radius, double tube_radius, uint32_t segments,
+                                        uint32_t rings, graze_mesh **mesh);
+/// A rectangle in the plane z = 0, facing up, cut into `segments` (1) along X and `rings` (as
+/// many) along Y. Its vertices go row by row from the low corner, X changing fastest.
+GRAZE_API graze_status graze_mesh_sheet(double size_x, double size_y, uint32_t segments,
+                                        uint32_t rings, graze_mesh **mesh);
+
+/// The axis that points up in a file. It is turned onto Z.
+typedef enum graze_up {
+  GRAZE_UP_DEFAULT, ///< what the format or the file says, and else Z
+  GRAZE_UP_X,
+  GRAZE_UP_Y,
+  GRAZE_UP_Z,
+} graze_up;
+
+typedef struct graze_load_def {
+  graze_up up;
+  graze_vec3 scale; ///< applied after the turn
+} graze_load_def;
+
+GRAZE_API graze_load_def graze_load_def_default(void);
+
+/// Reads an OBJ, STL, PLY or OFF file, chosen by its extension. `def` may be NULL.
+GRAZE_API graze_status graze_mesh_load(const char *path, const graze_load_def *def,
+                                       graze_mesh **mesh);
+/// The same for a file held in memory. `name` gives the extension, and starts each message.
+GRAZE_API graze_status graze_mesh_parse(const char *name, const void *bytes, size_t size,
+                                        const graze_load_def *def, graze_mesh **mesh);
+
+/// The named objects of the file that a mesh was read from; 0 for any other mesh.
+GRAZE_API uint32_t graze_mesh_object_count(const graze_mesh *mesh);
+/// Empty for the triangles that the file puts in no object; NULL if there is no such object.
+GRAZE_API const char *graze_mesh_object_name(const graze_mesh *mesh, uint32_t object);
+/// A mesh of one object's triangles and the vertices that they use, both in their order.
+GRAZE_API graze_status graze_mesh_object(const graze_mesh *mesh, uint32_t object,
+                                         graze_mesh **result);
 
 #endif

@@ -6,6 +6,14 @@
 
 #include "graze/mesh.h"
 
+/// The named objects of a file. Object i has triangles[starts[i]] up to triangles[starts[i + 1]].
+typedef struct gz_objects {
+  uint32_t count;
+  uint32_t *starts, *triangles;
+  size_t *name_offsets;
+  char *names;
+} gz_objects;
+
 struct graze_mesh {
   atomic_size_t references;
   uint32_t vertex_count, triangle_count; ///< both at least 1
@@ -15,6 +23,28 @@ struct graze_mesh {
   /// The tree that all rigid instances share. tree/ sets both, and the mesh calls the second last.
   _Atomic(struct graze_tree *) shared_tree;
   void (*destroy_shared_tree)(struct graze_tree *tree);
+  /// For a union of shapes, the triangle after the last of each part; else 0 and NULL.
+  uint32_t part_count, *part_ends;
+  _Atomic(struct gz_topology *) topology; ///< read it through gz_mesh_topology
+  gz_objects objects;
 };
+
+/// Refuses counts that are zero or past the limits.
+graze_status gz_mesh_check_counts(uint64_t vertex_count, uint64_t triangle_count);
+
+/// A mesh whose arrays the caller fills in, and then hands to gz_mesh_finish.
+graze_status gz_mesh_begin(uint64_t vertex_count, uint64_t triangle_count, graze_mesh **draft);
+
+/// As gz_mesh_begin, but takes over two arrays from gz_alloc, even when it fails.
+graze_status gz_mesh_adopt(graze_vec3 *vertices, size_t vertex_count, uint32_t *indices,
+                           size_t triangle_count, graze_mesh **draft);
+
+/// Checks a draft and works out its bounds. Releases it on failure.
+graze_status gz_mesh_finish(graze_mesh *draft, graze_mesh **mesh);
+
+graze_status gz_check_scale(graze_vec3 scale);
+
+/// Scales a draft in place, as graze_mesh_scaled describes.
+void gz_mesh_scale_draft(graze_mesh *draft, graze_vec3 scale);
 
 #endif
