@@ -1,0 +1,10 @@
+#include "lua/bindings.h"
+
+int luaopen_graze_core(lua_State *L) {
+  luaL_checkversion(L);
+  lua_newtable(L);
+  gz_lua_set_string(L, "version", graze_version());
+  gz_lua_set_string(L, "simd", graze_simd_path());
+  gz_lua_open_pose(L);
+  return 1;
+}

@@ -1,0 +1,105 @@
+local shell = require "support.shell"
+
+local function script(source, line)
+  local folder <close> = shell.folder { ["s.lua"] = source }
+  return folder:run(line or "graze lua s.lua")
+end
+
+describe("the program", function()
+  it("prints its version and its help", function()
+    assert.matches("^graze %d+%.%d+%.%d+\n$", shell.run("graze --version").out)
+    local result = shell.run("graze --help")
+    assert.equal(0, result.status)
+    assert.matches("\n  lua +run a plain Lua script", result.out)
+    assert.matches("--timeout S", shell.run("graze lua --help").out, 1, true)
+  end)
+
+  for line, message in pairs {
+    ["graze"] = "Usage: graze COMMAND",
+    ["graze lau"] = 'unknown command "lau" (did you mean "lua"?)',
+    ["graze lua"] = "FILE is missing",
+    ["graze lua --timout 1 x"] = 'unknown flag --timout (did you mean "--timeout"?)',
+    ["graze lua --timeout"] = "--timeout needs a value",
+    ["graze lua --timeout=soon x"] = '--timeout takes a number greater than 0, not "soon"',
+    ["graze lua missing.lua"] = "cannot open missing.lua",
+  } do
+    it("refuses `" .. line .. "` with status 2", function()
+      local result = shell.run(line)
+      assert.same({ 2, "" }, { result.status, result.out })
+      assert.matches(message, result.err, 1, true)
+    end)
+  end
+
+  it("passes a script its arguments, flags too, and its exit status back", function()
+    local result = script("print(arg[0], ...) os.exit(7)", "graze lua s.lua --help 'a b' --")
+    assert.same({ 7, "s.lua\t--help\ta b\t--\n" }, { result.status, result.out })
+  end)
+
+  it("finds its package through a symbolic link, from any folder", function()
+    local line = "ln -s " .. shell.quote(shell.program) .. " g && ./g lua s.lua"
+    assert.equal("1.0\n", script("print(require('graze').sin(90))", line).out)
+  end)
+
+  it("shows a script's error with file, line and traceback", function()
+    local result = script("local function inner()\n  error('boom')\nend\ninner()\n")
+    assert.equal(2, result.status)
+    assert.equal("graze: s.lua:2: boom\nstack traceback:\n\ts.lua:2: in function 'inner'\n"
+      .. "\ts.lua:4: in main chunk\n", result.err)
+  end)
+
+  it("leaves coroutines as they are in Lua", function()
+    local result = script [[
+      local next_value = coroutine.wrap(function(a) error(coroutine.yield(a + 1, nil), 0) end)
+      print(next_value(1))
+      print(pcall(next_value, "late"))
+      local thread = coroutine.create(coroutine.yield)
+      print(coroutine.resume(thread, 1, 2))
+      print(coroutine.close(thread), coroutine.status(thread))]]
+    assert.equal("2\tnil\nfalse\tlate\ntrue\t1\t2\ntrue\tdead\n", result.out)
+  end)
+
+  for name, source in pairs {
+    ["a loop"] = "while true do end",
+    ["a loop of pcalls"] = "while true do pcall(function() while true do end end) end",
+    ["a coroutine"] = "coroutine.resume(coroutine.create(function() while true do end end))",
+    ["a wrapped coroutine"] = "coroutine.wrap(function() while true do end end)()",
+    ["a message handler"] = "xpcall(error, function() while true do end end)",
+  } do
+    it("times out in " .. name, function()
+      local result = script(source, "graze lua --timeout 0.05 s.lua")
+      assert.equal(2, result.status)
+      assert.matches("^graze: timed out after 0.05 s\n", result.err)
+    end)
+  end
+
+  it("times out where Lua runs no hooks", function()
+    local source = "setmetatable({}, { __gc = function() while true do end end }) collectgarbage()"
+    local result = script(source, "graze lua --timeout 0.05 s.lua")
+    assert.equal(2, result.status)
+    assert.matches("timed out", result.err)
+  end)
+
+  for signal, status in pairs { INT = 130, TERM = 143 } do
+    it("cleans up, and dies of SIG" .. signal, function()
+      local result = script(([[
+        require("graze.interrupt").on(print)
+        io.popen("kill -%s $PPID")
+        while true do pcall(error) end]]):format(signal), "env --default-signal graze lua s.lua")
+      assert.same({ status, "signal\n" }, { result.status, result.out })
+      assert.matches("^graze: interrupted\nstack traceback:\n\ts.lua:%d", result.err)
+    end)
+  end
+
+  it("stops quietly when its reader goes away", function()
+    local result = script("while true do print('y') end", "graze lua s.lua | head -1")
+    assert.same({ "y\n", "" }, { result.out, result.err })
+  end)
+
+  it("fails when its output is lost", function()
+    for _, source in ipairs { "print('x')", "io.write('x') os.exit(0)" } do
+      local result = script(source, "graze lua s.lua >/dev/full")
+      assert.equal(2, result.status)
+      assert.matches("cannot write to standard output", result.err)
+    end
+  end)
+end)

@@ -1,0 +1,10 @@
+-- Puts the build under test on Lua's path, before any spec runs.
+local program = package.loaded["graze.program"]
+local build = program and program.path:match("^(.*)/") or os.getenv("GRAZE_BUILD") or "build"
+package.cpath = build .. "/graze-lib/?.so;" .. package.cpath
+
+local system = require "graze.system"
+package.loaded["support.folders"] = {
+  build = assert(system.real_path(build)),
+  source = assert(system.real_path(".")),
+}
