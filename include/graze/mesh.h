@@ -16,6 +16,12 @@ typedef struct graze_mesh graze_mesh;
 GRAZE_API graze_status graze_mesh_create(const graze_vec3 *vertices, size_t vertex_count,
                                          const uint32_t *indices, size_t triangle_count,
                                          graze_mesh **mesh);
+/// The same from polygons, which may be concave. `corners` lists the vertices of each in turn, and
+/// one with n corners, at least 3, becomes n - 2 triangles.
+GRAZE_API graze_status graze_mesh_from_polygons(const graze_vec3 *vertices, size_t vertex_count,
+                                                const uint32_t *corners,
+                                                const uint32_t *corner_counts, size_t polygon_count,
+                                                graze_mesh **mesh);
 GRAZE_API graze_mesh *graze_mesh_retain(graze_mesh *mesh);
 /// Drops a reference. NULL is allowed.
 GRAZE_API void graze_mesh_release(graze_mesh *mesh);

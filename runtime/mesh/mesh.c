@@ -48,14 +48,16 @@ graze_status gz_mesh_begin(uint64_t vertex_count, uint64_t triangle_count, graze
   return gz_mesh_adopt(vertices, vertex_count, indices, triangle_count, draft);
 }
 
+graze_status gz_refuse_vertex(graze_vec3 v, graze_status if_not_finite) {
+  bool finite = isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+  return graze_fail(finite ? GRAZE_ERROR_LIMIT : if_not_finite, "the vertex (%g, %g, %g) is %s",
+                    v.x, v.y, v.z, finite ? "past the coordinate limit of 1e30" : "not finite");
+}
+
 static graze_status check_contents(const graze_mesh *mesh) {
   for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-    graze_vec3 v = mesh->vertices[i];
-    if (!gz_within_limits(v)) {
-      bool finite = isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
-      return graze_fail(finite ? GRAZE_ERROR_LIMIT : GRAZE_ERROR_ARGUMENT,
-                        "the vertex (%g, %g, %g) is %s", v.x, v.y, v.z,
-                        finite ? "past the coordinate limit of 1e30" : "not finite");
+    if (!gz_within_limits(mesh->vertices[i])) {
+      return gz_refuse_vertex(mesh->vertices[i], GRAZE_ERROR_ARGUMENT);
     }
   }
   for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {

@@ -42,6 +42,9 @@ graze_status gz_mesh_adopt(graze_vec3 *vertices, size_t vertex_count, uint32_t *
 /// Checks a draft and works out its bounds. Releases it on failure.
 graze_status gz_mesh_finish(graze_mesh *draft, graze_mesh **mesh);
 
+/// Fails, saying why `v` is not within the limits.
+graze_status gz_refuse_vertex(graze_vec3 v, graze_status if_not_finite);
+
 graze_status gz_check_scale(graze_vec3 scale);
 
 /// Scales a draft in place, as graze_mesh_scaled describes.

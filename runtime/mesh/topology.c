@@ -9,10 +9,6 @@
 
 #define NONE UINT32_MAX
 
-enum {
-  SHORT_LIST = 24
-};
-
 typedef struct builder {
   const graze_mesh *mesh;
   gz_topology *topology;
@@ -58,19 +54,8 @@ static uint32_t part_of(const graze_mesh *mesh, uint32_t triangle) {
 }
 
 static graze_status sort(builder *b, uint64_t *keys, size_t count) {
-  if (count > SHORT_LIST) {
-    GZ_TRY(GZ_RESERVE(&b->spare, count));
-    gz_sort_keys(keys, b->spare.items, count);
-    return GRAZE_OK;
-  }
-  for (size_t i = 1; i < count; i++) {
-    uint64_t key = keys[i];
-    size_t at = i;
-    for (; at > 0 && keys[at - 1] > key; at--) {
-      keys[at] = keys[at - 1];
-    }
-    keys[at] = key;
-  }
+  GZ_TRY(GZ_RESERVE(&b->spare, count));
+  gz_sort_keys(keys, b->spare.items, count);
   return GRAZE_OK;
 }
 
