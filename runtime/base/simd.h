@@ -143,6 +143,10 @@ GZ_INLINE gz_f8 gz_join(gz_f4 low, gz_f4 high) {
   return _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1);
 }
 
+GZ_INLINE gz_f4 gz_half(gz_f8 lanes, int which) {
+  return which ? _mm256_extractf128_ps(lanes, 1) : _mm256_castps256_ps128(lanes);
+}
+
 /// Transposes the low halves of four vectors, and their high halves.
 GZ_INLINE void gz_transpose_halves(const gz_f8 in[4], gz_f8 out[4]) {
   gz_f8 low01 = _mm256_unpacklo_ps(in[0], in[1]), high01 = _mm256_unpackhi_ps(in[0], in[1]);
@@ -296,10 +300,42 @@ GZ_INLINE gz_i8 gz_packing_order(unsigned bits) {
   return gz_load_bytes(&gz_lane_lists[bits]);
 }
 
+GZ_INLINE void gz_store_shorts(int16_t *to, gz_i8 lanes) {
+  typedef int16_t shorts __attribute__((vector_size(16)));
+  shorts narrow = __builtin_convertvector(lanes, shorts);
+  memcpy(to, &narrow, sizeof narrow);
+}
+
+/// Swaps rows and lanes.
+GZ_INLINE void gz_transpose(const gz_f8 in[GZ_LANES], gz_f8 out[GZ_LANES]) {
+  gz_f8 top[4], bottom[4];
+  gz_transpose_halves(in, top);
+  gz_transpose_halves(in + 4, bottom);
+  GZ_UNROLL
+  for (int i = 0; i < 4; i++) {
+    out[i] = gz_join(gz_half(top[i], 0), gz_half(bottom[i], 0));
+    out[i + 4] = gz_join(gz_half(top[i], 1), gz_half(bottom[i], 1));
+  }
+}
+
+/// Lane k of the result is the lowest lane of rows[k], for k below 4; lanes 4 to 7 repeat them.
+GZ_INLINE gz_f8 gz_lowest_of_each(const gz_f8 rows[4]) {
+  gz_f8 columns[4];
+  gz_transpose_halves(rows, columns);
+  gz_f8 low = gz_min8(gz_min8(columns[0], columns[1]), gz_min8(columns[2], columns[3]));
+  return gz_min8(low, gz_join(gz_half(low, 1), gz_half(low, 0)));
+}
+
+/// Likewise for the sum.
+GZ_INLINE gz_f8 gz_sum_of_each(const gz_f8 rows[4]) {
+  gz_f8 columns[4];
+  gz_transpose_halves(rows, columns);
+  gz_f8 sum = (columns[0] + columns[1]) + (columns[2] + columns[3]);
+  return sum + gz_join(gz_half(sum, 1), gz_half(sum, 0));
+}
+
 GZ_INLINE float gz_lowest(gz_f8 lanes) {
-  lanes = gz_min8(lanes, __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3));
-  lanes = gz_min8(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1, 6, 7, 4, 5));
-  return lanes[0] < lanes[1] ? lanes[0] : lanes[1];
+  return gz_lowest_of_each((gz_f8[]){lanes, lanes, lanes, lanes})[0];
 }
 
 GZ_INLINE float gz_highest(gz_f8 lanes) {

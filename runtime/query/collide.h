@@ -25,7 +25,7 @@ void gz_walker_free(gz_walker *walker);
 
 /// Where a pair of trees last met. All zeros is no hint, and an outdated one is harmless.
 typedef struct gz_hint {
-  uint32_t leaf_a, leaf_b;
+  uint32_t slot_a, slot_b;
 } gz_hint;
 
 /// Appends the intersecting triangle pairs to walker->hits; for GRAZE_DETAIL_ANY just one, and

@@ -29,7 +29,11 @@ typedef struct gz_node {
   uint32_t first;      ///< a leaf's first slot; an inner node's left child, which is even
 } gz_node;
 
-/// A leaf's corners are whole multiples of half / GZ_LEAF_STEPS along its box's axes.
+/// The rotation (0, 0, 0, GZ_AABB_ROTATION) marks an AABB. No OBB has a component so large.
+enum { GZ_AABB_ROTATION = INT16_MAX };
+
+/// A leaf's corners are whole multiples of half / GZ_LEAF_STEPS along its box's axes. Each is off by
+/// at most 0.52 of a step on each axis, and by a further u·(reach + 12·Σhalf), for u = 2⁻²⁴.
 enum {
   GZ_LEAF_STEPS = 32767
 };
@@ -41,7 +45,11 @@ struct graze_tree {
   uint32_t *slot_triangles; ///< the triangle in each slot
   /// A leaf's 9 * count values start at 9 * first: a row of `count` for each corner and axis.
   int16_t *leaf_corners;
-  uint32_t node_count, depth;
+  uint32_t node_count, slot_count, depth;
+  /// Set before the build, it gives every leaf eight slots, the spare ones repeating its last
+  /// triangle. Vector loads and stores then stay within a leaf, so one may be refitted while
+  /// another is read.
+  bool padded;
 
   graze_vec3 origin;
   double unit;
@@ -71,15 +79,8 @@ static inline bool gz_tree_is_built(graze_tree *tree) {
 /// Builds the tree unless it is built. Safe from any number of threads.
 graze_status gz_tree_ensure_built(graze_tree *tree);
 
-/// Brings up to date a node of a deforming tree, with its sibling and their leaf corners.
-/// Safe from any number of threads, and cannot fail.
-void gz_refit_freshen(graze_tree *tree, uint32_t index);
-
-/// Every walk reads nodes through this, because refits below a patch wait for the first reader.
+/// Every walk reads nodes through this, so that a refit may wait for a node's first reader.
 static inline const gz_node *gz_tree_node(graze_tree *tree, uint32_t index) {
-  if (tree->refit) {
-    gz_refit_freshen(tree, index);
-  }
   return &tree->nodes[index];
 }
 

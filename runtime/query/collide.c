@@ -1,0 +1,183 @@
+// Starting a walk of the task tree, and sharing a large one among threads.
+#include "query/collide.h"
+
+#include "base/pool.h"
+#include "query/walk.h"
+
+enum {
+  /// Past this ratio of sizes, the larger tree's padding is 1% of the smaller tree.
+  LOPSIDED_RATIO = 512,
+  /// A task tree that never has this many tasks waiting is over before another thread could help.
+  SHARED_TASKS = 200,
+  SHARES_PER_THREAD = 4,
+};
+
+void gz_walker_free(gz_walker *walker) {
+  if (walker->walk) {
+    gz_free(walker->walk->tasks_a.items);
+    gz_free(walker->walk->tasks_b.items);
+    gz_free_aligned(walker->walk);
+  }
+  gz_free(walker->hits.items);
+  *walker = (gz_walker){0};
+}
+
+static graze_status begin_walk(gz_walker *walker, gz_walk_plan *plan) {
+  if (!walker->walk) {
+    walker->walk = gz_alloc_aligned(1, sizeof *walker->walk);
+    if (!walker->walk) {
+      return gz_out_of_memory();
+    }
+    memset(walker->walk, 0, sizeof *walker->walk);
+  }
+  gz_walk *walk = walker->walk;
+  walk->plan = plan;
+  walk->walker = walker;
+  walk->first_hit = walker->hits.count;
+  walk->tasks_a.count = walk->leaf_count = walk->candidates.count = 0;
+  return gz_walk_reserve(walk, 4 * (size_t)GZ_ROUND_TASKS);
+}
+
+static void push_task(gz_walk *walk, uint32_t node_a, uint32_t node_b) {
+  walk->tasks_a.items[walk->tasks_a.count] = node_a;
+  walk->tasks_b.items[walk->tasks_a.count++] = node_b;
+}
+
+// The roots met in an AABB test, so the first vector holds their subtasks.
+static graze_status split_roots(gz_walk *walk) {
+  const gz_walk_plan *plan = walk->plan;
+  const gz_node *root_a = gz_tree_node(plan->a->tree, 0), *root_b = gz_tree_node(plan->b->tree, 0);
+  bool split_a = !root_a->count;
+  bool split_b = !root_b->count && (!split_a || plan->relation.scale > 0.25f);
+  for (uint32_t i = 0; i <= split_a; i++) {
+    for (uint32_t j = 0; j <= split_b; j++) {
+      push_task(walk, split_a ? root_a->first + i : 0, split_b ? root_b->first + j : 0);
+    }
+  }
+  return plan->visits ? GZ_PUSH(plan->visits, (gz_visit){0, 0, true, split_a, split_b}) : GRAZE_OK;
+}
+
+/// The tasks of a paused walk, dealt out like cards so that each share is a fair one.
+typedef struct shared_walk {
+  gz_walker *walkers;
+  uint32_t nodes_a[SHARED_TASKS + 3 * GZ_ROUND_TASKS], nodes_b[SHARED_TASKS + 3 * GZ_ROUND_TASKS];
+  size_t count, shares;
+} shared_walk;
+
+static graze_status walk_share(void *context, size_t share, int worker) {
+  const shared_walk *shared = context;
+  gz_walk *walk = shared->walkers[worker].walk;
+  walk->tasks_a.count = 0;
+  for (size_t task = share; task < shared->count; task += shared->shares) {
+    push_task(walk, shared->nodes_a[task], shared->nodes_b[task]);
+  }
+  return GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX);
+}
+
+static graze_status gather_hits(gz_walker *into, gz_walker *from) {
+  size_t first = from->walk->first_hit, count = from->hits.count - first;
+  from->hits.count = first;
+  if (count > 0) {
+    GZ_TRY(GZ_RESERVE(&into->hits, into->hits.count + count));
+    memcpy(&into->hits.items[into->hits.count], &from->hits.items[first], count * sizeof(uint64_t));
+    into->hits.count += count;
+  }
+  return gz_check_hit_count(into->hits.count - into->walk->first_hit);
+}
+
+static graze_status walk_on_threads(gz_walker *walkers, int threads) {
+  gz_walk *walk = walkers[0].walk;
+  GZ_TRY(GZ_DISPATCH(gz_walk_tasks)(walk, SHARED_TASKS));
+  shared_walk shared;
+  shared.count = walk->tasks_a.count;
+  if (shared.count == 0 || shared.count > GZ_COUNT_OF(shared.nodes_a) || gz_walk_is_over(walk)) {
+    return GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX);
+  }
+  shared.walkers = walkers;
+  shared.shares = (size_t)threads * SHARES_PER_THREAD;
+  memcpy(shared.nodes_a, walk->tasks_a.items, shared.count * sizeof(uint32_t));
+  memcpy(shared.nodes_b, walk->tasks_b.items, shared.count * sizeof(uint32_t));
+  for (int worker = 1; worker < threads; worker++) {
+    GZ_TRY(begin_walk(&walkers[worker], walk->plan));
+  }
+  graze_status status = gz_parallel_for(threads, shared.shares, walk_share, &shared);
+  for (int worker = 1; worker < threads; worker++) {
+    graze_status gathered = gather_hits(&walkers[0], &walkers[worker]);
+    status = status == GRAZE_OK ? gathered : status;
+  }
+  return status;
+}
+
+// Slots near each other hold triangles near each other, so bodies that moved a little since the
+// hint was taken often still meet in its very pair.
+static graze_status try_hint(gz_walk *walk, gz_hint hint) {
+  const graze_tree *a = walk->plan->a->tree, *b = walk->plan->b->tree;
+  if ((hint.slot_a || hint.slot_b) && hint.slot_a < a->slot_count && hint.slot_b < b->slot_count &&
+      gz_walk_decide(walk, a->slot_triangles[hint.slot_a], b->slot_triangles[hint.slot_b], false)) {
+    return gz_walk_record_slots(walk, &hint.slot_a, &hint.slot_b, 1);
+  }
+  return GRAZE_OK;
+}
+
+static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan, gz_hint hint) {
+  const gz_placed *a = plan->a, *b = plan->b;
+  walkers->box_tests++;
+  if (!gz_bounds_overlap(gz_transform_bounds(&a->transform, a->tree->bounds),
+                         gz_transform_bounds(&b->transform, b->tree->bounds))) {
+    return plan->visits ? GZ_PUSH(plan->visits, (gz_visit){0}) : GRAZE_OK;
+  }
+  GZ_TRY(begin_walk(walkers, plan));
+  gz_walk *walk = walkers->walk;
+  GZ_TRY(try_hint(walk, hint));
+  if (gz_walk_is_over(walk)) {
+    return GRAZE_OK;
+  }
+  // A trace shows the task tree even where it is the slower way.
+  bool lopsided = a->tree->unit > LOPSIDED_RATIO * b->tree->unit && !plan->visits;
+  if (lopsided || !gz_relate(a, b, &plan->relation)) {
+    GZ_TRY(plan->visits ? GZ_PUSH(plan->visits, (gz_visit){.overlap = true}) : GRAZE_OK);
+    return gz_walk_lopsided(walk);
+  }
+  GZ_TRY(split_roots(walk));
+  return threads > 1 ? walk_on_threads(walkers, threads)
+                     : GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX);
+}
+
+static void plan_walk(const gz_placed *a, const gz_placed *b, graze_detail detail,
+                      gz_walk_plan *plan) {
+  bool swapped = b->tree->unit > a->tree->unit;
+  *plan = (gz_walk_plan){
+      .a = swapped ? b : a, .b = swapped ? a : b, .detail = detail, .swapped = swapped};
+}
+
+graze_status gz_collide_parallel(gz_walker *walkers, int threads, const gz_placed *a,
+                                 const gz_placed *b, graze_detail detail, gz_hint *hint) {
+  gz_walk_plan plan;
+  plan_walk(a, b, detail, &plan);
+  bool hinted = hint && detail == GRAZE_DETAIL_ANY;
+  graze_status status = run_plan(walkers, threads, &plan, hinted ? *hint : (gz_hint){0});
+  if (hinted) {
+    *hint = plan.found_at;
+  }
+  return status;
+}
+
+graze_status gz_collide(gz_walker *walker, const gz_placed *a, const gz_placed *b,
+                        graze_detail detail, gz_hint *hint) {
+  return gz_collide_parallel(walker, 1, a, b, detail, hint);
+}
+
+graze_status gz_collide_traced(gz_walker *walker, const gz_placed *a, const gz_placed *b,
+                               graze_detail detail, gz_visits *visits) {
+  gz_walk_plan plan;
+  plan_walk(a, b, detail, &plan);
+  plan.visits = visits;
+  visits->count = 0;
+  GZ_TRY(run_plan(walker, 1, &plan, (gz_hint){0}));
+  for (size_t i = 0; plan.swapped && i < visits->count; i++) {
+    gz_visit visit = visits->items[i];
+    visits->items[i] =
+        (gz_visit){visit.node_b, visit.node_a, visit.overlap, visit.split_b, visit.split_a};
+  }
+  return GRAZE_OK;
+}

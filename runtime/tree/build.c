@@ -1,0 +1,118 @@
+#include "tree/build.h"
+
+#include "tree/fit.h"
+
+// Only vertices that triangles use count, so that a stray one doesn't cost precision.
+static void choose_frame(graze_tree *tree) {
+  const graze_mesh *mesh = tree->mesh;
+  graze_bounds box = gz_bounds_empty();
+  for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+    box = gz_bounds_add(box, tree->vertices[mesh->indices[i]]);
+  }
+  int exponent;
+  frexp(gz_max(gz_max_norm(gz_bounds_half(box)), 0x1p-1000), &exponent);
+  tree->origin = gz_bounds_center(box);
+  tree->unit = ldexp(1, exponent);
+}
+
+static void fill_rows(gz_builder *builder) {
+  graze_tree *tree = builder->tree;
+  const graze_mesh *mesh = tree->mesh;
+  float farthest = 0.25f;
+  for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+    for (int corner = 0; corner < 3; corner++) {
+      gz_f4 point = gz_tree_point(tree, tree->vertices[mesh->indices[3 * (size_t)triangle + corner]]);
+      float squared = point[0] * point[0] + point[1] * point[1] + point[2] * point[2];
+      farthest = squared > farthest ? squared : farthest;
+      for (int axis = 0; axis < 3; axis++) {
+        builder->rows[3 * corner + axis][triangle] = point[axis];
+      }
+    }
+    memcpy(&builder->rows[GZ_ID_ROW][triangle], &triangle, sizeof triangle);
+  }
+  tree->reach = 1.001f * sqrtf(farthest);
+}
+
+// The vector loads of the last leaf reach up to a full leaf past its slots.
+static graze_status resize_slots(gz_builder *builder, size_t slots) {
+  graze_tree *tree = builder->tree;
+  uint32_t *triangles = gz_realloc(tree->slot_triangles, slots + GZ_LANES, sizeof *triangles);
+  if (!triangles) {
+    return gz_out_of_memory();
+  }
+  tree->slot_triangles = triangles;
+  int16_t *corners = gz_realloc(tree->leaf_corners, 9 * slots + GZ_LANES, sizeof *corners);
+  if (!corners) {
+    return gz_out_of_memory();
+  }
+  tree->leaf_corners = corners;
+  builder->slot_capacity = slots;
+  return GRAZE_OK;
+}
+
+graze_status gz_builder_reserve_leaf(gz_builder *builder) {
+  size_t needed = builder->tree->slot_count + GRAZE_LEAF_TRIANGLES;
+  if (!builder->tree->padded || needed <= builder->slot_capacity) {
+    return GRAZE_OK;
+  }
+  return resize_slots(builder, needed + needed / 4);
+}
+
+static graze_status build_from_rows(gz_builder *builder) {
+  graze_tree *tree = builder->tree;
+  choose_frame(tree);
+  fill_rows(builder);
+  GZ_TRY(resize_slots(builder, tree->mesh->triangle_count));
+  GZ_TRY(GZ_RESERVE(&builder->nodes, tree->mesh->triangle_count / 3 + 2));
+  GZ_TRY(GZ_DISPATCH(gz_build_nodes)(builder));
+  if (tree->padded) {
+    GZ_TRY(resize_slots(builder, tree->slot_count));
+  }
+  tree->node_count = (uint32_t)builder->nodes.count;
+  tree->nodes = gz_alloc_aligned(tree->node_count, sizeof *tree->nodes);
+  if (!tree->nodes) {
+    return gz_out_of_memory();
+  }
+  memcpy(tree->nodes, builder->nodes.items, tree->node_count * sizeof *tree->nodes);
+  return GRAZE_OK;
+}
+
+void gz_tree_free_nodes(graze_tree *tree) {
+  gz_free_aligned(tree->nodes);
+  gz_free(tree->slot_triangles);
+  gz_free(tree->leaf_corners);
+}
+
+graze_status gz_tree_build(graze_tree *tree) {
+  // An odd number of cache lines keeps the rows out of each other's cache sets.
+  size_t row_length = ((tree->mesh->triangle_count / 16 + 2) | 1) * 16;
+  float *memory = gz_alloc_aligned((GZ_BUILD_ROWS + 1) * row_length + row_length / 16, sizeof(float));
+  if (!memory) {
+    return gz_out_of_memory();
+  }
+  graze_tree fresh = {.mesh = tree->mesh, .vertices = tree->vertices, .padded = tree->padded};
+  gz_builder builder = {.tree = &fresh,
+                        .spare_row = memory + GZ_BUILD_ROWS * row_length,
+                        .sides = (uint8_t *)(memory + (GZ_BUILD_ROWS + 1) * row_length)};
+  for (size_t row = 0; row < GZ_BUILD_ROWS; row++) {
+    builder.rows[row] = memory + row * row_length;
+  }
+  graze_status status = build_from_rows(&builder);
+  gz_free_aligned(memory);
+  gz_free(builder.nodes.items);
+  if (status != GRAZE_OK) {
+    gz_tree_free_nodes(&fresh);
+    return status;
+  }
+  gz_tree_free_nodes(tree);
+  tree->nodes = fresh.nodes;
+  tree->slot_triangles = fresh.slot_triangles;
+  tree->leaf_corners = fresh.leaf_corners;
+  tree->node_count = fresh.node_count;
+  tree->slot_count = fresh.slot_count;
+  tree->depth = fresh.depth;
+  tree->origin = fresh.origin;
+  tree->unit = fresh.unit;
+  tree->reach = fresh.reach;
+  return GRAZE_OK;
+}

@@ -1,0 +1,35 @@
+// Building a tree's nodes and leaves, top-down.
+#ifndef GZ_TREE_BUILD_H
+#define GZ_TREE_BUILD_H
+
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "tree/tree.h"
+
+/// Triangles are rows of floats: nine of coordinates, then one that holds their ids' bits.
+enum { GZ_ID_ROW = 9, GZ_BUILD_ROWS = 10 };
+
+typedef struct gz_builder {
+  graze_tree *tree;
+  /// The triangles not yet in a leaf, as a stack: the node being built has the topmost, so vector
+  /// stores may run past its end.
+  float *rows[GZ_BUILD_ROWS];
+  float *spare_row;
+  uint8_t *sides; ///< a bit for each triangle of the node being split
+  GZ_ARRAY(gz_node) nodes;
+  size_t slot_capacity;
+} gz_builder;
+
+/// Makes room in the tree for one more leaf.
+graze_status gz_builder_reserve_leaf(gz_builder *builder);
+
+/// Turns the rows into builder->nodes, and the tree's slots and leaf corners.
+GZ_DECLARE_KERNEL(graze_status, gz_build_nodes, (gz_builder *builder));
+
+/// Builds from tree->vertices, and sets the tree's frame from them. It replaces any earlier nodes,
+/// or on failure leaves them. No other thread may be using the tree.
+graze_status gz_tree_build(graze_tree *tree);
+
+void gz_tree_free_nodes(graze_tree *tree);
+
+#endif
