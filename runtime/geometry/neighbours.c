@@ -48,7 +48,8 @@ static bool leads_to(graze_vec3 direction, graze_vec3 tip, const own_corners *ow
   for (int i = 0; i < own->count; i++) {
     graze_vec3 edge = gz_sub(own->at[i], tip);
     // Each term has four roundings of 2⁻⁵³; the constant covers underflow.
-    if (!(gz_dot(direction, edge) > 0x1p-50 * gz_dot(gz_abs(direction), gz_abs(edge)) + 0x1p-1000)) {
+    if (!(gz_dot(direction, edge) >
+          0x1p-50 * gz_dot(gz_abs(direction), gz_abs(edge)) + 0x1p-1000)) {
       return false;
     }
   }

@@ -2,6 +2,7 @@
 #include "query/collide.h"
 
 #include "base/pool.h"
+#include "mesh/topology.h"
 #include "query/walk.h"
 
 enum {
@@ -178,6 +179,30 @@ graze_status gz_collide_traced(gz_walker *walker, const gz_placed *a, const gz_p
     gz_visit visit = visits->items[i];
     visits->items[i] =
         (gz_visit){visit.node_b, visit.node_a, visit.overlap, visit.split_b, visit.split_a};
+  }
+  return GRAZE_OK;
+}
+
+// Every two triangles of a tree either share a leaf, or part at two siblings. Slots ascend from
+// left to right, so each pair comes up with the lower slot as a.
+graze_status gz_collide_self(gz_walker *walker, const gz_placed *placed, graze_detail detail) {
+  graze_tree *tree = placed->tree;
+  const gz_topology *topology;
+  GZ_TRY(gz_mesh_topology(tree->mesh, &topology));
+  gz_walk_plan plan = {.a = placed, .b = placed, .detail = detail, .welded = topology->welded};
+  GZ_TRY(begin_walk(walker, &plan));
+  gz_walk *walk = walker->walk;
+  if (!gz_relate(placed, placed, &plan.relation)) {
+    return gz_walk_lopsided(walk);
+  }
+  for (uint32_t index = 0; index < tree->node_count && !gz_walk_is_over(walk); index++) {
+    if (index != 1) {
+      const gz_node *node = gz_tree_node(tree, index);
+      push_task(walk, node->count ? index : node->first, node->count ? index : node->first + 1);
+    }
+    if (walk->tasks_a.count == GZ_ROUND_TASKS || index == tree->node_count - 1) {
+      GZ_TRY(GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX));
+    }
   }
   return GRAZE_OK;
 }

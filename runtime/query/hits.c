@@ -33,7 +33,8 @@ bool gz_walk_decide(gz_walk *walk, uint32_t triangle_a, uint32_t triangle_b, boo
   if (shadows_overlap && !plan->welded && lie_flush(walk, triangle_a, triangle_b)) {
     return true;
   }
-  gz_triangle a = gz_world_triangle(plan->a, triangle_a), b = gz_world_triangle(plan->b, triangle_b);
+  gz_triangle a = gz_world_triangle(plan->a, triangle_a),
+              b = gz_world_triangle(plan->b, triangle_b);
   if (!plan->welded) {
     return gz_triangles_intersect(&a, &b);
   }

@@ -145,8 +145,8 @@ GZ_INLINE void list_candidates(const leaf_frames *frames, int lane, leaf_pair *p
     gz_i8 apart = {0};
     GZ_UNROLL
     for (int i = 0; i < 3; i++) {
-      apart |= gz_less(high_a[i], gz_splat(low_b[i][row])) |
-               gz_less(gz_splat(high_b[i][row]), low_a[i]);
+      apart |=
+          gz_less(high_a[i], gz_splat(low_b[i][row])) | gz_less(gz_splat(high_b[i][row]), low_a[i]);
     }
     unsigned overlap = lanes_a & ~gz_bits(apart) & -(lanes_b >> row & 1);
     uint64_t listed = gz_lane_lists[overlap] + row * UINT64_C(0x0808080808080808);

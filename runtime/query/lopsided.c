@@ -26,7 +26,8 @@ static world_box place_box(const gz_placed *placed, const gz_node *node) {
 }
 
 static bool box_reaches_bounds(const world_box *box, graze_bounds bounds) {
-  graze_vec3 half = gz_add(gz_add(gz_abs(box->arms[0]), gz_abs(box->arms[1])), gz_abs(box->arms[2]));
+  graze_vec3 half =
+      gz_add(gz_add(gz_abs(box->arms[0]), gz_abs(box->arms[1])), gz_abs(box->arms[2]));
   graze_bounds around = {gz_sub(box->center, half), gz_add(box->center, half)};
   return gz_bounds_overlap(gz_bounds_grow(around, box->error), bounds);
 }

@@ -22,12 +22,13 @@ bool gz_relate(const gz_placed *a, const gz_placed *b, gz_relation *relation) {
   graze_quat turn =
       gz_quat_multiply(gz_conjugate(a->transform.pose.rotation), b->transform.pose.rotation);
   const graze_vec3 *rows_a = a->transform.rows;
-  *relation = (gz_relation){.rotation = {(float)turn.x, (float)turn.y, (float)turn.z, (float)turn.w},
-                            .offset = {(float)offset.x, (float)offset.y, (float)offset.z},
-                            .scale = (float)scale,
-                            .slack = (float)slack,
-                            .vertex_error_a = GZ_ROUNDOFF * tree_a->reach,
-                            .vertex_error_b = GZ_ROUNDOFF * (float)reach_b};
+  *relation =
+      (gz_relation){.rotation = {(float)turn.x, (float)turn.y, (float)turn.z, (float)turn.w},
+                    .offset = {(float)offset.x, (float)offset.y, (float)offset.z},
+                    .scale = (float)scale,
+                    .slack = (float)slack,
+                    .vertex_error_a = GZ_ROUNDOFF * tree_a->reach,
+                    .vertex_error_b = GZ_ROUNDOFF * (float)reach_b};
   for (int axis = 0; axis < 3; axis++) {
     graze_vec3 axis_a = gz_vec(gz_component(rows_a[0], axis), gz_component(rows_a[1], axis),
                                gz_component(rows_a[2], axis));

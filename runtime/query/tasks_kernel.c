@@ -171,7 +171,9 @@ static graze_status dive(gz_walk *walk, int rounds) {
 
 graze_status GZ_KERNEL(gz_walk_tasks)(gz_walk *walk, size_t pause_at) {
   // A dive that finds nothing for this long probably has the whole task tree to go through.
-  enum { DIVE_ROUNDS = 200 };
+  enum {
+    DIVE_ROUNDS = 200
+  };
   if (walk->plan->detail == GRAZE_DETAIL_ANY) {
     GZ_TRY(dive(walk, DIVE_ROUNDS));
   }

@@ -46,7 +46,8 @@ GZ_INLINE sides find_sides(const triangles *points, const triangles *face, gz_f8
     result.certain &=
         gz_less(gz_madd(gz_sum_norm8(offset), normal_error, base_error), gz_abs8(height));
   }
-  result.split = (result.negative[0] ^ result.negative[1]) | (result.negative[0] ^ result.negative[2]);
+  result.split =
+      (result.negative[0] ^ result.negative[1]) | (result.negative[0] ^ result.negative[2]);
   return result;
 }
 
@@ -102,7 +103,8 @@ GZ_INLINE verdicts compare_intervals(const triangles *a, const sides *sides_a, c
   return (verdicts){gz_bits(overlap), gz_bits(apart)};
 }
 
-GZ_INLINE void load_triangles(const gz_candidates *queue, size_t first, triangles *a, triangles *b) {
+GZ_INLINE void load_triangles(const gz_candidates *queue, size_t first, triangles *a,
+                              triangles *b) {
   GZ_UNROLL
   for (int i = 0; i < 9; i++) {
     a->at[i / 3][i % 3] = gz_load(&queue->a[i / 3][i % 3][first]);
@@ -116,7 +118,8 @@ GZ_INLINE verdicts filter_crossing(const gz_candidates *queue, size_t first) {
   gz_f8 error = gz_load(&queue->point_error[first]);
   sides sides_a = find_sides(&a, &b, gz_load(&queue->normal_error_b[first]), error);
   sides sides_b = find_sides(&b, &a, gz_load(&queue->normal_error_a[first]), error);
-  unsigned beside = gz_bits((sides_a.certain & ~sides_a.split) | (sides_b.certain & ~sides_b.split));
+  unsigned beside =
+      gz_bits((sides_a.certain & ~sides_a.split) | (sides_b.certain & ~sides_b.split));
   unsigned crossing = gz_bits(sides_a.certain & sides_b.certain) & ~beside;
   verdicts intervals = compare_intervals(&a, &sides_a, &b, &sides_b, error);
   return (verdicts){crossing & intervals.hit, beside | (crossing & intervals.miss)};

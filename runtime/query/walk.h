@@ -7,7 +7,7 @@
 #include "query/relation.h"
 
 enum {
-  GZ_ROUND_TASKS = 256,   ///< taken off the stack at once, so that their loads overlap
+  GZ_ROUND_TASKS = 256,    ///< taken off the stack at once, so that their loads overlap
   GZ_CANDIDATE_BATCH = 96, ///< triangle pairs that are gathered before they are decided
   GZ_CANDIDATE_CAPACITY = GZ_CANDIDATE_BATCH + 64 + 16,
 };
@@ -25,11 +25,11 @@ typedef struct gz_walk_plan {
   const gz_placed *a, *b;
   gz_relation relation;
   graze_detail detail;
-  bool swapped;            ///< a and b are the caller's b and a
-  const uint32_t *welded;  ///< for self-collision, each vertex's welded id
-  gz_visits *visits;       ///< NULL unless tracing
-  atomic_bool found;       ///< ends a GRAZE_DETAIL_ANY walk on every thread
-  gz_hint found_at;        ///< set by the thread that set `found`
+  bool swapped;           ///< a and b are the caller's b and a
+  const uint32_t *welded; ///< for self-collision, each vertex's welded id
+  gz_visits *visits;      ///< NULL unless tracing
+  atomic_bool found;      ///< ends a GRAZE_DETAIL_ANY walk on every thread
+  gz_hint found_at;       ///< set by the thread that set `found`
 } gz_walk_plan;
 
 /// Triangle pairs whose boxes overlap, in the frame of leaf a. One more leaf pair always fits.
@@ -53,7 +53,7 @@ typedef struct gz_walk {
   gz_walk_plan *plan;
   gz_walker *walker;
   size_t first_hit; ///< the walker's earlier hits are not this walk's
-  int level_axis; ///< the world axis along which the last flush pair was level
+  int level_axis;   ///< the world axis along which the last flush pair was level
 } gz_walk;
 
 /// Makes room for `more` tasks on the stack.
@@ -64,13 +64,13 @@ static inline graze_status gz_walk_reserve(gz_walk *walk, size_t more) {
 }
 
 /// Runs the tasks on the stack to their end, or until `pause_at` of them are waiting.
-GZ_DECLARE_KERNEL(graze_status, gz_walk_tasks, (gz_walk *walk, size_t pause_at));
+GZ_DECLARE_KERNEL(graze_status, gz_walk_tasks, (gz_walk * walk, size_t pause_at));
 
 /// Tests and removes the waiting leaves: all of them if `drain`, or else whole vectors only.
-GZ_DECLARE_KERNEL(graze_status, gz_walk_leaves, (gz_walk *walk, bool drain));
+GZ_DECLARE_KERNEL(graze_status, gz_walk_leaves, (gz_walk * walk, bool drain));
 
 /// Decides and removes the candidates.
-GZ_DECLARE_KERNEL(graze_status, gz_walk_candidates, (gz_walk *walk));
+GZ_DECLARE_KERNEL(graze_status, gz_walk_candidates, (gz_walk * walk));
 
 /// Decides a triangle pair exactly. If `shadows_overlap`, they are known to meet if coplanar.
 bool gz_walk_decide(gz_walk *walk, uint32_t triangle_a, uint32_t triangle_b, bool shadows_overlap);

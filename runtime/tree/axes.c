@@ -3,14 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SWEEPS = 4 };
+enum {
+  MAX_SWEEPS = 4
+};
 
 // One Jacobi rotation, which zeroes matrix[p][q]. Skipped if it would turn the axes by less than a
 // thousandth of the thinner one's share of the other, which no box would notice.
 static inline bool rotate_plane(float matrix[3][3], float axes[3][3], int p, int q, int other) {
   float off = matrix[p][q], difference = matrix[q][q] - matrix[p][p];
   float thinner = matrix[p][p] < matrix[q][q] ? matrix[p][p] : matrix[q][q];
-  if (off * off <= 1e-4f * fabsf(thinner * difference) + 1e-12f * difference * difference + 1e-14f) {
+  if (off * off <=
+      1e-4f * fabsf(thinner * difference) + 1e-12f * difference * difference + 1e-14f) {
     return false;
   }
   float root = sqrtf(difference * difference + 4 * off * off);

@@ -21,7 +21,8 @@ static void fill_rows(gz_builder *builder) {
   float farthest = 0.25f;
   for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
     for (int corner = 0; corner < 3; corner++) {
-      gz_f4 point = gz_tree_point(tree, tree->vertices[mesh->indices[3 * (size_t)triangle + corner]]);
+      gz_f4 point =
+          gz_tree_point(tree, tree->vertices[mesh->indices[3 * (size_t)triangle + corner]]);
       float squared = point[0] * point[0] + point[1] * point[1] + point[2] * point[2];
       farthest = squared > farthest ? squared : farthest;
       for (int axis = 0; axis < 3; axis++) {
@@ -86,7 +87,8 @@ void gz_tree_free_nodes(graze_tree *tree) {
 graze_status gz_tree_build(graze_tree *tree) {
   // An odd number of cache lines keeps the rows out of each other's cache sets.
   size_t row_length = ((tree->mesh->triangle_count / 16 + 2) | 1) * 16;
-  float *memory = gz_alloc_aligned((GZ_BUILD_ROWS + 1) * row_length + row_length / 16, sizeof(float));
+  float *memory =
+      gz_alloc_aligned((GZ_BUILD_ROWS + 1) * row_length + row_length / 16, sizeof(float));
   if (!memory) {
     return gz_out_of_memory();
   }

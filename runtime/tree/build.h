@@ -7,7 +7,10 @@
 #include "tree/tree.h"
 
 /// Triangles are rows of floats: nine of coordinates, then one that holds their ids' bits.
-enum { GZ_ID_ROW = 9, GZ_BUILD_ROWS = 10 };
+enum {
+  GZ_ID_ROW = 9,
+  GZ_BUILD_ROWS = 10
+};
 
 typedef struct gz_builder {
   graze_tree *tree;
@@ -24,7 +27,7 @@ typedef struct gz_builder {
 graze_status gz_builder_reserve_leaf(gz_builder *builder);
 
 /// Turns the rows into builder->nodes, and the tree's slots and leaf corners.
-GZ_DECLARE_KERNEL(graze_status, gz_build_nodes, (gz_builder *builder));
+GZ_DECLARE_KERNEL(graze_status, gz_build_nodes, (gz_builder * builder));
 
 /// Builds from tree->vertices, and sets the tree's frame from them. It replaces any earlier nodes,
 /// or on failure leaves them. No other thread may be using the tree.

@@ -5,7 +5,10 @@
 #include "tree/split.h"
 
 // Below this depth, halving alone ends within GZ_MAX_DEPTH for GRAZE_MAX_TRIANGLES.
-enum { DEEPEST_CHOSEN_SPLIT = 38, MIN_SAMPLE = 96 };
+enum {
+  DEEPEST_CHOSEN_SPLIT = 38,
+  MIN_SAMPLE = 96
+};
 
 static const gz_axes BODY_AXES = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
@@ -49,7 +52,8 @@ static void take_sample(const gz_builder *builder, const pending *range, gz_samp
     size_t triangle = range->begin + (size_t)((uint64_t)fraction * count >> 32);
     GZ_UNROLL
     for (int row = 0; row < 9; row++) {
-      sample->blocks[i / GZ_LANES].at[row / 3][row % 3][i % GZ_LANES] = builder->rows[row][triangle];
+      sample->blocks[i / GZ_LANES].at[row / 3][row % 3][i % GZ_LANES] =
+          builder->rows[row][triangle];
     }
   }
 }

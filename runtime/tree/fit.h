@@ -99,8 +99,9 @@ GZ_INLINE void gz_fit_box(gz_node *node, const gz_axes *axes, const gz_extent *e
 /// Writes up to seven values past the leaf's own.
 GZ_INLINE void gz_store_leaf(const graze_tree *tree, const gz_node *leaf, const gz_axes *axes,
                              const gz_corners *corners) {
-  gz_f8 steps_per_unit = (float)GZ_LEAF_STEPS / (gz_f8){gz_node_half(leaf, 0), gz_node_half(leaf, 1),
-                                                        gz_node_half(leaf, 2), 1, 1, 1, 1, 1};
+  gz_f8 steps_per_unit =
+      (float)GZ_LEAF_STEPS /
+      (gz_f8){gz_node_half(leaf, 0), gz_node_half(leaf, 1), gz_node_half(leaf, 2), 1, 1, 1, 1, 1};
   int16_t *row = &tree->leaf_corners[9 * (size_t)leaf->first];
   for (int corner = 0; corner < 3; corner++) {
     // Taken from the centre, the projection's rounding is relative to the leaf's size.

@@ -11,13 +11,13 @@ graze_status graze_tree_node(graze_tree *tree, uint32_t index, graze_node *node)
   }
   const gz_node *stored = gz_tree_node(tree, index);
   gz_transform box = gz_node_transform(stored);
-  *node = (graze_node){
-      .kind = stored->rotation[3] == GZ_AABB_ROTATION ? GRAZE_BOX_AABB : GRAZE_BOX_OBB,
-      .center = gz_add(tree->origin, gz_scale(box.pose.position, tree->unit)),
-      .axes = {gz_rotate(&box, gz_vec(1, 0, 0)), gz_rotate(&box, gz_vec(0, 1, 0)),
-               gz_rotate(&box, gz_vec(0, 0, 1))},
-      .half = gz_scale(half_sizes(stored), tree->unit),
-      .triangle_count = stored->count};
+  *node =
+      (graze_node){.kind = stored->rotation[3] == GZ_AABB_ROTATION ? GRAZE_BOX_AABB : GRAZE_BOX_OBB,
+                   .center = gz_add(tree->origin, gz_scale(box.pose.position, tree->unit)),
+                   .axes = {gz_rotate(&box, gz_vec(1, 0, 0)), gz_rotate(&box, gz_vec(0, 1, 0)),
+                            gz_rotate(&box, gz_vec(0, 0, 1))},
+                   .half = gz_scale(half_sizes(stored), tree->unit),
+                   .triangle_count = stored->count};
   if (stored->count) {
     memcpy(node->triangles, &tree->slot_triangles[stored->first], stored->count * sizeof(uint32_t));
   } else {

@@ -5,7 +5,10 @@
 
 #include "tree/fit.h"
 
-enum { GZ_MAX_SAMPLE = 512, GZ_MAX_PLANES = 2 * GZ_LANES };
+enum {
+  GZ_MAX_SAMPLE = 512,
+  GZ_MAX_PLANES = 2 * GZ_LANES
+};
 
 /// The triangles that a node's axes and split are chosen from: all of a small node's.
 typedef struct gz_sample {
@@ -104,8 +107,9 @@ GZ_INLINE void gz_try_planes(const gz_sample *sample, const gz_sample_boxes *box
   }
   for (int first = 0; first < planes; first += GZ_LANES) {
     gz_f8 count_below = gz_to_float(gz_load_int(&counts[first]));
-    gz_f8 costs = gz_child_costs(&below[first], count_below * sample->weight) +
-                  gz_child_costs(&above[first], ((float)sample->count - count_below) * sample->weight);
+    gz_f8 costs =
+        gz_child_costs(&below[first], count_below * sample->weight) +
+        gz_child_costs(&above[first], ((float)sample->count - count_below) * sample->weight);
     float cost = gz_lowest(costs);
     if (cost < best->cost) {
       int plane = first + __builtin_ctz(~gz_bits(gz_less(gz_splat(cost), costs)));

@@ -30,10 +30,12 @@ typedef struct gz_node {
 } gz_node;
 
 /// The rotation (0, 0, 0, GZ_AABB_ROTATION) marks an AABB. No OBB has a component so large.
-enum { GZ_AABB_ROTATION = INT16_MAX };
+enum {
+  GZ_AABB_ROTATION = INT16_MAX
+};
 
-/// A leaf's corners are whole multiples of half / GZ_LEAF_STEPS along its box's axes. Each is off by
-/// at most 0.52 of a step on each axis, and by a further u·(reach + 12·Σhalf), for u = 2⁻²⁴.
+/// A leaf's corners are whole multiples of half / GZ_LEAF_STEPS along its box's axes. Each is off
+/// by at most 0.52 of a step on each axis, and by a further u·(reach + 12·Σhalf), for u = 2⁻²⁴.
 enum {
   GZ_LEAF_STEPS = 32767
 };
