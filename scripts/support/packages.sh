@@ -7,7 +7,7 @@ declare -A package_groups=(
   [model]="lua-expat libassimp-dev"
   [viewer]="libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libepoxy-dev libcglm-dev libegl1 libgl1
             libgl1-mesa-dri fonts-dejavu-core"
-  [test]="libcmocka-dev assimp-testmodels"
+  [test]="libcmocka-dev assimp-testmodels parallel"
   [oracle]="g++ libcgal-dev libcgal-demo"
   [peers]="libfcl-dev libembree-dev"
 )
