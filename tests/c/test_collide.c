@@ -1,0 +1,287 @@
+// Trees and the task tree, against brute force in rational arithmetic.
+#include "geometry/neighbours.h"
+#include "mesh/topology.h"
+#include "query/collide.h"
+#include "support/check.h"
+#include "support/rational.h"
+
+enum {
+  MAX_SOUP = 90
+};
+
+/// Small triangles on a lattice, many of them coplanar, touching or without area.
+static graze_mesh *lattice_soup(rng *random, double cell, graze_vec3 corner) {
+  graze_vec3 vertices[3 * MAX_SOUP];
+  uint32_t indices[3 * MAX_SOUP];
+  int count = rng_int(random, 1, MAX_SOUP), height = rng_int(random, 0, 3);
+  graze_vec3 start = {0, 0, 0};
+  for (int i = 0; i < 3 * count; i++) {
+    graze_vec3 step = {rng_int(random, 0, 2), 0, 0};
+    step.y = rng_int(random, 0, 2);
+    step.z = rng_int(random, 0, height > 0);
+    if (i % 3 == 0) {
+      start = gz_vec(rng_int(random, 0, 7), 0, 0);
+      start.y = rng_int(random, 0, 7);
+      start.z = rng_int(random, 0, height);
+    }
+    vertices[i] = gz_add(corner, gz_scale(gz_add(start, step), cell));
+    indices[i] = (uint32_t)i;
+  }
+  graze_mesh *mesh;
+  assert_ok(graze_mesh_create(vertices, 3 * (size_t)count, indices, (size_t)count, &mesh));
+  return mesh;
+}
+
+/// Takes over the mesh.
+static gz_placed place(graze_mesh *mesh, graze_pose pose) {
+  gz_placed placed = {.transform = gz_transform_of(pose)};
+  assert_ok(graze_tree_create(mesh, &placed.tree));
+  graze_mesh_release(mesh);
+  uint32_t bad_node;
+  assert_true(graze_tree_validate(placed.tree, &bad_node));
+  return placed;
+}
+
+static graze_query_result run(graze_query *query, const gz_placed *a, const gz_placed *b,
+                              graze_query_def def) {
+  graze_query_result result;
+  assert_ok(graze_query_run(query, a->tree, a->transform.pose, b->tree, b->transform.pose, &def,
+                            &result));
+  return result;
+}
+
+typedef bool triangle_test(const gz_triangle *a, const gz_triangle *b);
+
+static void assert_brute_force_pairs(const gz_placed *a, const gz_placed *b, triangle_test *meet,
+                                     const graze_query_result *result) {
+  size_t found = 0;
+  for (uint32_t j = 0, count_b = b->tree->mesh->triangle_count; j < count_b; j++) {
+    gz_triangle triangle_b = gz_world_triangle(b, j);
+    for (uint32_t i = 0; i < a->tree->mesh->triangle_count; i++) {
+      gz_triangle triangle_a = gz_world_triangle(a, i);
+      found += meet(&triangle_a, &triangle_b);
+    }
+  }
+  assert_int_equal(result->pair_count, found);
+  for (size_t k = 0; k < found; k++) {
+    graze_triangle_pair pair = result->pairs[k], before = result->pairs[k ? k - 1 : 0];
+    gz_triangle triangle_a = gz_world_triangle(a, pair.a),
+                triangle_b = gz_world_triangle(b, pair.b);
+    assert_true(meet(&triangle_a, &triangle_b));
+    assert_true(k == 0 || gz_pair_key(before.a, before.b) < gz_pair_key(pair.a, pair.b));
+  }
+}
+
+/// Checks every way of asking, frees both trees, and gives the number of pairs.
+static size_t check_pair(gz_placed a, gz_placed b, triangle_test *meet) {
+  graze_query *query;
+  assert_ok(graze_query_create(&query));
+  graze_query_result all = run(query, &a, &b, (graze_query_def){.threads = 3});
+  assert_brute_force_pairs(&a, &b, meet, &all);
+  size_t count = all.pair_count;
+  assert_int_equal(run(query, &b, &a, (graze_query_def){.threads = 1}).pair_count, count);
+  assert_int_equal(run(query, &a, &b, (graze_query_def){.trace = true}).pair_count, count);
+  graze_query_result any = run(query, &a, &b, (graze_query_def){GRAZE_DETAIL_ANY, 2, false});
+  assert_int_equal(any.pair_count, count > 0);
+  if (any.hit) {
+    gz_triangle triangle_a = gz_world_triangle(&a, any.pairs->a);
+    gz_triangle triangle_b = gz_world_triangle(&b, any.pairs->b);
+    assert_true(meet(&triangle_a, &triangle_b));
+  }
+  graze_query_destroy(query);
+  graze_tree_release(a.tree);
+  graze_tree_release(b.tree);
+  return count;
+}
+
+TEST(degenerate_soups_match_rational_brute_force) {
+  rng random = rng_seeded();
+  const double cells[] = {1, 0.1, 0x1p-400, 1e25, 1e-3};
+  size_t pairs = 0;
+  for (int round = 0; round < 120; round++) {
+    double cell = cells[round % 5];
+    // Far from the origin in the mesh, in the world, or so far that world vertices merge.
+    graze_vec3 corner = rng_point(&random, round % 4 == 1 ? 1e4 * cell : 0);
+    double reach = round % 7 == 2 ? 1e4 : round % 35 == 4 ? 3e15 : 0;
+    graze_pose pose_a = {rng_point(&random, reach * cell), {0, 0, 0, 1}};
+    if (round % 3 == 1) {
+      pose_a.rotation = rng_rotation(&random);
+    }
+    // Turned about the lattice's middle by quarters, or in its plane, and perhaps nudged.
+    double yaw = round % 2 ? 90 * rng_int(&random, 0, 3) : rng_real(&random, 0, 360);
+    graze_pose turn = {gz_add(corner, gz_vec(4 * cell, 4 * cell, 0)), {0, 0, 0, 1}};
+    graze_pose relative = graze_pose_inverse(turn);
+    turn.rotation = graze_quat_euler(0, 0, yaw);
+    if (round % 4 == 3) {
+      turn.position =
+          gz_add(turn.position, rng_point(&random, ldexp(cell, -rng_int(&random, 5, 50))));
+    }
+    graze_pose pose_b = graze_pose_compose(pose_a, graze_pose_compose(turn, relative));
+    gz_placed a = place(lattice_soup(&random, cell, corner), pose_a);
+    pairs += check_pair(a, place(lattice_soup(&random, cell, corner), pose_b),
+                        rational_triangles_intersect);
+  }
+  assert_in_range(pairs, 1000, SIZE_MAX);
+}
+
+static graze_mesh *random_primitive(rng *random, double size) {
+  graze_mesh *mesh = NULL;
+  uint32_t segments = (uint32_t)rng_int(random, 8, 28);
+  switch (rng_int(random, 0, 3)) {
+  case 0:
+    assert_ok(graze_mesh_torus(size, size / 3, segments, 12, &mesh));
+    break;
+  case 1:
+    assert_ok(graze_mesh_cylinder(size / 50, 4 * size, 2 * segments, 1, &mesh));
+    break;
+  case 2:
+    assert_ok(graze_mesh_box(gz_vec(size, 2 * size, size), segments / 4, &mesh));
+    break;
+  default:
+    assert_ok(graze_mesh_sphere(size, segments, 0, &mesh));
+  }
+  return mesh;
+}
+
+// test_triangle.c holds gz_triangles_intersect to rational arithmetic; this holds the filters to
+// it.
+TEST(primitives_match_brute_force) {
+  rng random = rng_seeded();
+  size_t pairs = 0;
+  for (int round = 0; round < 60; round++) {
+    graze_pose pose_a = {rng_point(&random, 5), rng_rotation(&random)};
+    graze_mesh *mesh_a = random_primitive(&random, 1), *mesh_b;
+    graze_pose relative = {{0, 0, 0}, rng_rotation(&random)};
+    if (round % 3 == 0) {
+      // A copy, out of place by about as much as the filters can resolve.
+      double nudge = ldexp(1, -rng_int(&random, 10, 26));
+      mesh_b = graze_mesh_retain(mesh_a);
+      relative = (graze_pose){rng_point(&random, nudge),
+                              graze_quat_axis_angle(rng_point(&random, 1), 50 * nudge)};
+    } else {
+      // Centred on a vertex, and up to a million times smaller.
+      mesh_b = random_primitive(&random, round % 3 == 1 ? 1 : ldexp(1, -rng_int(&random, 1, 20)));
+      relative.position = mesh_a->vertices[rng_int(&random, 0, (int)mesh_a->vertex_count - 1)];
+    }
+    gz_placed a = place(mesh_a, pose_a);
+    pairs +=
+        check_pair(a, place(mesh_b, graze_pose_compose(pose_a, relative)), gz_triangles_intersect);
+  }
+  assert_in_range(pairs, 2000, SIZE_MAX);
+}
+
+TEST(cost_does_not_grow_with_the_floor) {
+  graze_query *query;
+  assert_ok(graze_query_create(&query));
+  graze_mesh *mesh;
+  assert_ok(graze_mesh_sphere(1, 128, 0, &mesh));
+  gz_placed ball = place(mesh, (graze_pose){{3, 1, 0.9}, {0, 0, 0, 1}});
+  for (int digits = 1; digits <= 12; digits++) {
+    assert_ok(graze_mesh_box(gz_vec(pow(10, digits), pow(10, digits), 2), 1, &mesh));
+    gz_placed floor = place(mesh, (graze_pose){{0, 0, -1}, {0, 0, 0, 1}});
+    graze_query_result result = run(query, &floor, &ball, graze_query_def_default());
+    assert_in_range(result.pair_count, 256, 260);
+    assert_true(result.box_tests + result.triangle_tests < 6000);
+    graze_tree_release(floor.tree);
+  }
+  graze_tree_release(ball.tree);
+  graze_query_destroy(query);
+}
+
+TEST(a_trace_is_the_task_tree) {
+  rng random = rng_seeded();
+  graze_query *query;
+  assert_ok(graze_query_create(&query));
+  for (int round = 0; round < 20; round++) {
+    gz_placed a = place(random_primitive(&random, 1), graze_pose_identity());
+    gz_placed b = place(random_primitive(&random, rng_real(&random, 0.3, 3)),
+                        (graze_pose){rng_point(&random, 1), rng_rotation(&random)});
+    graze_query_result result = run(query, &a, &b, (graze_query_def){round % 2, 1, true});
+    assert_int_equal(result.task_count, result.box_tests);
+    for (const graze_task *task = result.tasks; task < result.tasks + result.task_count; task++) {
+      graze_node node_a, node_b;
+      assert_ok(graze_tree_node(a.tree, task->node_a, &node_a));
+      assert_ok(graze_tree_node(b.tree, task->node_b, &node_b));
+      assert_int_equal(node_a.kind, task->node_a == 0 ? GRAZE_BOX_AABB : GRAZE_BOX_OBB);
+      bool opens = task->overlap && !(node_a.triangle_count && node_b.triangle_count);
+      assert_true(opens ? round % 2 || task->subtask_count == 2 || task->subtask_count == 4
+                        : task->subtask_count == 0);
+    }
+    graze_tree_release(a.tree);
+    graze_tree_release(b.tree);
+  }
+  graze_query_destroy(query);
+}
+
+static size_t count_self_pairs(const gz_placed *placed) {
+  const gz_topology *topology;
+  graze_mesh *mesh = placed->tree->mesh;
+  assert_ok(gz_mesh_topology(mesh, &topology));
+  size_t count = 0;
+  for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+    for (uint32_t j = 0; j < i; j++) {
+      gz_triangle a = gz_world_triangle(placed, i), b = gz_world_triangle(placed, j);
+      uint32_t ids_a[3], ids_b[3];
+      for (uint32_t k = 0; k < 3; k++) {
+        ids_a[k] = topology->welded[mesh->indices[3 * i + k]];
+        ids_b[k] = topology->welded[mesh->indices[3 * j + k]];
+      }
+      count += gz_neighbours_intersect(&a, ids_a, &b, ids_b);
+    }
+  }
+  return count;
+}
+
+TEST(self_collision_matches_brute_force) {
+  rng random = rng_seeded();
+  gz_walker walker = {0};
+  size_t pairs = 0;
+  for (int round = 0; round < 80; round++) {
+    bool clean = round % 4 == 0;
+    graze_pose pose = {{0, 0, 0}, round % 3 ? rng_rotation(&random) : (graze_quat){0, 0, 0, 1}};
+    gz_placed placed =
+        place(clean ? random_primitive(&random, 1) : lattice_soup(&random, 1, pose.position), pose);
+    walker.hits.count = 0;
+    assert_ok(gz_collide_self(&walker, &placed, GRAZE_DETAIL_ALL));
+    size_t count = walker.hits.count;
+    assert_int_equal(count, clean ? 0 : count_self_pairs(&placed));
+    assert_ok(gz_collide_self(&walker, &placed, GRAZE_DETAIL_ANY));
+    assert_int_equal(walker.hits.count, count + (count > 0));
+    pairs += count;
+    graze_tree_release(placed.tree);
+  }
+  assert_in_range(pairs, 200, SIZE_MAX);
+  gz_walker_free(&walker);
+}
+
+TEST(identical_and_ever_smaller_triangles_make_shallow_trees) {
+  enum {
+    COUNT = 20000
+  };
+  static graze_vec3 vertices[3 * COUNT];
+  static uint32_t indices[3 * COUNT];
+  for (int shrink = 0; shrink <= 1; shrink++) {
+    for (int i = 0; i < 3 * COUNT; i++) {
+      int triangle = i / 3;
+      vertices[i] = gz_scale(gz_vec(1, i % 3 == 1, i % 3 == 2), pow(0.99, shrink * triangle));
+      indices[i] = (uint32_t)i;
+    }
+    graze_mesh *mesh;
+    assert_ok(graze_mesh_create(vertices, GZ_COUNT_OF(vertices), indices, COUNT, &mesh));
+    graze_tree *tree = place(mesh, graze_pose_identity()).tree;
+    assert_in_range(graze_tree_get_stats(tree).depth, 12, GZ_MAX_DEPTH);
+    graze_tree_release(tree);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(degenerate_soups_match_rational_brute_force),
+      cmocka_unit_test(primitives_match_brute_force),
+      cmocka_unit_test(cost_does_not_grow_with_the_floor),
+      cmocka_unit_test(a_trace_is_the_task_tree),
+      cmocka_unit_test(self_collision_matches_brute_force),
+      cmocka_unit_test(identical_and_ever_smaller_triangles_make_shallow_trees),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
