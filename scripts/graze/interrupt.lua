@@ -32,6 +32,11 @@ function interrupt.on(action)
   return cleanups[#cleanups]
 end
 
+---Drops every cleanup: those that a worker process inherits are its parent's.
+function interrupt.forget()
+  cleanups = {}
+end
+
 ---Ends the program with status 2 after `seconds` of real time. 0 cancels that.
 ---@param seconds number
 function interrupt.set_timeout(seconds)

@@ -48,6 +48,7 @@ int luaopen_graze_system(lua_State *L) {
   gz_lua_open_files(L);
   gz_lua_open_text(L);
   gz_lua_open_calls(L);
+  gz_lua_open_process(L);
   gz_lua_set_string(L, "version", graze_version());
   return 1;
 }

@@ -11,5 +11,6 @@ GZ_LUA_EXPORT int luaopen_graze_system(lua_State *L);
 void gz_lua_open_files(lua_State *L);
 void gz_lua_open_text(lua_State *L);
 void gz_lua_open_calls(lua_State *L);
+void gz_lua_open_process(lua_State *L);
 
 #endif
