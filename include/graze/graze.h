@@ -5,10 +5,12 @@
 #include "graze/body.h"
 #include "graze/contact.h"
 #include "graze/core.h"
+#include "graze/deform.h"
 #include "graze/grid.h"
 #include "graze/mesh.h"
 #include "graze/motion.h"
 #include "graze/pose.h"
+#include "graze/refit.h"
 #include "graze/tree.h"
 #include "graze/world.h"
 

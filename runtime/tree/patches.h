@@ -1,0 +1,64 @@
+// How a deforming tree is cut into patches, and which vertices lie below each of its nodes.
+#ifndef GZ_TREE_PATCHES_H
+#define GZ_TREE_PATCHES_H
+
+#include "tree/tree.h"
+
+enum {
+  GZ_PATCH_TRIANGLES = 512
+};
+
+typedef struct gz_range {
+  uint32_t begin, end;
+} gz_range;
+
+/// A patch, or a node above the patches. Zone 0 is the root, and children follow their parent.
+typedef struct gz_zone {
+  graze_bounds box; ///< in the mesh's frame
+  double travel;
+  uint32_t node, parent;
+  uint32_t left; ///< the first of two children; 0 for a patch
+  bool dirty, spoiled;
+  float looseness_limit; ///< past this it is spoiled
+  // For a patch.
+  gz_range vertices; ///< in patch_vertices
+  gz_range pairs;    ///< the sibling pairs below it
+  uint32_t triangle_count;
+  uint32_t sample[2]; ///< the ends of an edge, which stands for the size of its triangles
+} gz_zone;
+
+/// Siblings 2k and 2k + 1 have the leaf_vertices from at[0] to at[1], and from there to at[2].
+typedef struct gz_pair_span {
+  uint32_t at[3];
+} gz_pair_span;
+
+/// A leaf's corners, by corner and slot, as places in its list of vertices.
+typedef struct gz_leaf_shape {
+  uint8_t corners[3][GRAZE_LEAF_TRIANGLES];
+} gz_leaf_shape;
+
+typedef struct gz_patches {
+  gz_zone *zones;
+  uint32_t zone_count;
+  uint32_t *zone_of;        ///< for each node: its own zone, or its patch
+  uint32_t *patch_vertices; ///< each patch's, once each
+  uint32_t *leaf_vertices;  ///< each leaf's, once each, in the order of the slots
+  gz_pair_span *spans;
+  gz_leaf_shape *leaf_shapes;
+  /// Vertex v is in the patches owners[owner_starts[v]] up to owners[owner_starts[v + 1]].
+  uint32_t *owner_starts, *owners;
+  atomic_uchar *stale;
+  uint32_t *touched; ///< room for every zone
+  size_t bytes;
+} gz_patches;
+
+/// Cuts up a built, padded tree. The zones' boxes are left to the caller.
+graze_status gz_patches_create(const graze_tree *tree, gz_patches *patches);
+void gz_patches_free(gz_patches *patches);
+
+static inline gz_range gz_vertices_below(const gz_patches *patches, uint32_t node) {
+  const uint32_t *at = &patches->spans[node / 2].at[node % 2];
+  return (gz_range){at[0], at[1]};
+}
+
+#endif
