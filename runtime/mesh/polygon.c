@@ -8,8 +8,8 @@
 
 enum {
   CORNERS_PER_CELL = 8,
-  /// Outlines of real parts take under a hundred steps a corner; a tangle can take n² a corner.
-  MAX_STEPS_PER_CORNER = 5000,
+  /// A spiky star takes a few hundred steps a corner; a tangle can take n² a corner.
+  MAX_STEPS_PER_CORNER = 2000,
 };
 
 /// What may be clipped. The rule is relaxed when a whole lap finds nothing, which a polygon with
