@@ -7,7 +7,7 @@
 /// One thread at a time may use it.
 typedef struct graze_grid graze_grid;
 
-/// The cell of a coordinate x is floor(x / cell_size), which must be within ±2⁵³.
+/// The cell of a coordinate x is floor(x / cell_size), which must be within ±2⁵¹.
 typedef struct graze_cells {
   int64_t first[3], last[3];
 } graze_cells;

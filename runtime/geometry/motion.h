@@ -9,6 +9,19 @@
 struct graze_motion {
   graze_motion_def def;
   atomic_size_t references;
+  double duration; ///< after which it stands still; may be infinite
+  int nesting;     ///< the levels of sequences in it
+  bool relative;   ///< it starts from the body's pose, so it starts again when that is set
 };
+
+/// Makes a motion like `model`, whose state is a block from gz_alloc, or NULL after a failure to
+/// get one. If this fails it destroys the state.
+graze_status gz_motion_adopt(const graze_motion *model, graze_motion **motion);
+
+/// When a stated time counts as reached. Steps and sums of durations are rounded, and a body that is
+/// due at a step must not arrive an ulp late.
+static inline double gz_due(double time) {
+  return time * (1 - 0x1p-46);
+}
 
 #endif

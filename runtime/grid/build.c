@@ -1,0 +1,271 @@
+// Building the index: boxes into levels, and each level's entries into buckets.
+#include <string.h>
+
+#include "grid/cells.h"
+
+enum {
+  LIST_LIMIT = 12,   // a level with no more boxes than this gets no cells
+  LEVEL_OCTAVES = 3, // a level's boxes differ in size by less than 2³
+  MAGNITUDES = 2048, // the exponents of doubles
+  FITS_GIVEN_CELL = 0,
+  EMPTY = MAGNITUDES - 1,
+};
+
+// Cells this many boxes wide give a box about two entries.
+static const double ROOMY_CELL = 4;
+// The entries that an entry shares its bucket with: at most, and what smaller cells then aim for.
+static const double CROWDED = 40, COMFORTABLE = 8;
+
+// Far from the origin a box counts as larger, which keeps every cell's number under 2⁴⁷.
+static inline double size_of(const graze_bounds *box) {
+  graze_vec3 sides = gz_sub(box->max, box->min);
+  double longest = gz_max(gz_max(sides.x, sides.y), sides.z);
+  return gz_max(longest, 0x1p-46 * gz_max_norm(box->min) + 0x1p-1000);
+}
+
+static inline uint16_t magnitude_of(const graze_bounds *box, double cell_size) {
+  double size = size_of(box);
+  uint64_t bits;
+  memcpy(&bits, &size, sizeof bits);
+  return box->min.x > box->max.x ? EMPTY
+         : size <= 2 * cell_size ? FITS_GIVEN_CELL
+                                 : (uint16_t)(bits >> 52);
+}
+
+static int median_magnitude(const uint32_t *counts, size_t total) {
+  int magnitude = 0;
+  for (size_t below = counts[0]; 2 * below < total; below += counts[magnitude]) {
+    magnitude++;
+  }
+  return magnitude;
+}
+
+/// Turns each magnitude's count into its first place among the members. The bands of magnitudes are
+/// centred on the median, so that the commonest size is not split.
+static graze_status plan_levels(gz_index *index, uint32_t *counts, size_t total) {
+  int offset = LEVEL_OCTAVES * MAGNITUDES + 1 - median_magnitude(counts, total), last_band = -1;
+  for (int magnitude = 0; index->members.count < total; magnitude++) {
+    uint32_t count = counts[magnitude];
+    if (count == 0) {
+      continue;
+    }
+    int band = magnitude == FITS_GIVEN_CELL ? 0 : (magnitude + offset) / LEVEL_OCTAVES;
+    if (band != last_band) {
+      GZ_TRY(GZ_PUSH(&index->levels, (gz_level){.first_member = index->members.count}));
+      last_band = band;
+    }
+    index->levels.items[index->levels.count - 1].member_count += count;
+    counts[magnitude] = (uint32_t)index->members.count;
+    index->members.count += count;
+  }
+  return GRAZE_OK;
+}
+
+/// Says whether the first level is that of the given cell size.
+static graze_status sort_into_levels(gz_index *index, const graze_bounds *boxes,
+                                     const uint32_t *items, size_t count, double cell_size,
+                                     bool *has_given_level) {
+  GZ_TRY(GZ_RESERVE(&index->magnitudes, count));
+  uint16_t *magnitudes = index->magnitudes.items;
+  uint32_t counts[MAGNITUDES] = {0};
+  for (size_t i = 0; i < count; i++) {
+    magnitudes[i] = magnitude_of(&boxes[items ? items[i] : i], cell_size);
+    counts[magnitudes[i]]++;
+  }
+  *has_given_level = counts[FITS_GIVEN_CELL] > 0;
+  GZ_TRY(plan_levels(index, counts, count - counts[EMPTY]));
+  for (size_t i = 0; i < count; i++) {
+    if (magnitudes[i] != EMPTY) {
+      index->members.items[counts[magnitudes[i]]++] = items ? items[i] : (uint32_t)i;
+    }
+  }
+  return GRAZE_OK;
+}
+
+/// Fills in one axis of the entry for a box's first cell.
+static inline void enter_axis(gz_entry *entry, int axis, double low, double high, double steps) {
+  int64_t first = (int64_t)(low * steps), last = (int64_t)(high * steps);
+  int64_t cell = first >> GZ_CELL_BITS, start = cell * GZ_CELL_STEPS;
+  entry->spans[axis] = gz_span((uint32_t)(first - start), (uint32_t)(last - start));
+  entry->cell += (uint32_t)cell * GZ_CELL_STRIDES[axis];
+}
+
+// Every entry is copied into the next cell along the axis, and the copy is kept only if the box
+// reaches that far: a branch here would be mispredicted half the time.
+static graze_status continue_along(gz_index *index, int axis) {
+  for (size_t done = 0; done < index->entries.count;) {
+    size_t pending = index->entries.count, end = pending;
+    GZ_TRY(GZ_RESERVE(&index->entries, 2 * pending - done));
+    gz_entry *entries = index->entries.items;
+    for (; done < pending; done++) {
+      uint32_t high = gz_span_high(entries[done].spans[axis]);
+      entries[end] = entries[done];
+      entries[end].spans[axis] = gz_span(0, high - GZ_CELL_STEPS);
+      entries[end].item = entries[done].item | 1u << (GZ_CONTINUED_SHIFT + axis);
+      entries[end].cell = entries[done].cell + GZ_CELL_STRIDES[axis];
+      end += high >= GZ_CELL_STEPS;
+    }
+    index->entries.count = end;
+  }
+  return GRAZE_OK;
+}
+
+static graze_status make_entries(gz_index *index, gz_level *level, const graze_bounds *boxes) {
+  GZ_TRY(GZ_RESERVE(&index->entries, level->member_count));
+  const uint32_t *members = index->members.items + level->first_member;
+  double steps = GZ_CELL_STEPS / level->cell_size;
+  for (size_t i = 0; i < level->member_count; i++) {
+    const graze_bounds *box = &boxes[members[i]];
+    gz_entry *entry = &index->entries.items[i];
+    entry->item = members[i];
+    entry->cell = 0;
+    enter_axis(entry, 0, box->min.x, box->max.x, steps);
+    enter_axis(entry, 1, box->min.y, box->max.y, steps);
+    enter_axis(entry, 2, box->min.z, box->max.z, steps);
+  }
+  index->entries.count = level->member_count;
+  for (int axis = 0; axis < 3; axis++) {
+    GZ_TRY(continue_along(index, axis));
+  }
+  level->steps_per_unit = steps;
+  level->entry_count = index->entries.count;
+  return GRAZE_OK;
+}
+
+/// Leaves in each bucket where its entries end. `company` is how many an entry's bucket has.
+static graze_status count_buckets(gz_index *index, gz_level *level, double *company) {
+  size_t count = level->entry_count;
+  int bits = 62 - __builtin_clzll(count);
+  size_t bucket_count = (size_t)1 << bits;
+  int shift = level->bucket_shift = 32 - bits;
+  GZ_TRY(GZ_RESERVE(&index->buckets, level->first_bucket + bucket_count + 1));
+  index->buckets.count = level->first_bucket + bucket_count + 1;
+  uint32_t *buckets = index->buckets.items + level->first_bucket;
+  memset(buckets, 0, (bucket_count + 1) * sizeof *buckets);
+  for (size_t i = 0; i < count; i++) {
+    buckets[index->entries.items[i].cell >> shift]++;
+  }
+  uint64_t squares = 0;
+  uint32_t total = 0;
+  for (size_t i = 0; i <= bucket_count; i++) {
+    squares += (uint64_t)buckets[i] * buckets[i];
+    total += buckets[i];
+    buckets[i] = total;
+  }
+  *company = (double)squares / (double)count;
+  return GRAZE_OK;
+}
+
+static graze_status sort_entries(gz_index *index, gz_level *level) {
+  size_t count = level->entry_count, length = gz_column_length(level);
+  level->first_word = index->words.count;
+  GZ_TRY(GZ_RESERVE(&index->order, count));
+  GZ_TRY(GZ_RESERVE(&index->words, level->first_word + GZ_ENTRY_WORDS * length));
+  index->words.count += GZ_ENTRY_WORDS * length;
+
+  const gz_entry *entries = index->entries.items;
+  uint32_t *buckets = index->buckets.items + level->first_bucket, *order = index->order.items;
+  int shift = level->bucket_shift;
+  for (size_t i = 0; i < count; i++) {
+    order[--buckets[entries[i].cell >> shift]] = (uint32_t)i;
+  }
+  // No span ends as high as this one starts.
+  const gz_entry padding = {.spans = {gz_span(GZ_SPAN_LIMIT, 0)}};
+  uint32_t *words = index->words.items + level->first_word;
+  for (size_t i = 0; i < length; i++) {
+    const gz_entry *entry = i < count ? &entries[order[i]] : &padding;
+    words[i] = entry->spans[0];
+    words[i + length] = entry->spans[1];
+    words[i + 2 * length] = entry->spans[2];
+    words[i + 3 * length] = entry->item;
+    words[i + 4 * length] = entry->cell;
+  }
+  return GRAZE_OK;
+}
+
+/// The mean size of a sample of the level's boxes.
+static double typical_size(const gz_index *index, const gz_level *level,
+                           const graze_bounds *boxes) {
+  size_t stride = level->member_count / 64 + 1, samples = 0;
+  double sum = 0;
+  for (size_t i = 0; i < level->member_count; i += stride, samples++) {
+    sum += size_of(&boxes[index->members.items[level->first_member + i]]);
+  }
+  return sum / (double)samples;
+}
+
+// A box may be at most two cells long, or its spans would not fit their words.
+static graze_status fill_level(gz_index *index, gz_level *level, const graze_bounds *boxes,
+                               double given_size) {
+  double least = given_size;
+  level->cell_size = given_size;
+  if (given_size == 0) {
+    // Members are in order of magnitude, so none is twice the size of the last.
+    uint32_t last = index->members.items[level->first_member + level->member_count - 1];
+    double typical = typical_size(index, level, boxes);
+    least = gz_max(typical, size_of(&boxes[last]));
+    level->cell_size = gz_max(least, ROOMY_CELL * typical);
+  }
+  level->first_bucket = index->buckets.count;
+  for (;;) {
+    double company;
+    GZ_TRY(make_entries(index, level, boxes));
+    GZ_TRY(count_buckets(index, level, &company));
+    if (company <= CROWDED || level->cell_size == least) {
+      return sort_entries(index, level);
+    }
+    level->cell_size = gz_max(least, level->cell_size / sqrt(company / COMFORTABLE));
+  }
+}
+
+static graze_status list_few(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
+                             size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t item = items ? items[i] : (uint32_t)i;
+    if (boxes[item].min.x <= boxes[item].max.x) {
+      index->members.items[index->members.count++] = item;
+    }
+  }
+  return GZ_PUSH(&index->levels, (gz_level){.member_count = index->members.count});
+}
+
+graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
+                            size_t count, double cell_size) {
+  index->levels.count = index->members.count = index->buckets.count = index->words.count = 0;
+  GZ_TRY(GZ_RESERVE(&index->members, count));
+  if (count <= LIST_LIMIT) {
+    return list_few(index, boxes, items, count);
+  }
+  bool has_given_level;
+  GZ_TRY(sort_into_levels(index, boxes, items, count, cell_size, &has_given_level));
+  for (size_t i = 0; i < index->levels.count; i++) {
+    gz_level *level = &index->levels.items[i];
+    if (level->member_count > LIST_LIMIT) {
+      GZ_TRY(fill_level(index, level, boxes, i == 0 && has_given_level ? cell_size : 0));
+    }
+  }
+  return GRAZE_OK;
+}
+
+double gz_index_cell_size(const gz_index *index, const graze_bounds *boxes) {
+  for (size_t i = 0; i < index->levels.count; i++) {
+    if (index->levels.items[i].cell_size > 0) {
+      return index->levels.items[i].cell_size;
+    }
+  }
+  double least = INFINITY;
+  for (size_t i = 0; i < index->members.count; i++) {
+    least = gz_min(least, size_of(&boxes[index->members.items[i]]));
+  }
+  return least < INFINITY ? ROOMY_CELL * least : 0;
+}
+
+void gz_index_free(gz_index *index) {
+  gz_free(index->levels.items);
+  gz_free(index->members.items);
+  gz_free(index->buckets.items);
+  gz_free(index->words.items);
+  gz_free(index->magnitudes.items);
+  gz_free(index->entries.items);
+  gz_free(index->order.items);
+}
