@@ -9,7 +9,7 @@ typedef struct gz_table {
   struct gz_table_slot {
     uint64_t hash;
     void *record; ///< NULL in a free slot
-  } *slots;
+  } * slots;
   size_t count, capacity;
 } gz_table;
 

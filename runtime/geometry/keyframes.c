@@ -110,9 +110,9 @@ static graze_status evaluate(void *state, const graze_pose *start, double time, 
   double moved = eased(motion->ease, fraction_of(&move, time));
   double turned = eased(motion->ease, fraction_of(&turn, time));
   graze_quat rotation = turn.from->rotation;
-  *pose = (graze_pose){gz_lerp(move.from->position, move.to->position, moved),
-                       turned == 0 ? rotation
-                                   : graze_quat_slerp(rotation, turn.to->rotation, turned)};
+  *pose =
+      (graze_pose){gz_lerp(move.from->position, move.to->position, moved),
+                   turned == 0 ? rotation : graze_quat_slerp(rotation, turn.to->rotation, turned)};
   return GRAZE_OK;
 }
 

@@ -87,7 +87,7 @@ static graze_status make_formula(formula numbers, graze_motion_def def, graze_mo
                          motion);
 }
 
-static graze_status check_vector(const char *name, graze_vec3 v) {
+graze_status gz_check_vector(const char *name, graze_vec3 v) {
   if (!gz_within_limits(v)) {
     return graze_fail(GRAZE_ERROR_ARGUMENT,
                       "%s (%g, %g, %g) must be finite and within the limit of %g", name, v.x, v.y,
@@ -110,16 +110,16 @@ static void bound_linear(void *state, const graze_pose *start, double from, doub
   (void)start;
   const formula *numbers = state;
   graze_vec3 velocity = numbers->first, acceleration = numbers->second;
-  *movement = (graze_movement){
-      .speed = gz_vec_max(gz_abs(gz_add(velocity, gz_scale(acceleration, from))),
-                          gz_abs(gz_add(velocity, gz_scale(acceleration, to)))),
-      .acceleration = gz_abs(acceleration)};
+  *movement =
+      (graze_movement){.speed = gz_vec_max(gz_abs(gz_add(velocity, gz_scale(acceleration, from))),
+                                           gz_abs(gz_add(velocity, gz_scale(acceleration, to)))),
+                       .acceleration = gz_abs(acceleration)};
 }
 
 graze_status graze_motion_linear(graze_vec3 velocity, graze_vec3 acceleration,
                                  graze_motion **motion) {
-  GZ_TRY(check_vector("velocity", velocity));
-  GZ_TRY(check_vector("acceleration", acceleration));
+  GZ_TRY(gz_check_vector("velocity", velocity));
+  GZ_TRY(gz_check_vector("acceleration", acceleration));
   return make_formula((formula){.first = velocity, .second = acceleration},
                       (graze_motion_def){.evaluate = evaluate_linear, .bound = bound_linear},
                       motion);
@@ -156,7 +156,7 @@ static void bound_spin(void *state, const graze_pose *start, double from, double
 
 graze_status graze_motion_spin(graze_vec3 axis, double speed, const graze_vec3 *pivot,
                                graze_motion **motion) {
-  GZ_TRY(check_vector("axis", axis));
+  GZ_TRY(gz_check_vector("axis", axis));
   if (gz_max_norm(axis) == 0) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "axis must not be zero");
   }
@@ -166,7 +166,7 @@ graze_status graze_motion_spin(graze_vec3 axis, double speed, const graze_vec3 *
   }
   formula numbers = {.first = gz_normalize(axis), .number = speed, .has_second = pivot != NULL};
   if (pivot) {
-    GZ_TRY(check_vector("pivot", *pivot));
+    GZ_TRY(gz_check_vector("pivot", *pivot));
     numbers.second = *pivot;
   }
   return make_formula(numbers, (graze_motion_def){.evaluate = evaluate_spin, .bound = bound_spin},
@@ -200,14 +200,14 @@ static void bound_oscillation(void *state, const graze_pose *start, double from,
   graze_vec3 amplitude = gz_abs(numbers->first);
   double period = numbers->number, frequency = 360 * GZ_RADIANS_PER_DEGREE / period;
   double first = 360 * (from / period), last = 360 * (to / period);
-  *movement = (graze_movement){
-      .speed = gz_scale(amplitude, frequency * peak_cosine(first, last)),
-      .acceleration =
-          gz_scale(amplitude, frequency * frequency * peak_cosine(first - 90, last - 90))};
+  *movement =
+      (graze_movement){.speed = gz_scale(amplitude, frequency * peak_cosine(first, last)),
+                       .acceleration = gz_scale(amplitude, frequency * frequency *
+                                                               peak_cosine(first - 90, last - 90))};
 }
 
 graze_status graze_motion_oscillate(graze_vec3 amplitude, double period, graze_motion **motion) {
-  GZ_TRY(check_vector("amplitude", amplitude));
+  GZ_TRY(gz_check_vector("amplitude", amplitude));
   if (!(period >= 1 / GRAZE_MAX_COORDINATE && period < INFINITY)) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "period must be positive and finite, not %g", period);
   }

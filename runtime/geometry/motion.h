@@ -18,8 +18,11 @@ struct graze_motion {
 /// get one. If this fails it destroys the state.
 graze_status gz_motion_adopt(const graze_motion *model, graze_motion **motion);
 
-/// When a stated time counts as reached. Steps and sums of durations are rounded, and a body that is
-/// due at a step must not arrive an ulp late.
+/// Fails, naming the argument, unless `v` is within the limits.
+graze_status gz_check_vector(const char *name, graze_vec3 v);
+
+/// When a stated time counts as reached. Steps and sums of durations are rounded, and a body that
+/// is due at a step must not arrive an ulp late.
 static inline double gz_due(double time) {
   return time * (1 - 0x1p-46);
 }

@@ -23,7 +23,7 @@ GZ_INLINE columns columns_of(const gz_index *index, const gz_level *level) {
 // Complemented and with its halves swapped, a span has its high end where others have their low,
 // under a set top bit. Subtracting another span leaves both top bits set just if the two overlap.
 GZ_INLINE gz_u8 span_margins(uint32_t span, const uint32_t *others) {
-  return (gz_u8)gz_splat_int((int32_t)~(span << 16 | span >> 16)) - (gz_u8)gz_load_int(others);
+  return (gz_u8)gz_splat_int((int32_t) ~(span << 16 | span >> 16)) - (gz_u8)gz_load_int(others);
 }
 
 /// The lanes from `at` on whose overlap with `entry` starts in its cell. Only one cell has that.

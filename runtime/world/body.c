@@ -1,0 +1,326 @@
+// Spawning, changing and removing bodies.
+#include <stdio.h>
+
+#include "world/world.h"
+
+graze_body_def graze_body_def_default(void) {
+  return (graze_body_def){.pose = graze_pose_identity(), .scale = {1, 1, 1}};
+}
+
+graze_status gz_explain_missing_body(const graze_world *world, graze_body_id id) {
+  const gz_body *body = gz_body_or_removed(world, id);
+  if (body) {
+    return graze_fail(GRAZE_ERROR_STALE, "body '%s' was removed", body->record->name);
+  }
+  if (id.generation == 0 || id.generation > world->spawned || id.index >= world->bodies.count) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "the id names no body of this world");
+  }
+  return graze_fail(GRAZE_ERROR_STALE, "the body was removed");
+}
+
+graze_status gz_find_shaped_body(const graze_world *world, graze_body_id id, gz_body **body) {
+  GZ_TRY(gz_find_body(world, id, body));
+  if (!(*body)->shape) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "body '%s' is a bare frame, with no mesh",
+                      (*body)->record->name);
+  }
+  return GRAZE_OK;
+}
+
+static uint64_t hash_of(const char *name) {
+  return gz_hash_bytes(name, strlen(name));
+}
+
+static bool has_name(const void *record, const void *name) {
+  return strcmp(((const gz_body_record *)record)->name, name) == 0;
+}
+
+graze_body_id graze_world_find(const graze_world *world, const char *name) {
+  const gz_body_record *record = gz_table_find(&world->names, hash_of(name), has_name, name);
+  return record ? record->id : (graze_body_id){0};
+}
+
+static graze_status check_name(const graze_world *world, const char *name) {
+  if (name[0] == '\0' || name[0] == '#') {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "name '%s' must not be empty, or start with '#'", name);
+  }
+  if (graze_world_find(world, name).generation) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "there is already a body named '%s'", name);
+  }
+  return GRAZE_OK;
+}
+
+static void make_up_name(const graze_world *world, char *name, size_t size) {
+  snprintf(name, size, "body%u", world->spawned + 1);
+  for (unsigned copy = 2; graze_world_find(world, name).generation; copy++) {
+    snprintf(name, size, "body%u_%u", world->spawned + 1, copy);
+  }
+}
+
+static graze_status copy_tags(const char *const *tags, size_t count, gz_tags *copy) {
+  size_t size = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (tags[i][0] == '\0' || tags[i][0] == '#') {
+      return graze_fail(GRAZE_ERROR_ARGUMENT,
+                        "tag '%s' must not be empty, or start with '#', which is for selectors",
+                        tags[i]);
+    }
+    size += sizeof(char *) + strlen(tags[i]) + 1;
+  }
+  *copy = (gz_tags){0};
+  if (count == 0) {
+    return GRAZE_OK;
+  }
+  char **items = (char **)gz_alloc(size, 1);
+  if (!items) {
+    return gz_out_of_memory();
+  }
+  char *text = (char *)(items + count);
+  for (size_t i = 0; i < count; i++) {
+    items[i] = text;
+    text = stpcpy(text, tags[i]) + 1;
+  }
+  *copy = (gz_tags){items, count};
+  return GRAZE_OK;
+}
+
+/// Sets or clears GZ_SOLID in `flags`.
+static graze_status choose_solid(const gz_body *body, graze_solidity wish, uint32_t *flags) {
+  if ((unsigned)wish > GRAZE_SOLID_NO) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "solid %d is not a graze_solidity", (int)wish);
+  }
+  bool closed = false;
+  if (body->shape && wish != GRAZE_SOLID_NO) {
+    GZ_TRY(graze_mesh_is_closed(body->shape->mesh, &closed));
+  }
+  if (wish == GRAZE_SOLID_YES && !closed) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "body '%s' cannot be solid: %s", body->record->name,
+                      body->shape ? "its mesh is not closed" : "it has no mesh");
+  }
+  *flags = closed ? *flags | GZ_SOLID : *flags & ~(uint32_t)GZ_SOLID;
+  return GRAZE_OK;
+}
+
+static graze_status reserve_slot(graze_world *world) {
+  if (world->stats.bodies >= GRAZE_MAX_BODIES || world->spawned == UINT32_MAX) {
+    return graze_fail(GRAZE_ERROR_LIMIT, "a world's limit is %u bodies at once, and %u in all",
+                      GRAZE_MAX_BODIES, UINT32_MAX);
+  }
+  size_t slots = world->bodies.count + 1;
+  GZ_TRY(GZ_RESERVE(&world->bodies, slots));
+  GZ_TRY(GZ_RESERVE(&world->changed, slots));
+  GZ_TRY(GZ_RESERVE(&world->animated, slots));
+  GZ_TRY(GZ_RESERVE(&world->removed, slots));
+  GZ_TRY(GZ_RESERVE(&world->vacant, slots));
+  GZ_TRY(gz_broad_reserve_rank(world));
+  return gz_table_reserve(&world->names, 1);
+}
+
+static void free_record(gz_body_record *record) {
+  if (record) {
+    gz_free((void *)record->tags.items);
+    gz_free(record->selectors.items);
+    gz_free(record);
+  }
+}
+
+/// Does all of a spawn that can fail, outside the world's arrays.
+static graze_status draft_body(graze_world *world, const graze_body_def *def, gz_body *draft) {
+  char made_up[32];
+  if (!def->name) {
+    make_up_name(world, made_up, sizeof made_up);
+  }
+  const char *name = def->name ? def->name : made_up;
+  GZ_TRY(check_name(world, name));
+  GZ_TRY(graze_pose_normalize(&draft->pose));
+  GZ_TRY(gz_check_scale(def->scale));
+
+  size_t name_size = strlen(name) + 1;
+  gz_body_record *record = draft->record = gz_alloc(1, sizeof *record + name_size);
+  if (!record) {
+    return gz_out_of_memory();
+  }
+  *record = (gz_body_record){.parent = GZ_NO_SLOT,
+                             .first_child = GZ_NO_SLOT,
+                             .color = def->color,
+                             .user_data = def->user_data};
+  memcpy(record->name, name, name_size);
+  GZ_TRY(copy_tags(def->tags, def->tag_count, &record->tags));
+  if (def->mesh) {
+    GZ_TRY(gz_shape_acquire(world, def->mesh, def->scale, &draft->shape));
+  }
+  GZ_TRY(choose_solid(draft, def->solid, &draft->flags));
+  GZ_TRY(gz_match_selectors(&world->rules, record, &record->tags, &record->selectors));
+  return reserve_slot(world);
+}
+
+static gz_body *admit(graze_world *world, const gz_body *draft) {
+  uint32_t slot = world->vacant.count ? world->vacant.items[--world->vacant.count]
+                                      : (uint32_t)world->bodies.count++;
+  gz_body *body = gz_body_at(world, slot);
+  *body = *draft;
+  body->generation = ++world->spawned;
+  body->record->id = gz_id_of(world, body);
+  gz_table_insert(&world->names, hash_of(body->record->name), body->record);
+  gz_broad_add(world, body);
+  gz_note_matches(&world->rules, body);
+  gz_mark_changed(world, body);
+  world->stats.bodies++;
+  return body;
+}
+
+graze_status graze_world_spawn(graze_world *world, const graze_body_def *def, graze_body_id *body) {
+  GZ_TRY(gz_check_idle(world));
+  gz_body *parent;
+  if (def->parent.generation) {
+    GZ_TRY(gz_find_body(world, def->parent, &parent));
+  }
+  gz_body draft = {.pose = def->pose,
+                   .flags = GZ_ALIVE | (def->self_collision ? GZ_SELF_COLLISION : 0)};
+  graze_status status = draft_body(world, def, &draft);
+  if (status != GRAZE_OK) {
+    gz_shape_release(world, draft.shape);
+    free_record(draft.record);
+    return status;
+  }
+  gz_body *spawned = admit(world, &draft);
+  if (def->parent.generation) {
+    gz_attach(world, spawned, gz_body_at(world, def->parent.index));
+  }
+  if (def->motion) {
+    gz_start_motion(world, spawned, def->motion);
+  }
+  if (body) {
+    *body = spawned->record->id;
+  }
+  return GRAZE_OK;
+}
+
+void gz_retire(graze_world *world, gz_body *body) {
+  gz_start_motion(world, body, NULL);
+  gz_table_remove(&world->names, hash_of(body->record->name), body->record);
+  gz_shape_release(world, body->shape);
+  body->shape = NULL;
+  gz_mark_changed(world, body);
+  world->parented -= (body->flags & GZ_HAS_PARENT) != 0;
+  body->flags &= GZ_CHANGED | GZ_SELECTED | GZ_LOOSE;
+  body->record->removal_step = world->step_index;
+  world->removed.items[world->removed.count++] = gz_slot_of(world, body);
+  world->stats.bodies--;
+}
+
+graze_status graze_world_remove(graze_world *world, graze_body_id body) {
+  GZ_TRY(gz_check_idle(world));
+  gz_body *top;
+  GZ_TRY(gz_find_body(world, body, &top));
+  gz_detach(world, top);
+  for (gz_body *each = top; each; each = gz_next_below(world, top, each, false)) {
+    gz_retire(world, each);
+  }
+  return GRAZE_OK;
+}
+
+void gz_forget_removed(graze_world *world, bool all) {
+  size_t kept = 0;
+  for (size_t i = 0; i < world->removed.count; i++) {
+    uint32_t slot = world->removed.items[i];
+    gz_body *body = gz_body_at(world, slot);
+    if (all || body->record->removal_step + 2 <= world->step_index) {
+      free_record(body->record);
+      *body = (gz_body){0};
+      world->vacant.items[world->vacant.count++] = slot;
+    } else {
+      world->removed.items[kept++] = slot;
+    }
+  }
+  world->removed.count = kept;
+}
+
+static graze_status retag(graze_world *world, gz_body *body, const char *const *items,
+                          size_t count) {
+  gz_body_record *record = body->record;
+  gz_tags tags = {0};
+  gz_selector_list selectors = {0};
+  GZ_TRY(copy_tags(items, count, &tags));
+  graze_status status = gz_match_selectors(&world->rules, record, &tags, &selectors);
+  gz_free((void *)(status == GRAZE_OK ? record->tags.items : tags.items));
+  gz_free(status == GRAZE_OK ? record->selectors.items : selectors.items);
+  if (status == GRAZE_OK) {
+    record->tags = tags;
+    record->selectors = selectors;
+    gz_note_matches(&world->rules, body);
+    gz_mark_changed(world, body);
+  }
+  return status;
+}
+
+graze_status graze_body_set(graze_world *world, graze_body_id body,
+                            const graze_body_changes *changes) {
+  GZ_TRY(gz_check_idle(world));
+  gz_body *found;
+  GZ_TRY(gz_find_body(world, body, &found));
+  const uint32_t options = GZ_SOLID | GZ_SELF_COLLISION;
+  uint32_t chosen = found->flags & options;
+  if (changes->solid) {
+    GZ_TRY(choose_solid(found, *changes->solid, &chosen));
+  }
+  if (changes->self_collision) {
+    chosen = (chosen & GZ_SOLID) | (*changes->self_collision ? GZ_SELF_COLLISION : 0);
+  }
+  if (changes->tags) {
+    GZ_TRY(retag(world, found, changes->tags, changes->tag_count));
+  }
+  if (chosen != (found->flags & options)) {
+    found->flags = (found->flags & ~options) | chosen;
+    gz_mark_changed(world, found);
+  }
+  if (changes->color) {
+    found->record->color = *changes->color;
+  }
+  if (changes->user_data) {
+    found->record->user_data = *changes->user_data;
+  }
+  return GRAZE_OK;
+}
+
+bool graze_body_exists(const graze_world *world, graze_body_id body) {
+  const gz_body *found = gz_body_or_removed(world, body);
+  return found && found->flags & GZ_ALIVE;
+}
+
+const char *graze_body_name(const graze_world *world, graze_body_id body) {
+  const gz_body *found = gz_body_or_removed(world, body);
+  return found ? found->record->name : NULL;
+}
+
+void *graze_body_user_data(const graze_world *world, graze_body_id body) {
+  const gz_body *found = gz_body_or_removed(world, body);
+  return found ? found->record->user_data : NULL;
+}
+
+graze_status graze_body_get_info(const graze_world *world, graze_body_id body,
+                                 graze_body_info *info) {
+  gz_body *found;
+  GZ_TRY(gz_find_body(world, body, &found));
+  const gz_body_record *record = found->record;
+  *info = (graze_body_info){.name = record->name,
+                            .scale = {1, 1, 1},
+                            .tags = (const char *const *)record->tags.items,
+                            .tag_count = record->tags.count,
+                            .color = record->color,
+                            .motion = record->motion,
+                            .solid = found->flags & GZ_SOLID,
+                            .self_collision = found->flags & GZ_SELF_COLLISION,
+                            .grid_box = world->broad.boxes.items[found->rank]};
+  if (found->flags & GZ_HAS_PARENT) {
+    info->parent = gz_id_of(world, gz_body_at(world, record->parent));
+  }
+  if (found->shape) {
+    info->mesh = found->shape->source;
+    info->scaled_mesh = found->shape->mesh;
+    info->scale = found->shape->scale;
+    info->vertices = gz_body_tree(found)->vertices;
+    info->vertex_count = found->shape->mesh->vertex_count;
+  }
+  return GRAZE_OK;
+}

@@ -1,0 +1,216 @@
+// Making, sharing and recycling contacts.
+#include "world/contact.h"
+
+#include "base/sort.h"
+#include "query/collide.h"
+
+enum {
+  LEAST_ROOM = 128, ///< in bytes, after the fixed part of a block
+  LARGER_SIZES = 3, ///< how many to try before allocating
+  SORTED_ON_STACK = 1024,
+};
+
+static uint8_t size_class_of(size_t room) {
+  return room <= LEAST_ROOM ? 0 : (uint8_t)(64 - __builtin_clzll((room - 1) / LEAST_ROOM));
+}
+
+/// NULL if memory has run out.
+static graze_contact *take_block(gz_contact_pool *pool, size_t room) {
+  uint8_t least = size_class_of(room);
+  for (int size = least; pool && size <= least + LARGER_SIZES; size++) {
+    graze_contact *block = pool->unused[size];
+    if (block) {
+      pool->unused[size] = block->other;
+      return block;
+    }
+  }
+  graze_contact *block = gz_alloc(1, sizeof *block + ((size_t)LEAST_ROOM << least));
+  if (block) {
+    block->size_class = least;
+  }
+  return block;
+}
+
+/// Sorts with `spare`, which has room for the keys.
+static void sort_hits(graze_contact *contact, uint64_t *spare) {
+  gz_sort_keys(&contact->hits[0].key, spare, contact->count);
+  for (size_t i = 0; i < contact->count; i++) {
+    contact->hits[i].pair = gz_pair_of_key(contact->hits[i].key);
+  }
+  contact->sorted = true;
+}
+
+graze_status gz_contact_sort(graze_contact *contact) {
+  if (contact->sorted) {
+    return GRAZE_OK;
+  }
+  uint64_t few[SORTED_ON_STACK];
+  uint64_t *spare = contact->count <= SORTED_ON_STACK ? few : gz_alloc(contact->count, sizeof *few);
+  if (!spare) {
+    return gz_out_of_memory();
+  }
+  sort_hits(contact, spare);
+  if (spare != few) {
+    gz_free(spare);
+  }
+  return GRAZE_OK;
+}
+
+/// Copies what a deforming body's next change would lose, to `room`.
+static void keep_triangles(graze_contact *contact, const gz_contact_def *def, gz_triangle *room) {
+  for (int side = 0; side < 2; side++) {
+    if (def->bodies[side]->flags & GZ_DEFORMS) {
+      const graze_tree *tree = gz_body_tree(def->bodies[side]);
+      contact->parties[side].triangles = room;
+      for (size_t i = 0; i < contact->count; i++) {
+        graze_triangle_pair pair = contact->hits[i].pair;
+        *room++ = gz_tree_triangle(tree, side ? pair.b : pair.a);
+      }
+    }
+  }
+}
+
+graze_status gz_contact_make(gz_contact_pool *pool, const gz_contact_def *def,
+                             graze_contact **contact) {
+  size_t count = def->detail == GRAZE_DETAIL_ALL ? def->count : 0;
+  size_t deforming =
+      !!(def->bodies[0]->flags & GZ_DEFORMS) + !!(def->bodies[1]->flags & GZ_DEFORMS);
+  GZ_TRY(GZ_RESERVE(&pool->spare, deforming ? count : 0));
+  graze_contact *made =
+      take_block(pool, count * (sizeof(uint64_t) + deforming * sizeof(gz_triangle)));
+  if (!made) {
+    return gz_out_of_memory();
+  }
+  atomic_init(&made->references, 1);
+  made->kind = (uint8_t)def->kind;
+  made->detail = (uint8_t)def->detail;
+  made->sorted = false;
+  made->count = count;
+  made->impact_poses = NULL;
+  made->details = NULL;
+  made->other = NULL;
+  for (int side = 0; side < 2; side++) {
+    const gz_body *body = def->bodies[side];
+    made->parties[side] = (gz_party){def->ids[side], graze_mesh_retain(body->shape->mesh),
+                                     *gz_world_pose(body), NULL};
+  }
+  if (count > 0) {
+    memcpy(made->hits, def->keys, count * sizeof(uint64_t));
+  }
+  if (deforming) {
+    sort_hits(made, pool->spare.items);
+    keep_triangles(made, def, (gz_triangle *)&made->hits[count]);
+  }
+  *contact = made;
+  return GRAZE_OK;
+}
+
+graze_contact *graze_contact_retain(graze_contact *contact) {
+  if (contact) {
+    atomic_fetch_add_explicit(&contact->references, 1, memory_order_relaxed);
+  }
+  return contact;
+}
+
+/// Drops a reference. If it was the last, releases what the contact holds and says so.
+static bool drop(graze_contact *contact) {
+  if (atomic_load_explicit(&contact->references, memory_order_acquire) > 1 &&
+      atomic_fetch_sub_explicit(&contact->references, 1, memory_order_acq_rel) > 1) {
+    return false;
+  }
+  if (contact->other) {
+    graze_contact_release(contact->other);
+  } else {
+    graze_mesh_release(contact->parties[0].mesh);
+    graze_mesh_release(contact->parties[1].mesh);
+  }
+  gz_free(contact->details);
+  return true;
+}
+
+void graze_contact_release(graze_contact *contact) {
+  if (contact && drop(contact)) {
+    gz_free(contact);
+  }
+}
+
+void gz_contact_recycle(gz_contact_pool *pool, graze_contact *contact) {
+  if (contact && drop(contact)) {
+    contact->other = pool->unused[contact->size_class];
+    pool->unused[contact->size_class] = contact;
+  }
+}
+
+void gz_contacts_recycle(gz_contact_pool *pool, gz_contact_list *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    gz_contact_recycle(pool, list->items[i]);
+  }
+  list->count = 0;
+}
+
+void gz_contact_pool_free(gz_contact_pool *pool) {
+  for (int size = 0; size < GZ_CONTACT_SIZES; size++) {
+    while (pool->unused[size]) {
+      graze_contact *block = pool->unused[size];
+      pool->unused[size] = block->other;
+      gz_free(block);
+    }
+  }
+  gz_free(pool->spare.items);
+}
+
+graze_contact_info graze_contact_get_info(const graze_contact *contact) {
+  const gz_party *parties = contact->parties;
+  return (graze_contact_info){.a = parties[0].id,
+                              .b = parties[1].id,
+                              .kind = (graze_contact_kind)contact->kind,
+                              .detail = (graze_detail)contact->detail,
+                              .count = contact->count,
+                              .pose_a = parties[0].pose,
+                              .pose_b = parties[1].pose};
+}
+
+graze_status graze_contact_reverse(graze_contact *contact, graze_contact **reversed) {
+  if (contact->other || contact->parties[0].id.generation == contact->parties[1].id.generation) {
+    *reversed = graze_contact_retain(contact->other ? contact->other : contact);
+    return GRAZE_OK;
+  }
+  graze_contact *made = take_block(NULL, contact->count * sizeof(uint64_t));
+  if (!made) {
+    return gz_out_of_memory();
+  }
+  *made = (graze_contact){.references = 1,
+                          .size_class = made->size_class,
+                          .kind = contact->kind,
+                          .detail = contact->detail,
+                          .count = contact->count,
+                          .parties = {contact->parties[1], contact->parties[0]},
+                          .other = graze_contact_retain(contact)};
+  for (size_t i = 0; i < contact->count; i++) {
+    graze_triangle_pair pair =
+        contact->sorted ? contact->hits[i].pair : gz_pair_of_key(contact->hits[i].key);
+    made->hits[i].key = gz_pair_key(pair.b, pair.a);
+  }
+  *reversed = made;
+  return GRAZE_OK;
+}
+
+graze_status gz_contact_side(const graze_contact *contact, graze_body_id body, int *side) {
+  *side = contact->parties[0].id.generation != body.generation;
+  if (contact->parties[*side].id.generation != body.generation) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "the body is not one of the contact's two");
+  }
+  return GRAZE_OK;
+}
+
+graze_status graze_contact_impact_pose(const graze_contact *contact, graze_body_id body,
+                                       graze_pose *pose) {
+  const graze_contact *original = contact->other ? contact->other : contact;
+  int side;
+  GZ_TRY(gz_contact_side(original, body, &side));
+  if (!original->impact_poses) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "no sweep found this contact, so it has no impact");
+  }
+  *pose = original->impact_poses[side];
+  return GRAZE_OK;
+}

@@ -1,0 +1,99 @@
+#include "world/world.h"
+
+static uint64_t hash_of(uint64_t key) {
+  key = (key ^ key >> 31) * 0x9e3779b97f4a7c15;
+  return key ^ key >> 32;
+}
+
+// The hash is one to one.
+static bool has_key(const void *record, const void *key) {
+  (void)record;
+  (void)key;
+  return true;
+}
+
+gz_pair *gz_pairs_find(const gz_pairs *pairs, uint64_t key) {
+  return gz_table_find(&pairs->table, hash_of(key), has_key, NULL);
+}
+
+static void free_pair(gz_pair *pair) {
+  if (pair) {
+    graze_contact_release(pair->contact);
+    gz_free(pair->breached.items);
+    gz_free(pair);
+  }
+}
+
+void gz_pairs_free(gz_pairs *pairs) {
+  for (size_t i = 0; i < pairs->table.capacity; i++) {
+    free_pair(pairs->table.slots[i].record);
+  }
+  for (size_t i = 0; i < pairs->spare.count; i++) {
+    free_pair(pairs->spare.items[i]);
+  }
+  gz_free(pairs->table.slots);
+  gz_free((void *)pairs->spare.items);
+}
+
+graze_status gz_pairs_reserve(gz_pairs *pairs, size_t count) {
+  GZ_TRY(gz_table_reserve(&pairs->table, count));
+  GZ_TRY(GZ_RESERVE(&pairs->spare, pairs->table.count + count));
+  while (pairs->spare.count < count) {
+    gz_pair *made = gz_alloc_zeroed(1, sizeof *made);
+    if (!made) {
+      return gz_out_of_memory();
+    }
+    pairs->spare.items[pairs->spare.count++] = made;
+  }
+  return GRAZE_OK;
+}
+
+static void join_list(gz_pair *pair, int side, gz_body *body) {
+  gz_pair *first = body->record->first_pair;
+  pair->previous[side] = NULL;
+  pair->next[side] = first;
+  if (first) {
+    first->previous[gz_side_of(first, pair->slots[side])] = pair;
+  }
+  body->record->first_pair = pair;
+  body->pair_count++;
+}
+
+static void leave_list(gz_pair *pair, int side, gz_body *body) {
+  gz_pair *previous = pair->previous[side], *next = pair->next[side];
+  if (previous) {
+    previous->next[gz_side_of(previous, pair->slots[side])] = next;
+  } else {
+    body->record->first_pair = next;
+  }
+  if (next) {
+    next->previous[gz_side_of(next, pair->slots[side])] = previous;
+  }
+  body->pair_count--;
+}
+
+gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {
+  gz_pairs *pairs = &world->pairs;
+  gz_pair *pair = pairs->spare.items[--pairs->spare.count];
+  pair->key = gz_pair_key(a->generation, b->generation);
+  pair->slots[0] = gz_slot_of(world, a);
+  pair->slots[1] = gz_slot_of(world, b);
+  join_list(pair, 0, a);
+  if (b != a) {
+    join_list(pair, 1, b);
+  }
+  gz_table_insert(&pairs->table, hash_of(pair->key), pair);
+  return pair;
+}
+
+void gz_pairs_remove(graze_world *world, gz_pair *pair) {
+  gz_pairs *pairs = &world->pairs;
+  leave_list(pair, 0, gz_body_at(world, pair->slots[0]));
+  if (pair->slots[1] != pair->slots[0]) {
+    leave_list(pair, 1, gz_body_at(world, pair->slots[1]));
+  }
+  gz_table_remove(&pairs->table, hash_of(pair->key), pair);
+  pair->contact = NULL;
+  pair->breached.count = 0;
+  pairs->spare.items[pairs->spare.count++] = pair;
+}
