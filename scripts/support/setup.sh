@@ -121,15 +121,16 @@ run_ninja() {
   return "$status"
 }
 
-# build PRESET TARGET [OPTION=ON...]. Jobs that start together take turns.
+# build PRESET "TARGET..." [OPTION=ON...]. Jobs that start together take turns.
 build() {
-  local folder
+  local folder targets
   folder=$(build_folder "$1")
+  read -ra targets <<<"$2"
   mkdir -p "$folder"
   (
     ! has_command flock || flock 9
     configure "$1" "${@:3}"
-    run_ninja -C "$folder" "$2" || die "the build failed"
+    run_ninja -C "$folder" "${targets[@]}" || die "the build failed"
   ) 9>"$folder/lock"
 }
 

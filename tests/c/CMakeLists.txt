@@ -8,13 +8,14 @@ target_compile_definitions(graze_test_support PUBLIC
   GRAZE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 target_link_libraries(graze_test_support PUBLIC graze_static PkgConfig::CMOCKA)
 
-# One program for each test_*.c, run on both vector paths.
+# One program for each test_*.c.
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE graze_test_support)
-  add_test(NAME ${name} COMMAND ${name})
-  add_test(NAME ${name}_baseline COMMAND ${name})
-  set_tests_properties(${name}_baseline PROPERTIES ENVIRONMENT GRAZE_SIMD=baseline LABELS baseline)
+  graze_runs_here(${source} wanted)
+  if(wanted)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE graze_test_support)
+    graze_add_test(${name})
+  endif()
 endforeach()

@@ -1,0 +1,11 @@
+// graze, through its public C interface.
+#ifndef TESTS_BENCH_ENGINES_GRAZE_HPP
+#define TESTS_BENCH_ENGINES_GRAZE_HPP
+
+#include "harness/engine.hpp"
+
+/// Two rigid meshes go through a graze_query. All else is a world of surfaces, sampled, which is
+/// the question that the peers answer.
+std::unique_ptr<Engine> make_graze(const Scene &scene, Question question, int threads);
+
+#endif
