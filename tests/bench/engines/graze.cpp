@@ -46,11 +46,107 @@ private:
   graze_query_result result = {};
 };
 
+/// A scene's bodies as surfaces in a world that does not sweep.
+class InWorld : public Engine {
+public:
+  InWorld(const Scene &scene, Question question, int threads) {
+    graze_world_def def = graze_world_def_default();
+    def.threads = threads;
+    def.detail = detail_of(question);
+    def.continuous = false;
+    world = make_owned(graze_world_destroy, graze_world_create, &def);
+    std::vector<Owned<graze_mesh>> meshes;
+    for (const Mesh &mesh : scene.meshes) {
+      meshes.push_back(to_graze(mesh));
+    }
+    for (uint32_t mesh : scene.body_meshes) {
+      graze_body_def body = graze_body_def_default();
+      body.mesh = meshes[mesh].get();
+      body.solid = GRAZE_SOLID_NO;
+      require(graze_world_spawn(world.get(), &body, &bodies.emplace_back()));
+    }
+  }
+
+  size_t tree_bytes() const override {
+    graze_tree *tree = nullptr;
+    require(graze_body_tree(world.get(), bodies[0], &tree));
+    return graze_tree_get_stats(tree).bytes;
+  }
+
+protected:
+  void apply(const Frame &frame) {
+    for (size_t i = 0; i < bodies.size(); i++) {
+      require(graze_body_set_pose(world.get(), bodies[i], frame.poses[i]));
+    }
+  }
+
+  Owned<graze_world> world = {nullptr, nullptr};
+  std::vector<graze_body_id> bodies;
+};
+
+class Steps : public InWorld {
+public:
+  using InWorld::InWorld;
+
+  double step(const Frame &frame) override {
+    apply(frame);
+    require(graze_world_step(world.get()));
+    contacts = graze_world_step_contacts(world.get(), &contact_count);
+    size_t hits = 0;
+    for (size_t i = 0; i < contact_count; i++) {
+      hits += std::max<size_t>(graze_contact_get_info(contacts[i]).count, 1);
+    }
+    return hits;
+  }
+
+  Answer answer() const override {
+    Answer answer;
+    for (size_t i = 0; i < contact_count; i++) {
+      graze_contact_info info = graze_contact_get_info(contacts[i]);
+      const graze_triangle_pair unnamed = {}, *pairs = &unnamed;
+      size_t count = 1;
+      if (info.detail == GRAZE_DETAIL_ALL) {
+        require(graze_contact_triangles(contacts[i], &pairs, &count));
+      }
+      for (size_t j = 0; j < count; j++) {
+        answer.hits.push_back(
+            {info.a.generation - 1, info.b.generation - 1, pairs[j].a, pairs[j].b});
+      }
+    }
+    return answer;
+  }
+
+private:
+  graze_contact *const *contacts = nullptr;
+  size_t contact_count = 0;
+};
+
+class Distance : public InWorld {
+public:
+  using InWorld::InWorld;
+
+  double step(const Frame &frame) override {
+    apply(frame);
+    throw std::runtime_error("graze has no distance query");
+    return separation.distance;
+  }
+
+  Answer answer() const override {
+    return {{}, separation.distance};
+  }
+
+private:
+  graze_separation separation = {};
+};
+
 } // namespace
 
 std::unique_ptr<Engine> make_graze(const Scene &scene, Question question, int threads) {
-  if (question == Question::distance || scene.body_count() > 2 || scene.deforming > 0) {
-    throw std::runtime_error("graze has no engine for this work");
+  if (question == Question::distance) {
+    return std::make_unique<Distance>(scene, question, threads);
+  }
+  if (scene.body_count() > 2 || scene.deforming > 0) {
+    return std::make_unique<Steps>(scene, question, threads);
   }
   return std::make_unique<Query>(scene, question, threads);
 }
