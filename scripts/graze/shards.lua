@@ -1,0 +1,138 @@
+---Splitting work among machines, and the files that bring their results back together.
+local files = require "graze.files"
+local flags = require "graze.flags"
+local json = require "graze.json"
+local path = require "graze.path"
+
+---@class graze.Shard
+---@field index integer from 1
+---@field count integer
+
+---What `--results` writes.
+---@class graze.ShardResults
+---@field command "test"|"sweep"
+---@field shard graze.Shard
+---@field plan string a digest of all the work, the same in every shard of one run
+
+local shards = {}
+
+local FORMAT, VERSION = "graze-results", 1
+local MOST_SHARDS, MOST_NAMED = 1000000, 20
+
+---@type graze.Shard
+shards.WHOLE = { index = 1, count = 1 }
+
+local function is_shard(index, count)
+  return math.type(index) == "integer" and math.type(count) == "integer"
+    and 1 <= index and index <= count and count <= MOST_SHARDS
+end
+
+---A flag's `parse` for I/N.
+---@param word string
+---@return graze.Shard?
+---@return string
+function shards.parse(word)
+  local index, count = word:match("^([0-9]+)/([0-9]+)$")
+  index, count = tonumber(index or ""), tonumber(count or "")
+  local expected = "I/N, with I from 1 to N and N up to a million"
+  return is_shard(index, count) and { index = index, count = count } or nil, expected
+end
+
+---Sixteen hexadecimal digits of FNV-1a, which are the same on every machine.
+---@param words string
+---@return string
+function shards.digest(words)
+  local hash = 0xcbf29ce484222325
+  for i = 1, #words do
+    hash = (hash ~ words:byte(i)) * 0x100000001b3
+  end
+  return ("%016x"):format(hash)
+end
+
+---Writes a command's output file, with the folders above it, or ends the command.
+---@param name string
+---@param contents string|string[]
+function shards.write(name, contents)
+  local written, reason = files.make_folders(path.folder(name))
+  if written then
+    written, reason = files.write(name, contents)
+  end
+  if not written then
+    flags.refuse("cannot write %s", reason)
+  end
+end
+
+---Removes an earlier run's output, which a run that is cut short would otherwise leave as its own.
+---@param name string?
+function shards.discard(name)
+  if name and files.kind(name) == "folder" then
+    flags.refuse("cannot write %s: it is a folder", name)
+  elseif name and files.kind(name) == "file" and not name:find("^/dev/") then
+    os.remove(name)
+  end
+end
+
+---@param name string
+---@param results graze.ShardResults
+function shards.save(name, results)
+  local body = json.encode(results)
+  local header = { format = FORMAT, version = VERSION, digest = shards.digest(body) }
+  shards.write(name, { json.encode(header, { "format", "version" }), "\n", body, "\n" })
+end
+
+---The digest stands in for checking every field: what matches it is what graze wrote.
+local function load(name)
+  local contents, reason = files.read(name)
+  if not contents then
+    flags.refuse("cannot read %s%s", reason, files.suggest(name))
+  end
+  ---@cast contents string
+  local first, body = contents:gsub("^\xef\xbb\xbf", ""):match("^%s*([^\r\n]*)%s*([^\r\n]*)")
+  local header = json.decode(first)
+  if type(header) ~= "table" or header.format ~= FORMAT then
+    flags.refuse("%s is not a file that --results wrote", name)
+  elseif header.version ~= VERSION then
+    flags.refuse("%s was written by another version of graze", name)
+  elseif header.digest ~= shards.digest(body) then
+    flags.refuse("%s is cut off or damaged", name)
+  end
+  return json.decode(body)
+end
+
+local function refuse_missing(by_index, count)
+  local missing, total = {}, 0
+  for index = 1, count do
+    if not by_index[index] then
+      total = total + 1
+      missing[#missing + 1] = total <= MOST_NAMED and ("%d/%d"):format(index, count) or nil
+    end
+  end
+  if total > 0 then
+    local more = total > #missing and (" and %d more"):format(total - #missing) or ""
+    flags.refuse("missing shard%s %s%s", total > 1 and "s" or "", table.concat(missing, ", "), more)
+  end
+end
+
+---Reads results files, and ends the command unless they are each shard of one run, once.
+---@param names string[]
+---@return graze.ShardResults[] results in the order of the shards
+function shards.load_all(names)
+  local by_index, sources, first = {}, {}, nil
+  for _, name in ipairs(names) do
+    local results = load(name)
+    local index, count = results.shard.index, results.shard.count
+    first = first or results
+    if results.command ~= first.command or results.plan ~= first.plan then
+      flags.refuse("%s and %s are from different suites or sweeps", names[1], name)
+    elseif count ~= first.shard.count then
+      flags.refuse("%s is one of %d shards, but %s one of %d", names[1], first.shard.count, name, count)
+    elseif by_index[index] then
+      flags.refuse("%s and %s are both shard %d/%d", sources[index], name, index, count)
+    end
+    by_index[index], sources[index] = results, name
+  end
+  refuse_missing(by_index, first.shard.count)
+  return by_index
+end
+
+return shards

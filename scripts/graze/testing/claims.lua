@@ -1,0 +1,114 @@
+---What a whole run did with goldens: conflicts, updates and orphans. Only here are they written.
+local files = require "graze.files"
+local path = require "graze.path"
+local results = require "graze.testing.results"
+
+---@class graze.Claim
+---@field path string the golden, as messages show it
+---@field borrowed boolean? by a negated assertion, which may share another spec's golden
+---@field text string? what --update is to write
+---@field owner graze.Result?
+
+local claims = {}
+
+local function key_of(result)
+  return result.file .. "\0" .. result.id
+end
+
+---Fails the spec or block that made a claim.
+local function fail_owner(outcome, owner, message)
+  local failed = false
+  for _, result in ipairs(outcome.results) do
+    if result.id == owner.id and result.file == owner.file then
+      failed = true
+      if not (result.message or ""):find(message, 1, true) then
+        results.add_error(result, message)
+      end
+    end
+  end
+  if not failed then
+    results.add_error(owner, message)
+    table.insert(outcome.results, owner)
+    results.sort(outcome.results)
+  end
+end
+
+---The claims to each golden. Names that differ only in case are one file on some systems.
+local function groups_of(outcome)
+  local by_path, groups = {}, {}
+  for _, claim in ipairs(outcome.claims) do
+    local key = claim.path:lower()
+    if not claim.borrowed and not by_path[key] then
+      by_path[key] = { claim }
+      groups[#groups + 1] = by_path[key]
+    elseif not claim.borrowed then
+      table.insert(by_path[key], claim)
+    end
+  end
+  return groups
+end
+
+local function conflict_in(group)
+  local owners, seen, varies = {}, {}, false
+  for _, claim in ipairs(group) do
+    owners[#owners + 1] = not seen[key_of(claim.owner)] and claim.owner or nil
+    seen[key_of(claim.owner)] = true
+    varies = varies or claim.text ~= group[1].text
+  end
+  if #owners == 1 then
+    return varies and ("the log for %s was not the same each time"):format(group[1].path)
+  end
+  results.sort(owners)
+  return ('two specs claim the golden %s: "%s" (%s) and "%s" (%s)'):format(group[1].path,
+    owners[1].name, results.place(owners[1]), owners[2].name, results.place(owners[2]))
+end
+
+local function write(claim)
+  local written, reason = files.make_folders(path.folder(claim.path))
+  if written then
+    written, reason = files.write(claim.path, claim.text)
+  end
+  return not written and "cannot write the golden " .. reason or nil
+end
+
+---Fails the specs that claim the same golden, and writes those of the others that --update changed.
+---@param outcome graze.TestResults
+function claims.settle(outcome)
+  for _, group in ipairs(groups_of(outcome)) do
+    local problem = conflict_in(group)
+    if not problem and group[1].text then
+      problem = write(group[1])
+      outcome.written[#outcome.written + 1] = not problem and group[1].path or nil
+    end
+    for _, claim in ipairs(group) do
+      claim.text = nil
+      if problem then
+        fail_owner(outcome, claim.owner, problem)
+      end
+    end
+  end
+  table.sort(outcome.written)
+end
+
+---The stored goldens that no spec used, where every spec beside them ran to its end, and the rest.
+---@param outcome graze.TestResults
+---@return string[] orphans
+---@return string[] doubtful those that a failed or pending spec may have stopped short of
+function claims.orphans(outcome)
+  local used, unfinished, orphans, doubtful = {}, {}, {}, {}
+  for _, claim in ipairs(outcome.claims) do
+    used[claim.path] = true
+  end
+  for _, result in ipairs(outcome.results) do
+    if result.status ~= "passed" then
+      unfinished[path.folder(result.file)] = true
+    end
+  end
+  for _, golden in ipairs(outcome.stored) do
+    local list = unfinished[path.folder(path.folder(golden))] and doubtful or orphans
+    list[#list + 1] = not used[golden] and golden or nil
+  end
+  return orphans, doubtful
+end
+
+return claims
