@@ -24,6 +24,8 @@ add_custom_target(graze_lua_modules)
 function(graze_add_lua_module name)
   add_library(graze_lua_${name} MODULE ${ARGN})
   target_link_libraries(graze_lua_${name} PRIVATE graze_lua_support)
+  # A finalizer may run a module's code after Lua, in closing, has unloaded it.
+  target_link_options(graze_lua_${name} PRIVATE "LINKER:-z,nodelete")
   file(RELATIVE_PATH lib_from_module ${GRAZE_FULL_LUA_MODULE_DIR}/graze
        ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(graze_lua_${name} PROPERTIES

@@ -3,11 +3,23 @@
 #define GZ_LUA_BINDINGS_H
 
 #include "lua/support/bulk.h"
+#include "lua/support/objects.h"
 
 GZ_LUA_EXPORT int luaopen_graze_core(lua_State *L);
 
 /// Each adds its functions to the module, which is on top of the stack. busted opens the module
 /// again for each spec file, so each must be safe to repeat.
 void gz_lua_open_pose(lua_State *L);
+void gz_lua_open_mesh(lua_State *L);
+void gz_lua_open_tree(lua_State *L);
+void gz_lua_open_query(lua_State *L);
+
+/// The options `detail` and `threads` of the table at `index`.
+graze_detail gz_lua_detail_option(lua_State *L, int index, graze_detail fallback);
+int gz_lua_threads_option(lua_State *L, int index, int fallback);
+
+/// Pushes a list of `{a, b}`, from 1, or with `packed` a string of `<I4`.
+void gz_lua_push_triangle_pairs(lua_State *L, const graze_triangle_pair *pairs, size_t count,
+                                bool packed);
 
 #endif

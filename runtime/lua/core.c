@@ -6,5 +6,8 @@ int luaopen_graze_core(lua_State *L) {
   gz_lua_set_string(L, "version", graze_version());
   gz_lua_set_string(L, "simd", graze_simd_path());
   gz_lua_open_pose(L);
+  gz_lua_open_mesh(L);
+  gz_lua_open_tree(L);
+  gz_lua_open_query(L);
   return 1;
 }

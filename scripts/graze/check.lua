@@ -42,6 +42,16 @@ function check.public(functions)
   return functions
 end
 
+---A table that outlives this package, which busted loads again for each spec file.
+---@param name string
+---@param metatable table?
+---@return table
+function check.shared(name, metatable)
+  local registry, key = debug.getregistry(), "graze.shared." .. name
+  registry[key] = registry[key] or setmetatable({}, metatable)
+  return registry[key]
+end
+
 ---The string keys of a table, in byte order.
 ---@param map table
 ---@return string[]
@@ -216,6 +226,28 @@ end
 function check.fail_field(owner, key, names)
   local hint = type(key) == "string" and system.suggest(key, names) or ""
   check.fail("%s has no field %s%s", owner, system.describe(key), hint)
+end
+
+---Makes it an error to read a field that a module lacks. `lazy` makes fields at their first use.
+---@generic T: table
+---@param name string such as "graze.mesh"
+---@param module T
+---@param lazy table<string, fun(): any>?
+---@return T
+function check.module(name, module, lazy)
+  local function index(_, key)
+    if lazy and lazy[key] then
+      module[key] = lazy[key]()
+      return module[key]
+    elseif type(key) == "string" and key:sub(1, 1) ~= "_" then -- luassert probes for such names
+      local names = check.sorted_keys(module)
+      for lazy_name in pairs(lazy or {}) do
+        names[#names + 1] = lazy_name
+      end
+      check.fail_field(name, key, names)
+    end
+  end
+  return setmetatable(check.public(module), { __index = index })
 end
 
 return check

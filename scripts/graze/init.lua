@@ -1,6 +1,8 @@
----graze: an exact, Lua-scriptable collision sandbox.
+---graze: an exact, Lua-scriptable collision sandbox. docs/lua.md is its reference.
 local check = require "graze.check"
 local core = require "graze.core"
+local log = require "graze.log"
+local scenario = require "graze.scenario"
 
 local graze = {
   version = core.version,
@@ -11,6 +13,18 @@ local graze = {
   sin = core.sin,
   cos = core.cos,
   atan2 = core.atan2,
+  param = scenario.param,
+  mesh = require "graze.mesh",
+  log = check.module("graze.log", { load = log.load, parse = log.parse }),
+  tree = core.tree,
+  query = core.query,
 }
 
-return check.public(graze)
+function graze.load(path, params)
+  for name in pairs(params ~= nil and check.table(params, "the parameters") or {}) do
+    check.string(name, "a parameter's name")
+  end
+  return scenario.load(path, { params = params })
+end
+
+return check.module("graze", graze)

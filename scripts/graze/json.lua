@@ -7,6 +7,11 @@ local json = {}
 
 local OBJECT = { __jsontype = "object" }
 local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+local LITERALS = { ["true"] = "\1", ["false"] = "\1", null = "\1" }
+-- In an outline \1 is a number or literal, \2 a string, and \3 a key with its colon.
+local FAULTS = {
+  "[^][{},\1\2\3]", "[]}\1\2][[{\1\2\3]", "[,\3][]},]", "[[{],", "{[^}\3]", "%[\3",
+}
 
 ---Marks a table to be written as {} when it is empty. An unmarked one is written as [].
 ---@generic T: table
@@ -94,6 +99,27 @@ local function restore_stray_bytes(value)
   return restored
 end
 
+local function mark_number(word)
+  local rest = word:match("^%-?0(.*)$") or word:match("^%-?[1-9][0-9]*(.*)$") or word
+  return rest:gsub("^%.[0-9]+", ""):gsub("^[eE][-+]?[0-9]+", "") == "" and "\1" or nil
+end
+
+---dkjson forgives missing and trailing commas, comments, and more. This looks at a text that it has
+---read, with each plain value cut down to one byte.
+local function is_strict(text)
+  if text:find("[\0-\8]") or text:gsub('\\["\\/bfnrt]', ""):gsub("\\u%x%x%x%x", ""):find("\\") then
+    return false
+  end
+  local outline = text:gsub("\\.", ""):gsub('"[^"\0-\31]*"', "\2"):gsub("%l+", LITERALS)
+    :gsub("[-0-9][-+.0-9eE]*", mark_number):gsub("[ \t\r\n]+", ""):gsub("([{,])\2:", "%1\3")
+  for _, fault in ipairs(FAULTS) do
+    if outline:find(fault) then
+      return false
+    end
+  end
+  return true
+end
+
 ---Reads one value as plain tables, in which null is nil.
 ---@param text string
 ---@return any value
@@ -106,6 +132,8 @@ function json.decode(text)
     return nil, (reason:gsub(" at line 1, column ", " at column "))
   elseif text:find("[^ \t\r\n]", position) then
     return nil, ("text follows the value at column %d"):format(position)
+  elseif not is_strict(text) then
+    return nil, "a stray or missing comma, a bad number or escape, or a comment"
   end
   if text:find("\\u[dD][cC]") then
     return restore_stray_bytes(value)

@@ -48,12 +48,28 @@ local function message_of(problem)
   return tostring(problem)
 end
 
+---The last error that was caught on its way out and raised again, with the frames it first had.
+local carried = check.shared("traceback")
+
+---Notes where an error stands now, for `append` to show once it has been raised again.
+---@param problem any
+---@param thread thread? the coroutine that it ended, if it did
+function traceback.carry(problem, thread)
+  carried.problem = problem
+  carried.frames = (thread and traceback.frames(thread) or "") .. traceback.frames()
+end
+debug.getregistry()["graze.error_watcher"] = traceback.carry
+
 ---A message handler for xpcall: the error as text, followed by the user's frames.
 ---@param problem any
 ---@param thread thread?
 ---@return string
 function traceback.append(problem, thread)
   local message, frames = message_of(problem), traceback.frames(thread)
+  if carried.frames and rawequal(carried.problem, problem) then
+    frames = carried.frames
+  end
+  carried.problem, carried.frames = nil, nil
   if frames == "" or message:find("\nstack traceback:", 1, true) then
     return message .. frames
   end

@@ -38,6 +38,17 @@ void gz_lua_fail(lua_State *L, const char *format, ...) {
   abort();
 }
 
+void gz_lua_fail_status(lua_State *L, graze_status status) {
+  lua_getfield(L, LUA_REGISTRYINDEX, GZ_LUA_CALLBACK_ERROR);
+  if (status == GRAZE_ERROR_CALLBACK && lua_toboolean(L, -1)) {
+    lua_pushboolean(L, false);
+    lua_setfield(L, LUA_REGISTRYINDEX, GZ_LUA_CALLBACK_ERROR);
+    lua_error(L);
+  }
+  // copied first, because a finalizer may run in any allocation, and fail a call of its own
+  gz_lua_fail(L, "%s", lua_pushstring(L, graze_last_error()));
+}
+
 void gz_lua_fail_value(lua_State *L, int index, const char *what, const char *expected) {
   gz_lua_fail(L, "%s must be %s, not %s", what, expected, gz_lua_push_description(L, index));
 }

@@ -19,10 +19,15 @@ void gz_lua_push_where(lua_State *L);
 /// Raises at that caller. `format` is lua_pushfstring's: %s, %d, %I (lua_Integer) and %f.
 _Noreturn void gz_lua_fail(lua_State *L, const char *format, ...);
 
-/// Raises graze_last_error() unless `status` is GRAZE_OK.
+/// The registry's key for the error that a callback raised, or false.
+#define GZ_LUA_CALLBACK_ERROR "graze.callback_error"
+
+/// Raises graze_last_error(), or the callback's own error if that is why a call failed.
+_Noreturn void gz_lua_fail_status(lua_State *L, graze_status status);
+
 static inline void gz_lua_check_status(lua_State *L, graze_status status) {
   if (status != GRAZE_OK) {
-    gz_lua_fail(L, "%s", graze_last_error());
+    gz_lua_fail_status(L, status);
   }
 }
 

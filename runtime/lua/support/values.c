@@ -82,6 +82,14 @@ int gz_lua_check_choice(lua_State *L, int index, const char *what, const char *c
   return found;
 }
 
+bool gz_lua_is_callable(lua_State *L, int index) {
+  if (lua_istable(L, index) && luaL_getmetafield(L, index, "__call") != LUA_TNIL) {
+    lua_pop(L, 1);
+    return true;
+  }
+  return lua_isfunction(L, index);
+}
+
 static void check_numbers(lua_State *L, int index, const char *what, const char *shape, int count,
                           double *numbers) {
   if (!lua_istable(L, index)) {
@@ -256,6 +264,18 @@ void gz_lua_push_vec3(lua_State *L, graze_vec3 point) {
 
 void gz_lua_push_quat(lua_State *L, graze_quat rotation) {
   push_numbers(L, (const double[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
+}
+
+int gz_lua_push_pose(lua_State *L, graze_pose pose) {
+  gz_lua_push_vec3(L, pose.position);
+  gz_lua_push_quat(L, pose.rotation);
+  return 2;
+}
+
+int gz_lua_push_bounds(lua_State *L, graze_bounds bounds) {
+  gz_lua_push_vec3(L, bounds.min);
+  gz_lua_push_vec3(L, bounds.max);
+  return 2;
 }
 
 void gz_lua_set_number(lua_State *L, const char *name, double value) {

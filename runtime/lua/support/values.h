@@ -17,6 +17,9 @@ const char *gz_lua_check_string(lua_State *L, int index, const char *what);
 /// The position of the string among `names`, which ends with NULL.
 int gz_lua_check_choice(lua_State *L, int index, const char *what, const char *const names[]);
 
+/// A function, or something callable such as a spy.
+bool gz_lua_is_callable(lua_State *L, int index);
+
 graze_vec3 gz_lua_check_vec3(lua_State *L, int index, const char *what);
 /// Normalised.
 graze_quat gz_lua_check_quat(lua_State *L, int index, const char *what);
@@ -46,6 +49,9 @@ graze_vec3 gz_lua_vec3_option(lua_State *L, int index, const char *name, graze_v
 
 void gz_lua_push_vec3(lua_State *L, graze_vec3 point);
 void gz_lua_push_quat(lua_State *L, graze_quat rotation);
+/// Each pushes two values, and returns 2.
+int gz_lua_push_pose(lua_State *L, graze_pose pose);
+int gz_lua_push_bounds(lua_State *L, graze_bounds bounds);
 
 /// Each sets a field of the table on top of the stack.
 void gz_lua_set_number(lua_State *L, const char *name, double value);

@@ -1,5 +1,7 @@
-// Finding the user's file and line from inside the package.
+// What the package needs of the Lua state: the user's file and line, and generators.
 #include "lua/system/system.h"
+
+#include <lualib.h>
 
 static int set_package_source(lua_State *L) {
   luaL_checkstring(L, 1);
@@ -40,6 +42,7 @@ void gz_lua_open_calls(lua_State *L) {
   static const luaL_Reg functions[] = {{"set_package_source", set_package_source},
                                        {"where", where},
                                        {"keep_caller", keep_caller},
+                                       {"new_math_library", luaopen_math},
                                        {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

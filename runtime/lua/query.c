@@ -1,0 +1,102 @@
+#include "lua/bindings.h"
+
+#define QUERY "graze.Query"
+#define SHARED_QUERY "graze.shared_query"
+
+graze_detail gz_lua_detail_option(lua_State *L, int index, graze_detail fallback) {
+  static const char *const names[] = {[GRAZE_DETAIL_ALL] = "all", [GRAZE_DETAIL_ANY] = "any", NULL};
+  return (graze_detail)gz_lua_choice_option(L, index, "detail", names, (int)fallback);
+}
+
+int gz_lua_threads_option(lua_State *L, int index, int fallback) {
+  return (int)gz_lua_integer_option(L, index, "threads", 1, GRAZE_MAX_THREADS, fallback);
+}
+
+void gz_lua_push_triangle_pairs(lua_State *L, const graze_triangle_pair *pairs, size_t count,
+                                bool packed) {
+  _Static_assert(sizeof *pairs == 2 * sizeof(uint32_t), "pairs are packed as they are");
+  if (packed) {
+    gz_lua_push_indices(L, (const uint32_t *)pairs, 2 * count, true);
+    return;
+  }
+  lua_createtable(L, (int)count, 0);
+  for (size_t i = 0; i < count; i++) {
+    gz_lua_push_indices(L, (const uint32_t[]){pairs[i].a, pairs[i].b}, 2, false);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+}
+
+/// Sets `tasks` of the table on top of the stack.
+static void set_tasks(lua_State *L, const graze_task *tasks, size_t first, size_t count) {
+  luaL_checkstack(L, 4, NULL);
+  lua_createtable(L, (int)count, 0);
+  for (size_t i = 0; i < count; i++) {
+    const graze_task *task = &tasks[first + i];
+    lua_createtable(L, 0, 4);
+    gz_lua_set_integer(L, "a", (lua_Integer)task->node_a + 1);
+    gz_lua_set_integer(L, "b", (lua_Integer)task->node_b + 1);
+    gz_lua_set_boolean(L, "overlap", task->overlap);
+    set_tasks(L, tasks, task->first_subtask, task->subtask_count);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setfield(L, -2, "tasks");
+}
+
+/// Takes the state's one query, or makes another if a finalizer calls in while that is in use.
+static graze_query *push_idle_query(lua_State *L) {
+  graze_query **query = NULL;
+  if (lua_getfield(L, LUA_REGISTRYINDEX, SHARED_QUERY) == LUA_TUSERDATA) {
+    query = (graze_query **)lua_touserdata(L, -1);
+    lua_pushboolean(L, false);
+    lua_setfield(L, LUA_REGISTRYINDEX, SHARED_QUERY);
+  } else {
+    query = (graze_query **)gz_lua_new_object(L, QUERY, sizeof(graze_query *), 0);
+  }
+  if (!*query) {
+    gz_lua_check_status(L, graze_query_create(query));
+  }
+  return *query;
+}
+
+static int run_query(lua_State *L) {
+  static const char *const names[] = {"detail", "threads", "trace", "packed", NULL};
+  lua_settop(L, 5);
+  graze_tree *tree_a = gz_lua_check_tree(L, 1, "tree_a");
+  graze_pose pose_a = gz_lua_check_pose(L, 2, "pose_a");
+  graze_tree *tree_b = gz_lua_check_tree(L, 3, "tree_b");
+  graze_pose pose_b = gz_lua_check_pose(L, 4, "pose_b");
+  graze_query_def def = graze_query_def_default();
+  gz_lua_check_options(L, 5, "graze.query", names);
+  def.detail = gz_lua_detail_option(L, 5, def.detail);
+  def.threads = gz_lua_threads_option(L, 5, def.threads);
+  def.trace = gz_lua_boolean_option(L, 5, "trace", false);
+  bool packed = gz_lua_boolean_option(L, 5, "packed", false);
+
+  graze_query *query = push_idle_query(L);
+  graze_query_result result;
+  gz_lua_check_status(L, graze_query_run(query, tree_a, pose_a, tree_b, pose_b, &def, &result));
+  lua_createtable(L, 0, 4);
+  gz_lua_set_boolean(L, "hit", result.hit);
+  gz_lua_set_integer(L, "box_tests", (lua_Integer)result.box_tests);
+  gz_lua_set_integer(L, "triangle_tests", (lua_Integer)result.triangle_tests);
+  gz_lua_push_triangle_pairs(L, result.pairs, result.pair_count, packed);
+  lua_setfield(L, -2, "triangles");
+  if (def.trace) {
+    set_tasks(L, result.tasks, 0, result.task_count > 0);
+  }
+  lua_pushvalue(L, -2);
+  lua_setfield(L, LUA_REGISTRYINDEX, SHARED_QUERY);
+  return 1;
+}
+
+static int release(lua_State *L) {
+  graze_query_destroy(gz_lua_take_handle(L, QUERY));
+  return 0;
+}
+
+void gz_lua_open_query(lua_State *L) {
+  static const gz_lua_class class = {.name = QUERY, .release = release};
+  gz_lua_define_class(L, &class);
+  lua_pushcfunction(L, run_query);
+  lua_setfield(L, -2, "query");
+}

@@ -1,0 +1,28 @@
+/// Lua code that libgraze calls, such as a motion. An error in it must not jump past libgraze, so
+/// it fails that call, and gz_lua_check_status raises it afterwards.
+#ifndef GZ_LUA_CALLBACK_H
+#define GZ_LUA_CALLBACK_H
+
+#include "lua/support/error.h"
+
+/// One for each Lua state. It outlasts every finalizer.
+typedef struct gz_lua_host {
+  lua_State *L; ///< the coroutine that last named a world or a body, on which callbacks run
+  int depth;    ///< how many callbacks are running
+} gz_lua_host;
+
+/// Also notes that callbacks are to run on `L`.
+gz_lua_host *gz_lua_get_host(lua_State *L);
+
+/// Files the value at `index` under `key`, which is the callback's own state in C. It is held
+/// weakly, or a function that refers to its world would keep that for ever: whatever uses the
+/// callback must keep the value alive.
+void gz_lua_bind_callback(lua_State *L, const void *key, int index);
+
+/// Calls `run`, protected, with two arguments: the value filed under `key`, and `context`.
+graze_status gz_lua_call_back(gz_lua_host *host, const void *key, lua_CFunction run, void *context);
+
+/// Pushes "file:line: " of where the function at `index` is defined, for errors in its results.
+const char *gz_lua_push_definition(lua_State *L, int index);
+
+#endif

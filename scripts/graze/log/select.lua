@@ -1,0 +1,132 @@
+---Selectors, matched against a log's record of the bodies as libgraze matches them in a world.
+local check = require "graze.check"
+local system = require "graze.system"
+
+local selectors = {}
+
+---A selector as a log stores it: patterns, and bodies by their place in spawn order.
+---@alias graze.Terms (string|integer)[]
+
+local SLASH = ("/"):byte()
+
+---The lengths of the beginnings of `name` that one more piece of a glob can reach.
+local function advance(reached, piece, name)
+  local following, open = {}, false
+  for length = 0, #name do
+    if piece == "*" or piece == "**" then
+      open = reached[length] or open and (piece == "**" or name:byte(length) ~= SLASH)
+      following[length] = open
+    elseif reached[length] and name:sub(length + 1, length + #piece) == piece then
+      following[length + #piece] = true
+    end
+  end
+  return following
+end
+
+---Takes time in proportion to the two lengths, where a Lua pattern could backtrack for ever.
+local function glob_matches(glob, name)
+  local reached = { [0] = true }
+  for stars, literal in glob:gmatch("(%**)([^*]*)") do
+    if stars ~= "" then
+      reached = advance(reached, stars:sub(1, 2), name)
+    end
+    reached = advance(reached, literal, name)
+  end
+  return reached[#name] == true
+end
+
+---Whether a pattern matches a body that has this name and these tags.
+---@param pattern string
+---@param name string
+---@param tags string[]
+---@return boolean
+function selectors.matches(pattern, name, tags)
+  if pattern:sub(1, 1) ~= "#" then
+    return pattern == name or pattern:find("*", 1, true) ~= nil and glob_matches(pattern, name)
+  end
+  for _, tag in ipairs(tags) do
+    if tag == pattern:sub(2) then
+      return true
+    end
+  end
+  return false
+end
+
+local function all_tags(body)
+  local tags = table.move(body.tags, 1, #body.tags, 1, {})
+  for _, change in ipairs(body.changes or {}) do
+    table.move(change.tags, 1, #change.tags, #tags + 1, tags)
+  end
+  return tags
+end
+
+---` (did you mean "x"?)` for a pattern that matches none of these bodies, or "".
+---@param bodies graze.BodyRecord[]
+---@param pattern string
+---@return string
+function selectors.suggest(bodies, pattern)
+  local words = {}
+  for _, body in ipairs(bodies) do
+    words[#words + 1] = body.name
+    for _, tag in ipairs(all_tags(body)) do
+      words[#words + 1] = "#" .. tag
+    end
+  end
+  return system.suggest(pattern, words)
+end
+
+local function is_body(value)
+  return type(value) == "userdata" and (getmetatable(value) or {}).__name == "graze.Body"
+end
+
+local function add_matches(chosen, bodies, term)
+  local found = false
+  for number, body in ipairs(bodies) do
+    local tags = body.changes and all_tags(body) or body.tags
+    if is_body(term) and term.name == body.name
+      or not is_body(term) and selectors.matches(term, body.name, tags) then
+      chosen[number], found = true, true
+    end
+  end
+  if not found then
+    local pattern = is_body(term) and term.name or term
+    check.fail('no body in the log matches "%s"%s', pattern, selectors.suggest(bodies, pattern))
+  end
+end
+
+local function terms_of(selector, what)
+  local terms = type(selector) == "table" and check.list(selector, what) or { selector }
+  if type(selector) == "table" and #terms == 0 then
+    check.fail("%s is an empty list, which selects nothing", what)
+  end
+  for i = 1, math.max(#terms, 1) do
+    local term = terms[i]
+    check.that(type(term) == "string" or is_body(term), term, what, "a selector")
+  end
+  return terms
+end
+
+---The places in spawn order of the bodies that a selector matched at any time, bare frames apart.
+---@param bodies graze.BodyRecord[]
+---@param selector graze.Selector
+---@param what string
+---@return integer[]
+function selectors.numbers(bodies, selector, what)
+  local chosen, numbers, frame = {}, {}, nil
+  for _, term in ipairs(terms_of(selector, what)) do
+    add_matches(chosen, bodies, term)
+  end
+  for number, body in ipairs(bodies) do
+    if chosen[number] and body.frame then
+      frame = frame or body.name
+    elseif chosen[number] then
+      numbers[#numbers + 1] = number
+    end
+  end
+  if #numbers == 0 then
+    check.fail('%s selects only bare frames, which meet nothing (did you mean "%s/**"?)', what, frame)
+  end
+  return numbers
+end
+
+return selectors
