@@ -138,7 +138,11 @@ gz_nearest gz_nearest_segments(graze_vec3 from_a, graze_vec3 to_a, graze_vec3 fr
   return nearest_edges(&a, &b);
 }
 
-gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b) {
+static gz_nearest reversed(gz_nearest nearest) {
+  return (gz_nearest){nearest.distance, nearest.on_b, nearest.on_a};
+}
+
+static gz_nearest nearest_in_order(const gz_triangle *a, const gz_triangle *b) {
   gz_face face_a = gz_face_of(a), face_b = gz_face_of(b);
   gz_nearest best = {.distance = INFINITY};
   edge edges_a[3], edges_b[3];
@@ -149,14 +153,24 @@ gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b) {
       keep_nearer(&best, drop_onto(a->corners[i], &face_b));
     }
     if (!edges_beyond(b->corners[i], &face_a)) {
-      gz_nearest dropped = drop_onto(b->corners[i], &face_a);
-      keep_nearer(&best, (gz_nearest){dropped.distance, dropped.on_b, dropped.on_a});
+      keep_nearer(&best, reversed(drop_onto(b->corners[i], &face_a)));
     }
   }
   for (int i = 0; i < 9; i++) {
     keep_nearer(&best, nearest_edges(&edges_a[i / 3], &edges_b[i % 3]));
   }
   return best;
+}
+
+// Taking them in an order of their own makes the distance the same both ways, to the last bit.
+gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b) {
+  for (int i = 0; i < 9; i++) {
+    double lead = gz_component(gz_sub(a->corners[i / 3], b->corners[i / 3]), i % 3);
+    if (lead != 0) {
+      return lead < 0 ? nearest_in_order(a, b) : reversed(nearest_in_order(b, a));
+    }
+  }
+  return nearest_in_order(a, b);
 }
 
 gz_nearest gz_nearest_triangles(const gz_triangle *a, const gz_triangle *b) {

@@ -107,6 +107,7 @@ void graze_mesh_release(graze_mesh *mesh) {
     mesh->destroy_shared_tree(tree);
   }
   gz_topology_destroy(atomic_load(&mesh->topology));
+  gz_free(atomic_load(&mesh->nesting));
   gz_free(mesh->objects.starts);
   gz_free(mesh->objects.triangles);
   gz_free(mesh->objects.name_offsets);

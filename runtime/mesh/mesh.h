@@ -26,6 +26,7 @@ struct graze_mesh {
   /// For a union of shapes, the triangle after the last of each part; else 0 and NULL.
   uint32_t part_count, *part_ends;
   _Atomic(struct gz_topology *) topology; ///< read it through gz_mesh_topology
+  _Atomic(struct gz_nesting *) nesting;   ///< one block, which query/ sets when first needed
   gz_objects objects;
 };
 
