@@ -105,6 +105,11 @@ GRAZE_API graze_status graze_body_add_deformer(graze_world *world, graze_body_id
 GRAZE_API graze_status graze_body_set_deformers(graze_world *world, graze_body_id body,
                                                 graze_deformer *const *deformers, size_t count);
 
+/// Puts `with` in the place of `deformer`, and leaves the others and their clocks alone. If
+/// `deformer` is NULL, `with` goes beneath them all; if `with` is NULL, nothing takes the place.
+GRAZE_API graze_status graze_body_replace_deformer(graze_world *world, graze_body_id body,
+                                                   graze_deformer *deformer, graze_deformer *with);
+
 /// Applies the body's deformers now, as a jump: for one whose state has changed between steps.
 GRAZE_API graze_status graze_body_apply_deformers(graze_world *world, graze_body_id body);
 

@@ -25,6 +25,10 @@ static inline double gz_component(graze_vec3 v, int axis) {
   return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
 }
 
+static inline double *gz_part(graze_vec3 *v, int axis) {
+  return axis == 0 ? &v->x : axis == 1 ? &v->y : &v->z;
+}
+
 static inline graze_vec3 gz_add(graze_vec3 a, graze_vec3 b) {
   return gz_vec(a.x + b.x, a.y + b.y, a.z + b.z);
 }

@@ -84,6 +84,19 @@ void gz_tree_free_nodes(graze_tree *tree) {
   gz_free(tree->leaf_corners);
 }
 
+void gz_tree_take_nodes(graze_tree *tree, const graze_tree *from) {
+  gz_tree_free_nodes(tree);
+  tree->nodes = from->nodes;
+  tree->slot_triangles = from->slot_triangles;
+  tree->leaf_corners = from->leaf_corners;
+  tree->node_count = from->node_count;
+  tree->slot_count = from->slot_count;
+  tree->depth = from->depth;
+  tree->origin = from->origin;
+  tree->unit = from->unit;
+  tree->reach = from->reach;
+}
+
 graze_status gz_tree_build(graze_tree *tree) {
   // An odd number of cache lines keeps the rows out of each other's cache sets.
   size_t row_length = ((tree->mesh->triangle_count / 16 + 2) | 1) * 16;
@@ -106,15 +119,6 @@ graze_status gz_tree_build(graze_tree *tree) {
     gz_tree_free_nodes(&fresh);
     return status;
   }
-  gz_tree_free_nodes(tree);
-  tree->nodes = fresh.nodes;
-  tree->slot_triangles = fresh.slot_triangles;
-  tree->leaf_corners = fresh.leaf_corners;
-  tree->node_count = fresh.node_count;
-  tree->slot_count = fresh.slot_count;
-  tree->depth = fresh.depth;
-  tree->origin = fresh.origin;
-  tree->unit = fresh.unit;
-  tree->reach = fresh.reach;
+  gz_tree_take_nodes(tree, &fresh);
   return GRAZE_OK;
 }

@@ -35,4 +35,7 @@ graze_status gz_tree_build(graze_tree *tree);
 
 void gz_tree_free_nodes(graze_tree *tree);
 
+/// Replaces the tree's nodes, leaves and frame with those of `from`, which must not free them.
+void gz_tree_take_nodes(graze_tree *tree, const graze_tree *from);
+
 #endif

@@ -24,7 +24,7 @@ typedef struct gz_zone {
   gz_range vertices; ///< in patch_vertices
   gz_range pairs;    ///< the sibling pairs below it
   uint32_t triangle_count;
-  uint32_t sample[2]; ///< the ends of an edge, which stands for the size of its triangles
+  uint32_t sample[3]; ///< the corners of one triangle, which stands for the size of them all
 } gz_zone;
 
 /// Siblings 2k and 2k + 1 have the leaf_vertices from at[0] to at[1], and from there to at[2].
@@ -47,7 +47,7 @@ typedef struct gz_patches {
   gz_leaf_shape *leaf_shapes;
   /// Vertex v is in the patches owners[owner_starts[v]] up to owners[owner_starts[v + 1]].
   uint32_t *owner_starts, *owners;
-  atomic_uchar *stale;
+  atomic_uchar *freshness; ///< a gz_freshness for each sibling pair
   uint32_t *touched; ///< room for every zone
   size_t bytes;
 } gz_patches;

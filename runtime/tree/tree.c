@@ -2,6 +2,7 @@
 #include "tree/tree.h"
 
 #include "tree/build.h"
+#include "tree/refit.h"
 
 graze_status gz_tree_new(graze_mesh *mesh, graze_tree **tree) {
   graze_tree *made = gz_alloc_zeroed(1, sizeof *made);
@@ -18,6 +19,7 @@ graze_status gz_tree_new(graze_mesh *mesh, graze_tree **tree) {
 }
 
 static void destroy(graze_tree *tree) {
+  gz_refit_destroy(tree->refit);
   gz_tree_free_nodes(tree);
   pthread_mutex_destroy(&tree->build_lock);
   if (!tree->shared) {
@@ -50,7 +52,10 @@ graze_status gz_tree_ensure_built(graze_tree *tree) {
     return GRAZE_OK;
   }
   pthread_mutex_lock(&tree->build_lock);
-  graze_status status = gz_tree_is_built(tree) ? GRAZE_OK : gz_tree_build(tree);
+  graze_status status = GRAZE_OK;
+  if (!gz_tree_is_built(tree)) {
+    status = tree->refit ? gz_tree_build_patched(tree) : gz_tree_build(tree);
+  }
   atomic_store_explicit(&tree->built, status == GRAZE_OK, memory_order_release);
   pthread_mutex_unlock(&tree->build_lock);
   return status;

@@ -40,6 +40,12 @@ enum {
   GZ_LEAF_STEPS = 32767
 };
 
+typedef enum gz_freshness {
+  GZ_FRESH,
+  GZ_STALE,     ///< vertices below it may have moved since it was fitted
+  GZ_REFITTING, ///< a thread is fitting it
+} gz_freshness;
+
 struct graze_tree {
   /// The root is node 0, and node 1 is unused. Children come after their parent, and the nodes and
   /// the slots below a node are consecutive.
@@ -61,6 +67,7 @@ struct graze_tree {
   const graze_vec3 *vertices; ///< the mesh's, or the tree's own once it deforms
   graze_bounds bounds;        ///< holds the vertices, in the mesh's frame
   struct gz_refit *refit;     ///< NULL while the tree is rigid
+  atomic_uchar *freshness;    ///< once it deforms, a gz_freshness for each sibling pair
 
   atomic_size_t references; ///< unused in a shared tree, whose references are its mesh's
   bool shared;
@@ -81,8 +88,15 @@ static inline bool gz_tree_is_built(graze_tree *tree) {
 /// Builds the tree unless it is built. Safe from any number of threads.
 graze_status gz_tree_ensure_built(graze_tree *tree);
 
+/// Refits nodes 2 * pair and 2 * pair + 1 if they are stale. Safe from any number of threads.
+void gz_tree_freshen(graze_tree *tree, uint32_t pair);
+
 /// Every walk reads nodes through this, so that a refit may wait for a node's first reader.
 static inline const gz_node *gz_tree_node(graze_tree *tree, uint32_t index) {
+  if (tree->freshness &&
+      atomic_load_explicit(&tree->freshness[index / 2], memory_order_acquire) != GZ_FRESH) {
+    gz_tree_freshen(tree, index / 2);
+  }
   return &tree->nodes[index];
 }
 

@@ -1,0 +1,68 @@
+// Four lanes of double, for *_kernel.c files. Nothing here is fused, so both builds round alike.
+#ifndef GZ_BASE_SIMD_DOUBLE_H
+#define GZ_BASE_SIMD_DOUBLE_H
+
+#include "base/simd.h"
+
+typedef double gz_d4 __attribute__((vector_size(32)));
+typedef int64_t gz_l4 __attribute__((vector_size(32)));
+
+GZ_INLINE gz_d4 gz_splat_double(double value) {
+  return (gz_d4){value, value, value, value};
+}
+
+GZ_INLINE gz_d4 gz_load_doubles(const void *from) {
+  gz_d4 lanes;
+  memcpy(&lanes, from, sizeof lanes);
+  return lanes;
+}
+
+GZ_INLINE gz_d4 gz_abs_doubles(gz_d4 lanes) {
+  return (gz_d4)((gz_l4)lanes & INT64_MAX);
+}
+
+GZ_INLINE gz_f4 gz_narrow_doubles(gz_d4 lanes) {
+  return __builtin_convertvector(lanes, gz_f4);
+}
+
+#ifdef GZ_KERNEL_AVX2
+
+GZ_INLINE gz_d4 gz_min_doubles(gz_d4 a, gz_d4 b) {
+  return _mm256_min_pd(a, b);
+}
+
+GZ_INLINE gz_d4 gz_max_doubles(gz_d4 a, gz_d4 b) {
+  return _mm256_max_pd(a, b);
+}
+
+#else
+
+typedef double gz_d2 __attribute__((vector_size(16)));
+
+typedef union gz_double_halves {
+  gz_d4 whole;
+  gz_d2 half[2];
+} gz_double_halves;
+
+GZ_INLINE gz_d2 gz_min_pair(gz_d2 a, gz_d2 b) {
+#if defined(__x86_64__)
+  return _mm_min_pd(a, b);
+#else
+  return (gz_d2){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
+#endif
+}
+
+GZ_INLINE gz_d4 gz_min_doubles(gz_d4 a, gz_d4 b) {
+  gz_double_halves left = {a}, right = {b};
+  return (gz_double_halves){.half = {gz_min_pair(left.half[0], right.half[0]),
+                                     gz_min_pair(left.half[1], right.half[1])}}
+      .whole;
+}
+
+GZ_INLINE gz_d4 gz_max_doubles(gz_d4 a, gz_d4 b) {
+  return -gz_min_doubles(-a, -b);
+}
+
+#endif
+
+#endif
