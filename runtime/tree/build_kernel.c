@@ -40,6 +40,8 @@ static void take_sample(const gz_builder *builder, const pending *range, gz_samp
   sample->count = count < wanted + wanted / 2 && count <= GZ_MAX_SAMPLE ? count : wanted;
   sample->block_count = (sample->count + GZ_LANES - 1) / GZ_LANES;
   sample->weight = (float)count / (float)sample->count;
+  // A strip has no more area than a square, but swells far more when its mesh deforms.
+  sample->squareness = builder->tree->padded ? 0.25f : 1e-4f;
   if (sample->count == count) {
     for (size_t block = 0; block < sample->block_count; block++) {
       load_block(builder, range->begin + block * GZ_LANES, &sample->blocks[block]);

@@ -48,7 +48,7 @@ typedef struct gz_patches {
   /// Vertex v is in the patches owners[owner_starts[v]] up to owners[owner_starts[v + 1]].
   uint32_t *owner_starts, *owners;
   atomic_uchar *freshness; ///< a gz_freshness for each sibling pair
-  uint32_t *touched; ///< room for every zone
+  uint32_t *touched;       ///< room for every zone
   size_t bytes;
 } gz_patches;
 

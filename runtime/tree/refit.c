@@ -182,8 +182,8 @@ bool gz_tree_move_vertices(graze_tree *tree, const gz_edit *edit, const graze_re
     gz_write_edit(edit, refit->vertices);
   }
 
-  bool snake =
-      method == GRAZE_REFIT_SNAKE || (method == GRAZE_REFIT_AUTO && !wide && is_local(tree, &found));
+  bool snake = method == GRAZE_REFIT_SNAKE ||
+               (method == GRAZE_REFIT_AUTO && !wide && is_local(tree, &found));
   refit->last = (graze_refit_result){.method = snake ? GRAZE_REFIT_SNAKE : GRAZE_REFIT_BOTTOM_UP};
   gz_snake_trace_clear(&refit->trace);
   gz_refit_zones(tree, snake ? &found.displacement : NULL, def);

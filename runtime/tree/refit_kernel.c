@@ -10,7 +10,8 @@ bool GZ_KERNEL(gz_all_within_limits)(const graze_vec3 *points, size_t count) {
   for (size_t i = 0; i < whole; i += 4) {
     GZ_UNROLL
     for (int part = 0; part < 3; part++) {
-      beyond |= limit - (gz_l4)gz_abs_doubles(gz_load_doubles((const double *)&points[i] + 4 * part));
+      beyond |=
+          limit - (gz_l4)gz_abs_doubles(gz_load_doubles((const double *)&points[i] + 4 * part));
     }
   }
   bool within = (beyond[0] | beyond[1] | beyond[2] | beyond[3]) >= 0;

@@ -40,8 +40,8 @@ typedef struct gz_snake_job {
   const graze_vec3 *vertices;
   const uint32_t *ids; ///< those that the box holds; at least one
   size_t count;
-  unsigned axes;         ///< a bit for each axis whose faces may move
-  double thinnest;       ///< a box no thicker than this along an axis is thin enough; above 2⁻⁹⁰⁰
+  unsigned axes;   ///< a bit for each axis whose faces may move
+  double thinnest; ///< a box no thicker than this along an axis is thin enough; above 2⁻⁹⁰⁰
   gz_snake_trace *trace; ///< may be NULL
   uint32_t node;         ///< for the trace
 } gz_snake_job;

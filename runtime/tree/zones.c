@@ -6,7 +6,7 @@
 #include "tree/refit.h"
 
 /// A zone is spoiled once it is this many times looser than when it was built.
-static const float SPOILING_FACTOR = 4;
+static const float SPOILING_FACTOR = 3;
 /// About the looseness of a flat, square patch, and of any box around two halves.
 static const float LEAST_LOOSENESS = 0.5f;
 
@@ -158,7 +158,8 @@ static void set_up_snake(zone_pass *pass, const graze_refit_def *def, gz_contour
                                .thinnest = gz_max(thinnest, 0x1p-899),
                                .trace = def->trace ? &tree->refit->trace : NULL};
   for (int axis = 0; axis < 3; axis++) {
-    pass->snake.axes |= (unsigned)(gz_component(moves->min, axis) < gz_component(moves->max, axis)) << axis;
+    pass->snake.axes |= (unsigned)(gz_component(moves->min, axis) < gz_component(moves->max, axis))
+                        << axis;
   }
 }
 

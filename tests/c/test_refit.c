@@ -23,7 +23,7 @@ static graze_mesh *torus(uint32_t segments) {
 
 /// Takes over the mesh.
 static graze_mesh *moved(graze_mesh *mesh, double scale, double offset) {
-  graze_shape shape = {mesh, {{offset * scale, 0, 0}, {0, 0, 0, 1}}, {scale, scale, scale}};
+  graze_shape shape = {mesh, {scale, scale, scale}, {{offset * scale, 0, 0}, {0, 0, 0, 1}}};
   graze_mesh *result;
   assert_ok(graze_mesh_unite(&shape, 1, &result));
   graze_mesh_release(mesh);
@@ -156,7 +156,8 @@ static void assert_snake_is_tight(const graze_tree *tree, const graze_snake *sna
     int axis = snake->axes[i];
     double low = gz_component(snake->after.min, axis), high = gz_component(snake->after.max, axis);
     double pixel = 2 * gz_component(gz_bounds_half(snake->before), axis) / 32;
-    double below = gz_component(tight.min, axis) - low, above = high - gz_component(tight.max, axis);
+    double below = gz_component(tight.min, axis) - low,
+           above = high - gz_component(tight.max, axis);
     assert_true(below >= 0 && above >= 0);
     // The first axis is always free to move.
     assert_true(below <= 2.001 * pixel || (i && low == gz_component(snake->before.min, axis)));
@@ -180,7 +181,8 @@ TEST(a_snake_ends_within_two_pixels_and_boxes_do_not_creep) {
     }
     // However long it has run, a box exceeds its patch by at most a quarter of its own size.
     const gz_patches *patches = &tree->refit->patches;
-    for (const gz_zone *zone = patches->zones; zone < patches->zones + patches->zone_count; zone++) {
+    for (const gz_zone *zone = patches->zones; zone < patches->zones + patches->zone_count;
+         zone++) {
       graze_vec3 half = gz_bounds_half(zone->box);
       graze_vec3 excess = gz_sub(gz_scale(half, 0.75), gz_bounds_half(tight_box(tree, zone)));
       double grain = 1e-7 + 1e-10 * gz_max_norm(zone->box.min);

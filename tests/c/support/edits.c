@@ -43,14 +43,21 @@ static graze_vec3 edited(const editor *edits, const edit_plan *plan, size_t id, 
   graze_vec3 at = edits->shape[id];
   switch (plan->kind) {
   case DENT:
-  case SHIFT: return gz_add(at, plan->push);
-  case SPIKE: return gz_add(edits->rest[id], gz_scale(plan->push, pow(plan->factor, 12)));
-  case NOISE: return gz_add(at, rng_point(random, 0.05 * edits->size));
-  case TO_POINT: return plan->center;
-  case TO_PLANE: *gz_part(&at, plan->axis) = gz_component(plan->center, plan->axis); return at;
+  case SHIFT:
+    return gz_add(at, plan->push);
+  case SPIKE:
+    return gz_add(edits->rest[id], gz_scale(plan->push, pow(plan->factor, 12)));
+  case NOISE:
+    return gz_add(at, rng_point(random, 0.05 * edits->size));
+  case TO_POINT:
+    return plan->center;
+  case TO_PLANE:
+    *gz_part(&at, plan->axis) = gz_component(plan->center, plan->axis);
+    return at;
   case GROW:
     return gz_add(plan->center, gz_scale(gz_sub(edits->rest[id], plan->center), plan->factor));
-  case TO_REST: break;
+  case TO_REST:
+    break;
   }
   return edits->rest[id];
 }
@@ -67,7 +74,9 @@ void editor_next(editor *edits, rng *random) {
     *gz_part(&plan.push, plan.axis) = 0;
   }
   bool local = plan.kind == DENT || (plan.kind != TO_REST && rng_int(random, 0, 1));
-  double radius = plan.kind == SPIKE ? 0 : local ? rng_real(random, 0, 0.5) * edits->size : INFINITY;
+  double radius = plan.kind == SPIKE ? 0
+                  : local            ? rng_real(random, 0, 0.5) * edits->size
+                                     : INFINITY;
   edits->count = 0;
   for (size_t id = 0; id < edits->vertex_count; id++) {
     if (gz_max_norm(gz_sub(edits->rest[id], plan.center)) <= radius) {
