@@ -35,6 +35,13 @@ static inline graze_vec3 gz_unrotate(const gz_transform *transform, graze_vec3 v
   return gz_add(gz_add(gz_scale(rows[0], v.x), gz_scale(rows[1], v.y)), gz_scale(rows[2], v.z));
 }
 
+/// Where it turns a unit axis to.
+static inline graze_vec3 gz_transform_axis(const gz_transform *transform, int axis) {
+  const graze_vec3 *rows = transform->rows;
+  return gz_vec(gz_component(rows[0], axis), gz_component(rows[1], axis),
+                gz_component(rows[2], axis));
+}
+
 static inline graze_vec3 gz_transform_point(const gz_transform *transform, graze_vec3 point) {
   return gz_add(gz_rotate(transform, point), transform->pose.position);
 }
@@ -73,6 +80,29 @@ static inline graze_quat gz_quat_multiply(graze_quat a, graze_quat b) {
                       (a.w * b.y + a.y * b.w) + (a.z * b.x - a.x * b.z),
                       (a.w * b.z + a.z * b.w) + (a.x * b.y - a.y * b.x),
                       (a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z)};
+}
+
+/// `inner`, then `outer`. Its rounding differs from that of a composed pose, so it serves bounds.
+static inline gz_transform gz_transform_compose(const gz_transform *outer,
+                                                const gz_transform *inner) {
+  const graze_vec3 *rows = outer->rows;
+  return (gz_transform){
+      {gz_unrotate(inner, rows[0]), gz_unrotate(inner, rows[1]), gz_unrotate(inner, rows[2])},
+      {gz_transform_point(outer, inner->pose.position),
+       gz_quat_multiply(outer->pose.rotation, inner->pose.rotation)}};
+}
+
+static inline gz_transform gz_transform_inverse(const gz_transform *transform) {
+  const graze_vec3 *rows = transform->rows;
+  return (gz_transform){
+      {{rows[0].x, rows[1].x, rows[2].x},
+       {rows[0].y, rows[1].y, rows[2].y},
+       {rows[0].z, rows[1].z, rows[2].z}},
+      {gz_untransform_point(transform, gz_vec(0, 0, 0)), gz_conjugate(transform->pose.rotation)}};
+}
+
+static inline gz_transform gz_transform_identity(void) {
+  return (gz_transform){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {{0, 0, 0}, {0, 0, 0, 1}}};
 }
 
 static inline bool gz_pose_equal(graze_pose a, graze_pose b) {

@@ -130,7 +130,8 @@ GZ_INLINE void gz_pair_boxes(const gz_relation *relation, const gz_boxes *a, con
 }
 
 /// The widest computed gap along the 15 separating axes. Cross axes keep their length, at most 1.
-GZ_INLINE gz_f8 gz_widest_gap(const gz_box_pairs *pairs) {
+/// Unless `shift` is NULL, box b sweeps from its offset plus that to its offset minus that.
+GZ_INLINE gz_f8 gz_widest_swept_gap(const gz_box_pairs *pairs, const gz_f8 *shift) {
   const gz_f8 *offset = pairs->offset, *half_a = pairs->half_a, *half_b = pairs->half_b;
   gz_f8 size[3][3], widest[3];
   GZ_UNROLL
@@ -147,19 +148,28 @@ GZ_INLINE gz_f8 gz_widest_gap(const gz_box_pairs *pairs) {
       face_a = gz_nmadd(half_b[i], size[j][i], face_a);
       face_b = gz_nmadd(half_a[i], size[i][j], face_b);
     }
-    widest[j] = gz_max8(face_a, face_b);
-
-    gz_f8 across[3];
+    gz_f8 across[3], shift_across[3];
     gz_cross8(offset, axis_b, across);
+    if (shift) {
+      face_a -= gz_abs8(shift[j]);
+      face_b -= gz_abs8(gz_dot8(shift, axis_b));
+      gz_cross8(shift, axis_b, shift_across);
+    }
+    widest[j] = gz_max8(face_a, face_b);
     GZ_UNROLL
     for (int i = 0; i < 3; i++) {
       int i1 = (i + 1) % 3, i2 = (i + 2) % 3, j1 = (j + 1) % 3, j2 = (j + 2) % 3;
       gz_f8 reach = gz_madd(half_a[i1], size[i2][j], half_a[i2] * size[i1][j]);
       reach = gz_madd(half_b[j1], size[i][j2], gz_madd(half_b[j2], size[i][j1], reach));
+      reach = shift ? reach + gz_abs8(shift_across[i]) : reach;
       widest[j] = gz_max8(widest[j], gz_abs8(across[i]) - reach);
     }
   }
   return gz_max8(gz_max8(widest[0], widest[1]), widest[2]);
+}
+
+GZ_INLINE gz_f8 gz_widest_gap(const gz_box_pairs *pairs) {
+  return gz_widest_swept_gap(pairs, NULL);
 }
 
 /// The most that a computed gap can be if the boxes do overlap; `sizes` is the sum of their six

@@ -13,14 +13,11 @@ typedef struct world_box {
 
 static world_box place_box(const gz_placed *placed, const gz_node *node) {
   const graze_tree *tree = placed->tree;
-  gz_transform local = gz_node_transform(node);
-  graze_vec3 center = gz_add(tree->origin, gz_scale(local.pose.position, tree->unit));
-  world_box box = {.center = gz_transform_point(&placed->transform, center),
-                   .error = 8 * gz_transform_error(&placed->transform, tree->bounds)};
+  world_box box = {.error = 8 * gz_transform_error(&placed->transform, tree->bounds)};
+  gz_node_box(tree, node, &box.center, box.arms);
+  box.center = gz_transform_point(&placed->transform, box.center);
   for (int axis = 0; axis < 3; axis++) {
-    graze_vec3 arm = gz_vec(axis == 0, axis == 1, axis == 2);
-    arm = gz_scale(gz_rotate(&local, arm), gz_node_half(node, axis) * tree->unit);
-    box.arms[axis] = gz_rotate(&placed->transform, arm);
+    box.arms[axis] = gz_rotate(&placed->transform, box.arms[axis]);
   }
   return box;
 }

@@ -6,6 +6,10 @@
 #include "geometry/transform.h"
 #include "graze/motion.h"
 
+/// The share of the smaller body's size, and of the movement, within which a sweep that is slow to
+/// decide may report a touch.
+#define GZ_SWEEP_TOLERANCE 0x1p-23
+
 /// One frame's movement within its parent's, over a step that runs from fraction 0 to 1.
 typedef struct gz_link {
   const struct gz_link *parent; ///< NULL under the world
@@ -17,6 +21,41 @@ typedef struct gz_link {
   graze_pose motion_start;   ///< the pose at which the motion was set
   double from_time, to_time; ///< on the motion's clock
 } gz_link;
+
+/// A part of the step, in fractions. Where `to` is the lower, time runs backward.
+typedef struct gz_span {
+  double from, to;
+} gz_span;
+
+/// The most parts into which a sweep cuts one step, at corners and for fast movement.
+enum {
+  GZ_MAX_SPANS = 1 << 20
+};
+
+/// Fails once a sweep has needed more spans than that.
+graze_status gz_check_span_count(size_t count);
+
+static inline bool gz_link_moves(const gz_link *link) {
+  return link->motion || !gz_pose_equal(link->from, link->to);
+}
+
+/// The steps on its motion's clock, at least 1. Time is rounded in proportion to that.
+static inline double gz_link_age(const gz_link *link) {
+  return link->motion ? link->to_time / (link->to_time - link->from_time) : 1;
+}
+
+/// The fraction of its first corner after `fraction`, or infinity if the step has none.
+double gz_link_next_corner(const gz_link *link, double fraction);
+
+/// The span from `*position` to `corner`, and moves `*position` past the corner, or to infinity at
+/// the end. Both keep clear of it by more than the rounding of a clock of that `age`.
+gz_span gz_span_to_corner(double *position, double corner, double age);
+
+/// Its pose in its parent's frame.
+graze_status gz_link_pose(const gz_link *link, double fraction, graze_pose *pose);
+
+/// Its bounds over a span without corners, in steps and radians.
+graze_movement gz_link_movement(const gz_link *link, gz_span span);
 
 /// The world pose of a link's frame at a fraction of the step.
 graze_status gz_path_pose(const gz_link *link, double fraction, graze_pose *pose);

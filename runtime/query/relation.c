@@ -15,13 +15,9 @@ bool gz_relate(const gz_placed *a, const gz_placed *b, gz_relation *relation) {
   // 5u·scale·|c| + 4u·|offset|, which over three axes gives the terms below.
   double reach_b = scale * tree_b->reach;
   double slack = world_error + GZ_ROUNDOFF * (16 * reach_b + 5 * gz_length(offset));
-  if (!(slack < 16)) {
-    return false;
-  }
 
   graze_quat turn =
       gz_quat_multiply(gz_conjugate(a->transform.pose.rotation), b->transform.pose.rotation);
-  const graze_vec3 *rows_a = a->transform.rows;
   *relation =
       (gz_relation){.rotation = {(float)turn.x, (float)turn.y, (float)turn.z, (float)turn.w},
                     .offset = {(float)offset.x, (float)offset.y, (float)offset.z},
@@ -30,12 +26,11 @@ bool gz_relate(const gz_placed *a, const gz_placed *b, gz_relation *relation) {
                     .vertex_error_a = GZ_ROUNDOFF * tree_a->reach,
                     .vertex_error_b = GZ_ROUNDOFF * (float)reach_b};
   for (int axis = 0; axis < 3; axis++) {
-    graze_vec3 axis_a = gz_vec(gz_component(rows_a[0], axis), gz_component(rows_a[1], axis),
-                               gz_component(rows_a[2], axis));
+    graze_vec3 axis_a = gz_transform_axis(&a->transform, axis);
     graze_vec3 row = gz_scale(gz_unrotate(&b->transform, axis_a), scale);
     relation->matrix[axis][0] = (float)row.x;
     relation->matrix[axis][1] = (float)row.y;
     relation->matrix[axis][2] = (float)row.z;
   }
-  return true;
+  return slack < 16;
 }

@@ -1,13 +1,12 @@
 // The task tree's inner levels: eight box tests at a time, whose survivors become subtasks.
-#include "query/box_lanes.h"
+#include "query/task_lanes.h"
 #include "query/walk.h"
 
 /// The outcome of eight tasks.
 typedef struct outcome {
   unsigned overlap;
-  unsigned split_a, split_b; ///< neither, for two leaves
-  gz_i8 next_a, next_b;      ///< the left child where split, and otherwise the node itself
-  gz_f8 remoteness;          ///< low for boxes that are likely to hold a hit
+  gz_split split;
+  gz_f8 remoteness; ///< low for boxes that are likely to hold a hit
 } outcome;
 
 GZ_INLINE outcome test_tasks(const gz_walk_plan *plan, const uint32_t *nodes_a,
@@ -19,50 +18,28 @@ GZ_INLINE outcome test_tasks(const gz_walk_plan *plan, const uint32_t *nodes_a,
   gz_pair_boxes(&plan->relation, &a, &b, &pairs);
   gz_f8 size_a = pairs.half_a[0] + pairs.half_a[1] + pairs.half_a[2];
   gz_f8 size_b = pairs.half_b[0] + pairs.half_b[1] + pairs.half_b[2];
-
-  // Unlike the paper, a box under half the other's size waits for it.
-  gz_i8 inner_a = gz_equal_int(a.count, gz_splat_int(0));
-  gz_i8 inner_b = gz_equal_int(b.count, gz_splat_int(0));
-  gz_i8 split_a = inner_a & ~(inner_b & gz_less(size_a + size_a, size_b));
-  gz_i8 split_b = inner_b & ~(inner_a & gz_less(size_b + size_b, size_a));
   gz_f8 sizes = size_a + size_b;
   gz_i8 apart = gz_less(gz_gap_error(&plan->relation, sizes), gz_widest_gap(&pairs));
   return (outcome){.overlap = lanes & ~gz_bits(apart),
-                   .split_a = gz_bits(split_a),
-                   .split_b = gz_bits(split_b),
-                   .next_a = gz_select_int(split_a, a.first, gz_load_int(nodes_a)),
-                   .next_b = gz_select_int(split_b, b.first, gz_load_int(nodes_b)),
+                   .split = gz_choose_split(&a, size_a, nodes_a, &b, size_b, nodes_b),
                    .remoteness = gz_dot8(pairs.offset, pairs.offset) / (sizes * sizes)};
 }
 
-/// Appends the chosen lanes to two lists of equal length, and gives the new length.
-GZ_INLINE size_t append(uint32_t *list_a, uint32_t *list_b, size_t count, gz_i8 nodes_a,
-                        gz_i8 nodes_b, unsigned lanes) {
-  gz_i8 order = gz_packing_order(lanes);
-  gz_store_int(&list_a[count], gz_permute_int(nodes_a, order));
-  gz_store_int(&list_b[count], gz_permute_int(nodes_b, order));
-  return count + gz_count_lanes(lanes);
-}
-
 GZ_INLINE void queue_leaves(gz_walk *walk, const outcome *tested) {
-  walk->leaf_count = append(walk->leaves_a, walk->leaves_b, walk->leaf_count, tested->next_a,
-                            tested->next_b, tested->overlap & ~(tested->split_a | tested->split_b));
+  const gz_split *split = &tested->split;
+  walk->leaf_count =
+      gz_append_lanes(walk->leaves_a, walk->leaves_b, walk->leaf_count, split->next_a,
+                      split->next_b, tested->overlap & ~(split->a | split->b));
 }
 
 GZ_INLINE void push_subtasks(gz_walk *walk, const outcome *tested) {
-  unsigned split_a = tested->overlap & tested->split_a, split_b = tested->overlap & tested->split_b;
-  uint32_t *tasks_a = walk->tasks_a.items, *tasks_b = walk->tasks_b.items;
-  gz_i8 left_a = tested->next_a, left_b = tested->next_b;
-  size_t count = walk->tasks_a.count;
-  count = append(tasks_a, tasks_b, count, left_a, left_b, split_a | split_b);
-  count = append(tasks_a, tasks_b, count, left_a + 1, left_b, split_a);
-  count = append(tasks_a, tasks_b, count, left_a, left_b + 1, split_b);
-  walk->tasks_a.count = append(tasks_a, tasks_b, count, left_a + 1, left_b + 1, split_a & split_b);
+  walk->tasks_a.count = gz_append_subtasks(walk->tasks_a.items, walk->tasks_b.items,
+                                           walk->tasks_a.count, &tested->split, tested->overlap);
 }
 
 // The likeliest task's subtasks go on top of the stack.
 GZ_INLINE void push_subtasks_nearest_last(gz_walk *walk, const outcome *tested) {
-  unsigned lanes = tested->overlap & (tested->split_a | tested->split_b);
+  unsigned lanes = tested->overlap & (tested->split.a | tested->split.b);
   // With the lane in its low bits, every key is different, and its rank is a count.
   gz_f8 keys = (gz_f8)(((gz_i8)tested->remoteness & ~7) | (gz_i8){0, 1, 2, 3, 4, 5, 6, 7});
   int by_rank[GZ_LANES] = {0};
@@ -73,9 +50,9 @@ GZ_INLINE void push_subtasks_nearest_last(gz_walk *walk, const outcome *tested) 
   size_t count = walk->tasks_a.count;
   for (unsigned rank = 0; rank < gz_count_lanes(lanes); rank++) {
     int lane = by_rank[rank];
-    int split_a = (int)(tested->split_a >> lane & 1), split_b = (int)(tested->split_b >> lane & 1);
-    gz_i4 nodes_a = tested->next_a[lane] + (gz_i4){0, split_a, 1, 0};
-    gz_i4 nodes_b = tested->next_b[lane] + (gz_i4){0, split_b, 0, 1};
+    int split_a = (int)(tested->split.a >> lane & 1), split_b = (int)(tested->split.b >> lane & 1);
+    gz_i4 nodes_a = tested->split.next_a[lane] + (gz_i4){0, split_a, 1, 0};
+    gz_i4 nodes_b = tested->split.next_b[lane] + (gz_i4){0, split_b, 0, 1};
     memcpy(&walk->tasks_a.items[count], &nodes_a, sizeof nodes_a);
     memcpy(&walk->tasks_b.items[count], &nodes_b, sizeof nodes_b);
     count += split_a && split_b ? 4 : 2;
@@ -94,19 +71,6 @@ static graze_status note_visits(gz_visits *visits, const uint32_t *nodes_a, cons
   return GRAZE_OK;
 }
 
-/// Pops `count` nodes. Spare lanes repeat one of them, so that all are safe to load.
-GZ_INLINE void pop_nodes(graze_tree *tree, uint32_t *top, size_t count, uint32_t *nodes) {
-  gz_store_int(&top[count], gz_splat_int((int32_t)top[0]));
-  for (size_t i = 0; i < count; i += GZ_LANES) {
-    gz_store_int(&nodes[i], gz_load_int(&top[i]));
-  }
-  if (tree->refit) {
-    for (size_t i = 0; i < count; i++) {
-      gz_tree_node(tree, nodes[i]);
-    }
-  }
-}
-
 GZ_INLINE void prefetch_tasks(const gz_walk_plan *plan, const uint32_t *nodes_a,
                               const uint32_t *nodes_b) {
   GZ_UNROLL
@@ -122,8 +86,8 @@ GZ_INLINE graze_status run_round(gz_walk *walk, size_t count, bool nearest_first
   GZ_TRY(gz_walk_reserve(walk, 3 * count));
   uint32_t nodes_a[GZ_ROUND_TASKS], nodes_b[GZ_ROUND_TASKS];
   size_t bottom = walk->tasks_a.count -= count;
-  pop_nodes(plan->a->tree, &walk->tasks_a.items[bottom], count, nodes_a);
-  pop_nodes(plan->b->tree, &walk->tasks_b.items[bottom], count, nodes_b);
+  gz_pop_nodes(plan->a->tree, &walk->tasks_a.items[bottom], count, nodes_a);
+  gz_pop_nodes(plan->b->tree, &walk->tasks_b.items[bottom], count, nodes_b);
   walk->walker->box_tests += count;
   for (size_t first = 0; first < count; first += GZ_LANES) {
     if (first + GZ_LANES < count) {
@@ -139,7 +103,7 @@ GZ_INLINE graze_status run_round(gz_walk *walk, size_t count, bool nearest_first
     }
     if (plan->visits) {
       GZ_TRY(note_visits(plan->visits, &nodes_a[first], &nodes_b[first], lanes,
-                         (unsigned[]){tested.overlap, tested.split_a, tested.split_b}));
+                         (unsigned[]){tested.overlap, tested.split.a, tested.split.b}));
     }
   }
   return GRAZE_OK;

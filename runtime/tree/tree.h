@@ -114,6 +114,16 @@ static inline gz_transform gz_node_transform(const gz_node *node) {
       (graze_pose){{node->center[0], node->center[1], node->center[2]}, {q[0], q[1], q[2], q[3]}});
 }
 
+/// A node's box in the mesh's frame. Its arms are its axes times its half sizes.
+static inline void gz_node_box(const graze_tree *tree, const gz_node *node, graze_vec3 *center,
+                               graze_vec3 arms[3]) {
+  gz_transform local = gz_node_transform(node);
+  *center = gz_add(tree->origin, gz_scale(local.pose.position, tree->unit));
+  for (int axis = 0; axis < 3; axis++) {
+    arms[axis] = gz_scale(gz_transform_axis(&local, axis), gz_node_half(node, axis) * tree->unit);
+  }
+}
+
 /// A triangle in the mesh's frame.
 static inline gz_triangle gz_tree_triangle(const graze_tree *tree, uint32_t triangle) {
   const uint32_t *corners = &tree->mesh->indices[3 * (size_t)triangle];

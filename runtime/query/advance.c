@@ -1,0 +1,274 @@
+// Conservative advancement, with a separating direction that turns as the triangles do.
+//
+// Over a stride, let the direction n and the vector d between two corners each run straight from
+// their first to their last value. Then n·d is a quadratic, the corners' true paths stray from it
+// by another, and the triangles are apart until the first root of the difference. That bound is
+// good to second order, so a hair's gap costs few strides and an impact is reached as by Newton.
+#include "query/advance.h"
+
+#include "geometry/nearest.h"
+
+enum {
+  /// A clean hit needs a handful of strides. After this many, the tolerance will do.
+  PATIENT_STRIDES = 48,
+  FACE_FEATURES = 2,
+  EDGE_FEATURES = 9,
+  /// The two faces, the nine edge pairs, and the nearest corner and edge.
+  FEATURES = FACE_FEATURES + EDGE_FEATURES + 1,
+  CORNER_EDGE_PAIRS = 18,
+};
+
+/// Lengths are scaled to make the noise this, so that no product overflows or underflows.
+static const double NOISE = 0x1p-45;
+
+/// The two triangles at one moment, in a's frame.
+typedef struct moment {
+  graze_vec3 corners[2][3];
+} moment;
+
+typedef struct pursuit {
+  gz_passage *passage;
+  gz_triangle first[2], last[2]; ///< in each body's frame, at the two ends of the step
+  double zoom;
+  double level; ///< the distance sought plus the noise, scaled
+  bool curved;
+} pursuit;
+
+static graze_status find_moment(const pursuit *pair, double progress, moment *result) {
+  gz_transform to_a;
+  GZ_TRY(gz_passage_transform(pair->passage, progress, &to_a));
+  double fraction = gz_passage_fraction(pair->passage, progress);
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 a = gz_lerp(pair->first[0].corners[i], pair->last[0].corners[i], fraction);
+    graze_vec3 b = gz_lerp(pair->first[1].corners[i], pair->last[1].corners[i], fraction);
+    result->corners[0][i] = gz_scale(a, pair->zoom);
+    result->corners[1][i] = gz_scale(gz_transform_point(&to_a, b), pair->zoom);
+  }
+  return GRAZE_OK;
+}
+
+static graze_vec3 edge_of(const moment *at, int body, int edge) {
+  return gz_sub(at->corners[body][(edge + 1) % 3], at->corners[body][edge]);
+}
+
+// Cancellation can leave a direction leaning along the long edge that it should be square to.
+static graze_vec3 squared_to(graze_vec3 v, graze_vec3 edge) {
+  double length = gz_dot(edge, edge);
+  return length > 0x1p-300 ? gz_sub(v, gz_scale(edge, gz_dot(v, edge) / length)) : v;
+}
+
+static graze_vec3 across_both(graze_vec3 u, graze_vec3 v) {
+  return squared_to(gz_cross(u, v), gz_dot(u, u) > gz_dot(v, v) ? u : v);
+}
+
+/// From an edge of one triangle to a corner of the other.
+static graze_vec3 edge_to_corner(const moment *at, int which) {
+  int body = which / 9, edge = which / 3 % 3;
+  graze_vec3 along = edge_of(at, body, edge), corner = at->corners[!body][which % 3];
+  graze_vec3 offset = gz_sub(corner, at->corners[body][edge]);
+  double reach = gz_dot(offset, along);
+  if (reach >= gz_dot(along, along)) {
+    return gz_sub(corner, at->corners[body][(edge + 1) % 3]);
+  }
+  return reach <= 0 ? offset : squared_to(squared_to(offset, along), along);
+}
+
+static int nearest_corner_and_edge(const moment *at) {
+  int nearest = 0;
+  double least = INFINITY;
+  for (int which = 0; which < CORNER_EDGE_PAIRS; which++) {
+    graze_vec3 offset = edge_to_corner(at, which);
+    if (gz_dot(offset, offset) < least) {
+      least = gz_dot(offset, offset);
+      nearest = which;
+    }
+  }
+  return nearest;
+}
+
+/// A feature's unit direction, of either sign, or zero. Two triangles that are apart are as far
+/// apart along one of these.
+static graze_vec3 direction_of(const moment *at, int feature) {
+  int edges = feature - FACE_FEATURES;
+  graze_vec3 v = edges < 0 ? across_both(edge_of(at, feature, 0), edge_of(at, feature, 2))
+                 : edges < EDGE_FEATURES
+                     ? across_both(edge_of(at, 0, edges / 3), edge_of(at, 1, edges % 3))
+                     : edge_to_corner(at, edges - EDGE_FEATURES);
+  double squared = gz_dot(v, v);
+  return gz_scale(v, squared > 0x1p-600 ? 1 / sqrt(squared) : 0);
+}
+
+/// How far b lies beyond a along `direction`. `*sign` is -1 where that is along its opposite.
+static double gap_along(const moment *at, graze_vec3 direction, double *sign) {
+  double low[2], high[2];
+  for (int body = 0; body < 2; body++) {
+    const graze_vec3 *corners = at->corners[body];
+    double p = gz_dot(direction, corners[0]), q = gz_dot(direction, corners[1]);
+    double r = gz_dot(direction, corners[2]);
+    low[body] = gz_min(gz_min(p, q), r);
+    high[body] = gz_max(gz_max(p, q), r);
+  }
+  double forward = low[1] - high[0], backward = low[0] - high[1];
+  *sign = forward >= backward ? 1 : -1;
+  return gz_max(forward, backward);
+}
+
+/// The first root, or 1, of the quadratic with these Bernstein coefficients. `start` is positive.
+static double first_root(double start, double middle, double end) {
+  double discriminant = middle * middle - start * end;
+  if (end > 0 && (middle >= 0 || discriminant < 0)) {
+    return 1;
+  }
+  return gz_min(start / (start - middle + sqrt(discriminant)), 1);
+}
+
+/// The share of a stride for which a direction that turns from `first` to `last` separates.
+static double clear_share(const pursuit *pair, const moment *now, const moment *ahead,
+                          double stride, graze_vec3 first, graze_vec3 last) {
+  double sag = 0, share = 1;
+  if (pair->curved) {
+    sag = gz_max(gz_passage_acceleration_along(pair->passage, first),
+                 gz_passage_acceleration_along(pair->passage, last)) *
+          (pair->zoom * stride * stride / 4);
+  }
+  double heights[2][3][3];
+  for (int i = 0; i < 6; i++) {
+    graze_vec3 from = now->corners[i / 3][i % 3], to = ahead->corners[i / 3][i % 3];
+    double *height = heights[i / 3][i % 3];
+    height[0] = gz_dot(first, from);
+    height[1] = (gz_dot(first, to) + gz_dot(last, from)) / 2;
+    height[2] = gz_dot(last, to);
+  }
+  for (int i = 0; i < 9; i++) {
+    const double *a = heights[0][i / 3], *b = heights[1][i % 3];
+    share = gz_min(share, first_root(b[0] - a[0] - pair->level, b[1] - a[1] - pair->level - sag,
+                                     b[2] - a[2] - pair->level));
+  }
+  return share;
+}
+
+/// The most of a stride that any feature proves clear. It is 0 if no gap exceeds `enough`.
+static double best_share(const pursuit *pair, const moment *now, const moment *ahead, double stride,
+                         double enough) {
+  double best = 0;
+  for (int i = 0; i < FEATURES && best < 1; i++) {
+    int feature = i == FEATURES - 1 ? i + nearest_corner_and_edge(now) : i;
+    double sign;
+    graze_vec3 first = direction_of(now, feature);
+    if (gap_along(now, first, &sign) > enough) {
+      graze_vec3 last = direction_of(ahead, feature);
+      last = gz_dot(first, last) > 0.5 ? last : first;
+      best = gz_max(
+          best, clear_share(pair, now, ahead, stride, gz_scale(first, sign), gz_scale(last, sign)));
+    }
+  }
+  return best;
+}
+
+typedef struct ring {
+  double inner, outer;
+} ring;
+
+/// The range of a triangle's distances from a line.
+static ring ring_of(const graze_vec3 corners[3], graze_vec3 anchor, graze_vec3 axis) {
+  graze_vec3 flat[3];
+  for (int i = 0; i < 3; i++) {
+    flat[i] = gz_cross(gz_sub(corners[i], anchor), axis);
+  }
+  double inner = INFINITY, outer = 0, least_turn = INFINITY, most_turn = -INFINITY;
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 from = flat[i], along = gz_sub(flat[(i + 1) % 3], from);
+    double length = gz_dot(along, along), reach = -gz_dot(from, along);
+    graze_vec3 nearest =
+        reach <= 0 ? from : gz_add(from, gz_scale(along, reach < length ? reach / length : 1));
+    double turn = gz_dot(gz_cross(from, along), axis);
+    inner = gz_min(inner, gz_dot(nearest, nearest));
+    outer = gz_max(outer, gz_dot(from, from));
+    least_turn = gz_min(least_turn, turn);
+    most_turn = gz_max(most_turn, turn);
+  }
+  return (ring){least_turn < 0 && most_turn > 0 ? sqrt(inner) : 0, sqrt(outer)};
+}
+
+// A spin keeps each point's distance from its axis, which settles a shaft in a bore at once.
+static bool rings_are_apart(const pursuit *pair, const moment *end, double gap) {
+  const gz_passage *passage = pair->passage;
+  graze_vec3 anchor = gz_scale(passage->spindle->anchor, pair->zoom), axis = passage->spindle->axis;
+  ring a = ring_of(end->corners[0], anchor, axis), b = ring_of(end->corners[1], anchor, axis);
+  return gz_max(a.inner - b.outer, b.inner - a.outer) > gap * pair->zoom;
+}
+
+/// Fills in one body's triangle, and gives how far its corners move within that body.
+static double load_triangle(pursuit *pair, int body, uint32_t triangle, double *reach) {
+  const gz_mover *mover = body ? pair->passage->b : pair->passage->a;
+  pair->last[body] = gz_tree_triangle(mover->placed.tree, triangle);
+  pair->first[body] = mover->flexing ? gz_mover_triangle(mover, triangle, 0) : pair->last[body];
+  double flex = 0, farthest = 0;
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 first = pair->first[body].corners[i], last = pair->last[body].corners[i];
+    farthest = gz_max(farthest, gz_max(gz_sum_norm(first), gz_sum_norm(last)));
+    flex = mover->flexing ? gz_max(flex, gz_norm(gz_sub(last, first))) : 0;
+  }
+  *reach += farthest;
+  return flex;
+}
+
+static graze_status pursue(const pursuit *pair, moment ahead, double horizon, double tolerance,
+                           double *progress) {
+  moment now;
+  GZ_TRY(find_moment(pair, 0, &now));
+  double at = 0, stride = 1;
+  for (size_t count = 1; at <= horizon; count++) {
+    double enough = pair->level + (count > PATIENT_STRIDES ? NOISE + tolerance : NOISE);
+    double target = gz_min(at + stride, 1);
+    if (count > 1) {
+      GZ_TRY(gz_check_span_count(count));
+      GZ_TRY(find_moment(pair, target, &ahead));
+    }
+    stride = target - at;
+    double share = best_share(pair, &now, &ahead, stride, enough);
+    if (share == 0 || (share == 1 && target == 1)) {
+      *progress = share == 0 ? at : INFINITY;
+      break;
+    }
+    if (share == 1) {
+      at = target;
+      now = ahead;
+      stride *= 4;
+    } else {
+      at += share * stride;
+      GZ_TRY(find_moment(pair, at, &now));
+      // Where curvature limits a stride, this tends to the longest one that is wholly clear.
+      stride = gz_max(stride * sqrt(share), 0x1p-50);
+    }
+  }
+  return GRAZE_OK;
+}
+
+graze_status gz_advance(gz_passage *passage, const gz_advance_goal *goal, uint32_t triangle_a,
+                        uint32_t triangle_b, double *progress) {
+  *progress = INFINITY;
+  pursuit pair = {.passage = passage, .zoom = 1};
+  double reach = 0;
+  double flex_a = load_triangle(&pair, 0, triangle_a, &reach);
+  double flex_b = load_triangle(&pair, 1, triangle_b, &reach);
+  moment end;
+  GZ_TRY(find_moment(&pair, 1, &end));
+  gz_pace pace = gz_passage_measure(passage, end.corners[1], 3, flex_b);
+  double noise = gz_passage_noise(passage, reach, pace.speed + flex_a * passage->length);
+  double tolerance = GZ_SWEEP_TOLERANCE * (goal->size + pace.acceleration / 8 + flex_a + flex_b);
+  pair.zoom = NOISE / noise;
+  pair.level = (goal->distance + noise) * pair.zoom;
+  pair.curved = pace.acceleration > 0;
+  for (int i = 0; i < 6; i++) {
+    end.corners[i / 3][i % 3] = gz_scale(end.corners[i / 3][i % 3], pair.zoom);
+  }
+  if (passage->spindle) {
+    double wobble = passage->wobble + flex_a + flex_b;
+    if (rings_are_apart(&pair, &end,
+                        goal->distance + wobble + gz_passage_noise(passage, reach, wobble))) {
+      return GRAZE_OK;
+    }
+  }
+  return pursue(&pair, end, goal->horizon, tolerance * pair.zoom, progress);
+}

@@ -1,0 +1,107 @@
+// The task tree of one leg: the separating axis test of a box that moves, eight at a time.
+#include "query/legs.h"
+#include "query/task_lanes.h"
+
+/// Box b moves from its offset plus `shift` to its offset minus that, without turning.
+GZ_INLINE gz_f8 swept_gap_along_centres(const gz_box_pairs *pairs, const gz_f8 shift[3]) {
+  gz_f8 share = gz_dot8(pairs->offset, shift) / (gz_dot8(shift, shift) + 0x1p-100f), line[3];
+  share = gz_min8(gz_max8(share, gz_splat(-1)), gz_splat(1));
+  GZ_UNROLL
+  for (int i = 0; i < 3; i++) {
+    line[i] = gz_nmadd(share, shift[i], pairs->offset[i]);
+  }
+  gz_f8 gap = gz_dot8(line, pairs->offset) - gz_abs8(gz_dot8(line, shift));
+  GZ_UNROLL
+  for (int j = 0; j < 3; j++) {
+    gz_f8 axis_b[3] = {pairs->turn[0][j], pairs->turn[1][j], pairs->turn[2][j]};
+    gap = gz_nmadd(pairs->half_a[j], gz_abs8(line[j]), gap);
+    gap = gz_nmadd(pairs->half_b[j], gz_abs8(gz_dot8(line, axis_b)), gap);
+  }
+  return gap / gz_sqrt8(gz_dot8(line, line) + 0x1p-100f);
+}
+
+GZ_INLINE gz_f8 flex_of(const gz_flex *flex, const graze_tree *tree, const uint32_t *nodes,
+                        double factor) {
+  gz_f8 travel = {0};
+  for (int lane = 0; flex->start && lane < GZ_LANES; lane++) {
+    travel[lane] = (float)(gz_node_travel(tree, nodes[lane]) * factor);
+  }
+  return travel;
+}
+
+GZ_INLINE void append_pairs(gz_node_pairs *list, gz_i8 nodes_a, gz_i8 nodes_b, unsigned lanes) {
+  list->a.count =
+      gz_append_lanes(list->a.items, list->b.items, list->a.count, nodes_a, nodes_b, lanes);
+}
+
+GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_t *nodes_a,
+                         const uint32_t *nodes_b, unsigned lanes) {
+  const gz_passage *passage = &sweep->passage;
+  const graze_tree *tree_a = passage->a->placed.tree, *tree_b = passage->b->placed.tree;
+  gz_boxes a, b;
+  gz_box_pairs pairs;
+  gz_load_boxes(tree_a->nodes, nodes_a, &a);
+  gz_load_boxes(tree_b->nodes, nodes_b, &b);
+  gz_pair_boxes(&leg->end, &a, &b, &pairs);
+  gz_f8 back[3], shift[3];
+  GZ_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float *row = leg->back[i];
+    back[i] =
+        gz_dot8((gz_f8[]){gz_splat(row[0]), gz_splat(row[1]), gz_splat(row[2])}, b.center) + row[3];
+  }
+  gz_unrotate8(a.rotation, back, shift);
+  GZ_UNROLL
+  for (int i = 0; i < 3; i++) {
+    pairs.offset[i] += shift[i];
+  }
+
+  gz_f8 size_a = pairs.half_a[0] + pairs.half_a[1] + pairs.half_a[2];
+  gz_f8 size_b = pairs.half_b[0] + pairs.half_b[1] + pairs.half_b[2];
+  gz_f8 sizes = size_a + size_b, shift_size = gz_sum_norm8(shift);
+  gz_f8 pad = gz_madd(gz_sqrt8(gz_dot8(pairs.half_b, pairs.half_b) + 0x1p-100f),
+                      gz_splat(leg->twist), gz_splat(leg->reach)) +
+              flex_of(&passage->flex_a, tree_a, nodes_a, leg->flex) +
+              flex_of(&passage->flex_b, tree_b, nodes_b, leg->flex);
+  // Boxes that come within `pad` have an offset no longer than the sum below.
+  gz_f8 limit = pad + gz_gap_error(&leg->end, sizes + 2 * (shift_size + pad));
+  gz_i8 apart = gz_less(limit, gz_widest_swept_gap(&pairs, shift));
+  if (leg->keeps_distance) {
+    apart |= gz_less(limit, swept_gap_along_centres(&pairs, shift));
+  }
+  unsigned overlap = lanes & ~gz_bits(apart);
+
+  // Floats can't resolve a box beside a far larger leaf, whose triangles make better tests anyway.
+  unsigned inner_a = gz_bits(gz_equal_int(a.count, gz_splat_int(0)));
+  unsigned inner_b = gz_bits(gz_equal_int(b.count, gz_splat_int(0)));
+  unsigned leaves = overlap & ~inner_a & (~inner_b | gz_bits(gz_less(8 * size_b, size_a)));
+  unsigned slow = gz_bits(gz_less(shift_size + leg->restlessness, sizes));
+  unsigned deferred = leg->can_halve ? overlap & ~leaves & ~slow : 0;
+  gz_i8 own_a = gz_load_int(nodes_a), own_b = gz_load_int(nodes_b);
+  append_pairs(&sweep->leaves, own_a, own_b, leaves);
+  append_pairs(&sweep->deferred, own_a, own_b, deferred);
+
+  gz_split split = gz_choose_split(&a, size_a, nodes_a, &b, size_b, nodes_b);
+  gz_node_pairs *tasks = &sweep->tasks;
+  tasks->a.count = gz_append_subtasks(tasks->a.items, tasks->b.items, tasks->a.count, &split,
+                                      overlap & ~(leaves | deferred));
+}
+
+graze_status GZ_KERNEL(gz_leg_tasks)(gz_sweep *sweep, const gz_leg_lanes *leg) {
+  gz_node_pairs *tasks = &sweep->tasks;
+  while (tasks->a.count > 0 && sweep->leaves.a.count < GZ_ROUND_TASKS) {
+    size_t count = tasks->a.count < GZ_ROUND_TASKS ? tasks->a.count : GZ_ROUND_TASKS;
+    GZ_TRY(gz_node_pairs_reserve(tasks, 3 * count));
+    GZ_TRY(gz_node_pairs_reserve(&sweep->leaves, count));
+    GZ_TRY(gz_node_pairs_reserve(&sweep->deferred, count));
+    uint32_t nodes_a[GZ_ROUND_TASKS], nodes_b[GZ_ROUND_TASKS];
+    size_t bottom = tasks->a.count -= count;
+    gz_pop_nodes(sweep->passage.a->placed.tree, &tasks->a.items[bottom], count, nodes_a);
+    gz_pop_nodes(sweep->passage.b->placed.tree, &tasks->b.items[bottom], count, nodes_b);
+    sweep->sweeper->box_tests += count;
+    for (size_t first = 0; first < count; first += GZ_LANES) {
+      run_tasks(sweep, leg, &nodes_a[first], &nodes_b[first], gz_first_lanes(count - first));
+    }
+  }
+  return GRAZE_OK;
+}
