@@ -8,11 +8,23 @@ pkg_check_modules(FCL REQUIRED IMPORTED_TARGET fcl)
 set_target_properties(PkgConfig::FCL PROPERTIES INTERFACE_COMPILE_OPTIONS "") # asks for C++11
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp engines/*.cpp)
-add_executable(graze_bench EXCLUDE_FROM_ALL ${sources})
-target_include_directories(graze_bench PRIVATE .)
-target_link_libraries(graze_bench PRIVATE graze_oracle)
-set_target_properties(graze_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_library(graze_workloads STATIC EXCLUDE_FROM_ALL harness/measure.cpp harness/workloads.cpp)
+target_include_directories(graze_workloads PUBLIC .)
+target_link_libraries(graze_workloads PUBLIC graze_oracle)
+
+add_custom_target(bench)
+function(add_bench_program name library)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(bench ${name})
+endfunction()
+
+set(baselines baselines/baselines.cpp baselines/dop_tree.cpp baselines/obb_tree.cpp)
+set_source_files_properties(${baselines} PROPERTIES COMPILE_OPTIONS -march=native)
+add_bench_program(graze_bench graze_workloads
+  harness/main.cpp harness/referee.cpp engines/graze.cpp ${baselines})
+add_bench_program(graze_scenarios graze_workloads scenarios/main.cpp scenarios/scenarios.cpp)
 
 # graze is measured as it ships; a rival gets all that this CPU and compiler can give it. Each is a
 # target of its own, so that CGAL's -frounding-math slows no other.
@@ -29,14 +41,9 @@ add_peer(fcl PkgConfig::FCL)
 add_peer(embree ${EMBREE_LIBRARY})
 add_peer(cgal cgal_headers)
 
-add_custom_target(bench DEPENDS graze_bench)
-
 # A C program of its own that links libgraze: tests/bench/programs/NAME.c gives build/bench_NAME.
 file(GLOB program_sources CONFIGURE_DEPENDS programs/*.c)
 foreach(source ${program_sources})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(bench_${name} PRIVATE graze_static)
-  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  add_dependencies(bench bench_${name})
+  add_bench_program(bench_${name} graze_static ${source})
 endforeach()

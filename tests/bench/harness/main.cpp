@@ -2,14 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <ctime>
-#include <fstream>
-#include <map>
 #include <sstream>
 
-#include <malloc.h>
-
+#include "baselines/baselines.hpp"
 #include "engines/graze.hpp"
+#include "measure.hpp"
 #include "referee.hpp"
 #include "workloads.hpp"
 
@@ -17,8 +14,10 @@ namespace {
 
 const char usage[] =
     "Usage: graze_bench WORKLOAD [NAME=VALUE...]\n"
+    "  WORKLOAD       pair, pair_cad, large_pair, pipes, flush, crowd, swarm, sparse, dent or swim\n"
     "  question=all   or any, or distance\n"
-    "  engines=graze  a list with commas; put the likely fastest rival first\n"
+    "  engines=graze  with commas, the likely fastest rival first: graze, graze_two_threads, fcl,\n"
+    "                 embree, embree_rebuilt, cgal, or a name from baselines/baselines.hpp\n"
     "  passes=5       timed passes, of which the median is reported\n"
     "  steps=N        in each pass, instead of the workload's own number\n"
     "  size=N         bodies or triangles, where that can vary\n"
@@ -26,22 +25,6 @@ const char usage[] =
     "  patience=3     a rival this many times slower than an earlier one stops early\n"
     "  replay=0       1 gives every pass the same steps, so that only the first builds trees\n"
     "  clock=cpu      or wall, for engines that use threads\n";
-
-using Options = std::map<std::string, std::string>;
-
-Options parse_options(int count, char **arguments) {
-  Options options = {{"question", "all"}, {"engines", "graze"}, {"passes", "5"},
-                     {"steps", "0"},      {"size", "0"},        {"check", "0"},
-                     {"patience", "3"},   {"clock", "cpu"},     {"replay", "0"}};
-  for (int i = 0; i < count; i++) {
-    std::string argument = arguments[i], name = argument.substr(0, argument.find('='));
-    if (name == argument || !options.count(name)) {
-      throw std::runtime_error("unknown option " + argument + "\n" + usage);
-    }
-    options[name] = argument.substr(name.size() + 1);
-  }
-  return options;
-}
 
 Question question_named(const std::string &name) {
   const std::map<std::string, Question> questions = {
@@ -66,30 +49,10 @@ std::unique_ptr<Engine> make_engine(const std::string &name, const Scene &scene,
   if (name == "cgal") {
     return make_cgal(scene, question);
   }
-  throw std::runtime_error("no engine is called " + name);
-}
-
-/// A field of /proc/self/status, such as "VmRSS:".
-double status_bytes(const std::string &field) {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != field) {
+  if (std::unique_ptr<Engine> baseline = make_baseline(name, scene)) {
+    return baseline;
   }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return 1024 * kibibytes;
-}
-
-/// Starts the count of peak memory again, and gives the memory now in use.
-double reset_peak_memory() {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << 5;
-  return status_bytes("VmRSS:");
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  throw std::runtime_error("no engine is called " + name);
 }
 
 struct Entrant {
@@ -167,7 +130,7 @@ public:
     }
   }
 
-  void report(double peak_bytes) const {
+  void report(double peak) const {
     for (const Entrant &entrant : entrants) {
       printf(R"({"engine":"%s","exact":%s,"ms":%.6g,"setup_ms":%.6g,"cold_ms":%.6g,"steps":%d,)"
              R"("mean_answer":%.12g,"checked":%zu,"differences":%zu,"triangles":%zu,)"
@@ -177,15 +140,13 @@ public:
              entrant.setup_ms, entrant.cold_ms, entrant.timed_steps,
              entrant.sum / std::max(entrant.timed_steps, 1), entrant.verdict.expected,
              entrant.verdict.differences, workload.scene.mesh_of(0).triangle_count(),
-             entrant.engine->tree_bytes(), peak_bytes);
+             entrant.engine->tree_bytes(), peak);
     }
   }
 
 private:
   double now() const {
-    timespec time = {};
-    clock_gettime(clock, &time);
-    return 1e3 * time.tv_sec + 1e-6 * time.tv_nsec;
+    return milliseconds(clock);
   }
 
   /// Some rivals take a second for a step that another does in a millisecond.
@@ -239,7 +200,7 @@ void run(const std::string &name, const Options &options) {
     workload.steps = steps;
   }
   Contest contest(std::move(workload), options);
-  double bytes_before = reset_peak_memory();
+  double bytes_before = reset_peak_bytes();
   std::istringstream engines(options.at("engines"));
   for (std::string engine; std::getline(engines, engine, ',');) {
     contest.enter(engine);
@@ -248,21 +209,14 @@ void run(const std::string &name, const Options &options) {
   for (int pass = 0; pass < std::max(1, std::stoi(options.at("passes"))); pass++) {
     contest.run_pass(options.at("replay") == "1" ? 0 : pass);
   }
-  contest.report(status_bytes("VmHWM:") - bytes_before);
+  contest.report(peak_bytes() - bytes_before);
 }
 
 } // namespace
 
 int main(int count, char **arguments) {
-  if (count < 2 || arguments[1][0] == '-') {
-    fputs(usage, stderr);
-    return 2;
-  }
-  try {
-    run(arguments[1], parse_options(count - 2, arguments + 2));
-  } catch (const std::exception &error) {
-    fprintf(stderr, "graze_bench: %s\n", error.what());
-    return 2;
-  }
-  return 0;
+  Options defaults = {{"question", "all"}, {"engines", "graze"}, {"passes", "5"},
+                      {"steps", "0"},      {"size", "0"},        {"check", "0"},
+                      {"patience", "3"},   {"clock", "cpu"},     {"replay", "0"}};
+  return run_program(count, arguments, usage, defaults, run);
 }

@@ -137,14 +137,21 @@ Workload swarm(size_t bodies) {
   return {drifting({cube}, bodies ? bodies : 50000, 64), 6, 1, 1};
 }
 
-/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own.
+/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own. The
+/// second body keeps to the first, so that the smallest scene has a contact too.
 Workload sparse(size_t bodies) {
-  std::vector<Mesh> kinds = named_meshes({"cow", "triceratops", "elephant", "knot"}), meshes;
-  for (size_t i = 0; i < (bodies ? bodies : 100); i++) {
+  std::vector<Mesh> kinds = named_meshes({"hand", "cactus", "elk", "pinion"}), meshes;
+  for (size_t i = 0; i < std::max<size_t>(bodies ? bodies : 100, 2); i++) {
     meshes.push_back(kinds[i % kinds.size()]);
   }
   size_t count = meshes.size();
-  return {drifting(std::move(meshes), count, 64), 60, 10, 1};
+  Scene scene = drifting(std::move(meshes), count, 64);
+  scene.frame = [drift = std::move(scene.frame)](int step) {
+    Frame frame = drift(step);
+    frame.poses[1].position = gz_add(frame.poses[0].position, {0.3, 0.2, 0.1});
+    return frame;
+  };
+  return {std::move(scene), 30, 10, 1};
 }
 
 Edit edit_of(uint32_t body, std::vector<uint32_t> ids, std::vector<graze_vec3> positions) {
