@@ -44,6 +44,18 @@ function bench.plot(name, svg)
   table.insert(bench.plots, { name = name, svg = svg })
 end
 
+-- A plot's series, one for each of the columns, against the rows' values at `x_key`.
+function bench.series(rows, x_key, columns)
+  local series = {}
+  for i, column in ipairs(columns) do
+    series[i] = { name = column[2], points = {} }
+    for j, row in ipairs(rows) do
+      series[i].points[j] = { row[x_key], row[column[1]] }
+    end
+  end
+  return series
+end
+
 function bench.median(values)
   local sorted = table.move(values, 1, #values, 1, {})
   table.sort(sorted)
@@ -80,7 +92,8 @@ end
 -- Rounding may cost a peer this share of its answers, and one more.
 local ROUNDING_SHARE = 0.02
 
-local function check_answers(results)
+-- Fails if a result is not CGAL's, or if its timed steps gave other answers than the first one's.
+function bench.check_answers(results)
   local reference = results[1]
   for _, result in ipairs(results) do
     local function allowed(count, share)
@@ -100,23 +113,38 @@ local function check_answers(results)
   end
 end
 
--- Runs build/graze_bench with these options, the first engine being exact, and checks the answers.
--- Gives a result for each engine that could take part, in order and also under its name.
-function bench.contest(workload, options)
+-- Runs a program that takes a name and NAME=VALUE options, and prints a JSON object for each
+-- entrant. Gives those in order, and also under the value of their field `key`.
+local function run_entrants(program, name, options, key)
   local words = { "env", "GRAZE_SIMD=" .. (options.simd or os.getenv "GRAZE_SIMD" or "") }
-  table.insert(words, "build/graze_bench")
-  table.insert(words, workload)
-  for name, value in pairs(options) do
-    if name ~= "simd" then
-      table.insert(words, name .. "=" .. (name == "engines" and table.concat(value, ",") or value))
+  table.insert(words, program)
+  table.insert(words, name)
+  for option, value in pairs(options) do
+    if option ~= "simd" then
+      value = type(value) == "table" and table.concat(value, ",") or value
+      table.insert(words, option .. "=" .. value)
     end
   end
   local results = bench.records(words)
-  check_answers(results)
   for _, result in ipairs(results) do
-    results[result.engine] = result
+    results[result[key]] = result
   end
   return results
+end
+
+-- Runs build/graze_bench with these options, the first engine being exact, and checks the answers.
+-- Gives a result for each engine that could take part, in order and also under its name.
+function bench.contest(workload, options)
+  options.passes = options.passes or bench.quick and 1 or 5
+  local results = run_entrants("build/graze_bench", workload, options, "engine")
+  bench.check_answers(results)
+  return results
+end
+
+-- Runs build/graze_scenarios with these options. Gives the results `defaults` and `sampled`.
+function bench.scenario(name, options)
+  options.passes = options.passes or bench.quick and 1 or 5
+  return run_entrants("build/graze_scenarios", name, options, "mode")
 end
 
 return bench

@@ -145,7 +145,7 @@ Workload sparse(size_t bodies) {
     meshes.push_back(kinds[i % kinds.size()]);
   }
   size_t count = meshes.size();
-  Scene scene = drifting(std::move(meshes), count, 64);
+  Scene scene = drifting(std::move(meshes), count, 256);
   scene.frame = [drift = std::move(scene.frame)](int step) {
     Frame frame = drift(step);
     frame.poses[1].position = gz_add(frame.poses[0].position, {0.3, 0.2, 0.1});

@@ -33,9 +33,10 @@ namespace {
 
 const double rate = 60;
 const graze_vec3 up = {0, 0, 1};
+const graze_quat level = {0, 0, 0, 1};
 
 graze_pose at(graze_vec3 position) {
-  return {position, {0, 0, 0, 1}};
+  return {position, level};
 }
 
 template <class Make, class... Arguments> auto shape(Make make, Arguments... arguments) {
@@ -110,22 +111,25 @@ void rounded_crates(Stage *stage, double moving) {
   fill_crates(stage, moving, {{}, graze_quat_euler(10, 20, 30)}, true);
 }
 
-/// A block of 1,200 triangles, `gap` above a slab of 4,800.
-void fill_block_on_slab(Stage *stage, double gap, graze_motion *movement) {
-  stage->spawn(shape(graze_mesh_box, graze_vec3{4, 4, 1}, 20).get(), at({0, 0, -0.5}));
+/// A block of 1,200 triangles, `gap` above a slab of 4,800, both turned by `tilt`.
+void fill_block_on_slab(Stage *stage, double gap, graze_quat tilt, graze_motion *movement) {
+  graze_pose block = {{0, 0, 0.5 + gap}, graze_quat_euler(0, 0, 20)};
+  stage->spawn(shape(graze_mesh_box, graze_vec3{4, 4, 1}, 20).get(),
+               graze_pose_compose({{}, tilt}, at({0, 0, -0.5})));
   stage->spawn(shape(graze_mesh_box, graze_vec3{1, 1, 1}, 10).get(),
-               {{0, 0, 0.5 + gap}, graze_quat_euler(0, 0, 20)}, movement);
+               graze_pose_compose({{}, tilt}, block), movement);
 }
 
-auto fast_slide() {
-  return motion(graze_motion_oscillate, graze_vec3{1, 0.3, 0}, 0.5);
+void fill_sliding_block(Stage *stage, double gap, graze_quat tilt) {
+  auto slide = motion(graze_motion_oscillate, graze_pose_apply({{}, tilt}, {1, 0.3, 0}), 0.5);
+  fill_block_on_slab(stage, gap, tilt, slide.get());
 }
 
 void resting(Stage *stage, double) {
-  fill_block_on_slab(stage, 0, fast_slide().get());
+  fill_sliding_block(stage, 0, level);
 }
 
-/// It lifts off at one step, and lands flush at the fourth after it.
+/// It rests flush at every fourth step, and hops in between.
 void lifting(Stage *stage, double) {
   auto key = [](double time, double height) {
     return graze_keyframe{time, at({0, 0, 0.5 + height}), true, false};
@@ -133,11 +137,12 @@ void lifting(Stage *stage, double) {
   const graze_keyframe keys[] = {key(0, 0), key(0.25 / rate, 0), key(2 / rate, 0.01),
                                  key(3.75 / rate, 0), key(4 / rate, 0)};
   auto hop = motion(graze_motion_keyframes, keys, std::size(keys), GRAZE_EASE_IN_OUT, true);
-  fill_block_on_slab(stage, 0, hop.get());
+  fill_block_on_slab(stage, 0, level, hop.get());
 }
 
+/// On a slope, so that no axis-aligned box tells the two apart.
 void hair(Stage *stage, double) {
-  fill_block_on_slab(stage, 1e-5, fast_slide().get());
+  fill_sliding_block(stage, 1e-5, graze_quat_euler(10, 20, 30));
 }
 
 /// A closed tube about Z, of height 2.

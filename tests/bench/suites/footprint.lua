@@ -1,0 +1,82 @@
+-- What trees cost to build and to keep, and the peak memory of whole workloads.
+
+local BUILDS = {
+  { workload = "pair", name = "pair", quick = true },
+  { workload = "pair_cad", name = "pair_cad" },
+  { workload = "large_pair", name = "one pair, 200,000 triangles", size = 200000 },
+}
+
+local BUILD_COLUMNS = {
+  { "workload", "meshes" },
+  { "graze_ms", "graze" },
+  { "fcl_ms", "FCL" },
+  { "ratio", "ratio", unit = "×" },
+  { "target", "target", unit = "×" },
+  { "met", "met" },
+}
+
+local function build(bench)
+  local rows = bench.table("build", "Copying two meshes and building their trees, in ms",
+    BUILD_COLUMNS)
+  for _, case in ipairs(BUILDS) do
+    if case.quick or not bench.quick then
+      local fcl_times = {}
+      local row = { workload = case.name }
+      row.graze_ms = bench.median_of(bench.quick and 1 or 5, function(i)
+        local results = bench.contest(case.workload, {
+          engines = { "graze", not bench.alone and "fcl" or nil },
+          question = "any", size = case.size, steps = 1, passes = 1,
+        })
+        fcl_times[i] = results.fcl and results.fcl.setup_ms
+        return results.graze.setup_ms
+      end)
+      if not bench.alone then
+        row.fcl_ms, row.target = bench.median(fcl_times), 3
+        row.ratio = row.fcl_ms / row.graze_ms
+        row.met = row.ratio >= row.target
+      end
+      table.insert(rows, row)
+    end
+  end
+end
+
+-- `bytes` is the most that the first body's tree may take for each triangle.
+local FOOTPRINTS = {
+  { name = "pair", bytes = 32, steps = 100, quick = true },
+  { name = "pair_cad", bytes = 32, steps = 100 },
+  { name = "crowd", bytes = 32, steps = 3 },
+  -- DEFORM { name = "dent", bytes = 80, steps = 10, quick = true },
+  -- DEFORM { name = "swim", bytes = 80, steps = 10 },
+}
+
+local MEMORY_COLUMNS = {
+  { "workload", "workload" },
+  { "tree_bytes", "tree, bytes a triangle" },
+  { "target", "target" },
+  { "tree_met", "met" },
+  { "graze_mb", "peak, graze", unit = "MB" },
+  { "fcl_mb", "peak, FCL", unit = "MB" },
+  { "met", "no more than FCL" },
+}
+
+local function memory(bench)
+  local rows = bench.table("memory", "Memory", MEMORY_COLUMNS)
+  for _, case in ipairs(FOOTPRINTS) do
+    local function alone(engine)
+      return bench.contest(case.name, { engines = engine, steps = case.steps, passes = 1 })[1]
+    end
+    if case.quick or not bench.quick then
+      local graze = alone "graze"
+      local row = { workload = case.name, graze_mb = graze.peak_bytes / 1e6 }
+      row.tree_bytes = graze.tree_bytes / graze.triangles
+      row.target, row.at_most, row.tree_met = case.bytes, case.bytes, row.tree_bytes <= case.bytes
+      if not bench.alone then
+        row.fcl_mb = alone("fcl").peak_bytes / 1e6
+        row.met = row.graze_mb <= row.fcl_mb
+      end
+      table.insert(rows, row)
+    end
+  end
+end
+
+return { { name = "build", run = build }, { name = "memory", run = memory } }
