@@ -107,7 +107,7 @@ run_ninja() {
   local line started=false
   ninja -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" 2>&1 | while IFS= read -r line; do
     case $line in
-      "ninja: Entering directory"* | "ninja: no work to do." | *"Re-checking globbed"*) ;;
+      "ninja: Entering directory"* | "ninja: no work to do." | *"Re-checking globbed"* | "-- "*) ;;
       \[[0-9]*/[0-9]*\]*)
         $started || say "building"
         started=true

@@ -137,8 +137,8 @@ Workload swarm(size_t bodies) {
   return {drifting({cube}, bodies ? bodies : 50000, 64), 6, 1, 1};
 }
 
-/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own. The
-/// second body keeps to the first, so that the smallest scene has a contact too.
+/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own. One body
+/// in seven keeps to the one before it, so that the contacts grow with the scene.
 Workload sparse(size_t bodies) {
   std::vector<Mesh> kinds = named_meshes({"hand", "cactus", "elk", "pinion"}), meshes;
   for (size_t i = 0; i < std::max<size_t>(bodies ? bodies : 100, 2); i++) {
@@ -148,7 +148,9 @@ Workload sparse(size_t bodies) {
   Scene scene = drifting(std::move(meshes), count, 256);
   scene.frame = [drift = std::move(scene.frame)](int step) {
     Frame frame = drift(step);
-    frame.poses[1].position = gz_add(frame.poses[0].position, {0.3, 0.2, 0.1});
+    for (size_t i = 1; i < frame.poses.size(); i += 7) {
+      frame.poses[i].position = gz_add(frame.poses[i - 1].position, {0.3, 0.2, 0.1});
+    }
     return frame;
   };
   return {std::move(scene), 30, 10, 1};

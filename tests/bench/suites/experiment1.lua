@@ -2,7 +2,7 @@
 -- paper's three rivals. Then an ablation, which leads from the first rival to graze.
 local plot = require "graze.plot"
 
-local SCENES = { 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024 }
+local SCENES = { 2, 10, 18, 32, 56, 100, 180, 320, 560, 1000 }
 local ENGINES = {
   { "graze", "graze" },
   { "lazy", "the paper, plain" },
@@ -22,7 +22,7 @@ end
 -- Every pass repeats the first, so only that one builds trees. No rival is stopped early, and
 -- `contest` fails unless all of them count the same intersecting triangle pairs.
 local function contest(bench, workload, options)
-  options.replay, options.patience, options.passes = 1, "inf", bench.quick and 2 or 3
+  options.replay, options.patience, options.passes = 1, "inf", 3
   options.check = bench.alone and 0 or 10
   return bench.contest(workload, options)
 end
@@ -50,7 +50,7 @@ local function scenes(bench)
   table.insert(columns, { "paper_lead", "the paper's lead", unit = "×" })
   table.insert(columns, { "graze_lead", "graze's lead", unit = "×" })
   local all_results = {}
-  for i = 1, bench.quick and 5 or #SCENES do
+  for i = 1, bench.quick and 3 or #SCENES do
     local engines = bench.alone and "graze" or names_of(ENGINES)
     all_results[i] = contest(bench, "sparse", { size = SCENES[i], engines = engines })
   end
@@ -89,7 +89,7 @@ local ABLATION_COLUMNS = {
 
 local function ablation(bench)
   local rows = bench.table("ablation", "What each stage gives, in ms", ABLATION_COLUMNS)
-  local bodies, cubes = bench.quick and 32 or 512, bench.quick and 500 or 5000
+  local bodies, cubes = bench.quick and 18 or 320, bench.quick and 500 or 5000
   local names, first = {}, nil
   for i, stage in ipairs(STAGES) do
     local function run(workload, size, steps)
