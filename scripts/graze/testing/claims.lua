@@ -49,11 +49,13 @@ local function groups_of(outcome)
 end
 
 local function conflict_in(group)
-  local owners, seen, varies = {}, {}, false
+  local owners, seen, rounds, varies = {}, {}, {}, false
   for _, claim in ipairs(group) do
     owners[#owners + 1] = not seen[key_of(claim.owner)] and claim.owner or nil
     seen[key_of(claim.owner)] = true
-    varies = varies or claim.text ~= group[1].text
+    -- a worker offers a golden once, and compares later logs with that itself
+    varies = varies or not rounds[claim.owner.round or 1] and claim.text ~= group[1].text
+    rounds[claim.owner.round or 1] = true
   end
   if #owners == 1 then
     return varies and ("the log for %s was not the same each time"):format(group[1].path)

@@ -6,7 +6,9 @@
 ---  enter   a block or a spec begins; a spec begins before its first before_each
 ---  leave   it ends, with its outcome
 ---  golden  it used a golden
+local evidence = require "graze.testing.evidence"
 local host = require "graze.testing.host"
+local path = require "graze.path"
 local session = require "graze.testing.session"
 local system = require "graze.system"
 local workers = require "graze.workers"
@@ -112,13 +114,26 @@ function Listener:enter(element)
   self.open[#self.open].started = system.clock()
 end
 
+---That of the assertion that failed, or else of the last run in the spec or its blocks.
+function Listener:evidence_for(frame)
+  if frame.evidence and frame.problems[1]:find(frame.evidence.message, 1, true) then
+    return frame.evidence
+  end
+  local log = frame.log
+  for i = #self.open, 1, -1 do
+    log = log or self.open[i].log
+  end
+  local gathered, found = pcall(evidence.gather, log, {})
+  return gathered and found or nil
+end
+
 function Listener:leave()
   local frame = table.remove(self.open)
   local status = frame.problem_status or frame.status
   self.send {
     kind = "leave", status = status, seconds = system.clock() - frame.started,
     message = #frame.problems > 0 and table.concat(frame.problems, "\n") or frame.note,
-    evidence = frame.problem_status and frame.evidence,
+    evidence = frame.problem_status and self:evidence_for(frame),
   }
 end
 
@@ -213,6 +228,16 @@ local function stop_at_first_step()
   methods.run = methods.step
 end
 
+function Listener:remember_runs()
+  local methods = require("graze.world").methods
+  local run = methods.run
+  methods.run = system.keep_caller(function(...)
+    local log = run(...)
+    self.open[#self.open].log = log
+    return log
+  end)
+end
+
 ---Runs a piece, in a worker.
 ---@param settings table busted's
 ---@param piece graze.Piece
@@ -222,14 +247,16 @@ function listener.run(settings, piece, send)
   self.nodes = { root = listener.FILE_NODE }
   self:enter("root")
   if piece.listing and not piece.whole then
-    pcall(stop_at_first_step)
+    stop_at_first_step()
+  else
+    self:remember_runs()
   end
-  session.update = piece.update
+  session.update, session.file = piece.update, path.absolute(piece.file)
   function session.on_golden(claim)
     send { kind = "golden", claim = claim }
   end
-  function session.on_evidence(evidence)
-    self.open[#self.open].evidence = evidence
+  function session.on_evidence(found)
+    self.open[#self.open].evidence = found
   end
   host.run(settings, piece.file, function(busted)
     self.busted = busted

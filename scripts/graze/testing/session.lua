@@ -1,5 +1,6 @@
 ---What the assertions know of the busted run around them. It lives in the registry, because busted
 ---unloads modules after each spec file.
+local check = require "graze.check"
 
 ---@class graze.Session
 ---@field subscribed boolean?
@@ -10,7 +11,7 @@
 ---@field update boolean? under `graze test --update`
 ---@field on_golden fun(claim: graze.Claim)? under `graze test`
 ---@field on_evidence fun(evidence: graze.Evidence)? under `graze test`
-local session = debug.getregistry()["graze.session"] or { owners = {}, updated = {} }
-debug.getregistry()["graze.session"] = session
+local session = check.shared("session")
+session.owners, session.updated = session.owners or {}, session.updated or {}
 
 return session

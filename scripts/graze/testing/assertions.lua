@@ -1,0 +1,79 @@
+---Turns verdicts into luassert's assertions.
+local check = require "graze.check"
+local evidence = require "graze.testing.evidence"
+local golden = require "graze.testing.golden"
+local judge = require "graze.testing.judge"
+local session = require "graze.testing.session"
+local verdicts = require "graze.testing.verdicts"
+
+local assertions = {}
+
+---What decides each, and how many arguments it takes.
+local JUDGES = {
+  collides = { require "graze.testing.collides", 4 },
+  no_collisions = { verdicts.no_collisions, 2 },
+  keeps_clear = { verdicts.keeps_clear, 4 },
+  collides_in_order = { verdicts.collides_in_order, 2 },
+  matches_golden = { golden.judge, 2 },
+}
+
+local function message_of(log, verdict, negated)
+  local expected = negated and verdict.negated or verdict.expected
+  local lines = { "expected " .. expected .. ",", "but " .. verdict.found }
+  table.move(verdict.details or {}, 1, #(verdict.details or {}), #lines + 1, lines)
+  local command = evidence.command(log, verdict.time or log.time)
+  lines[#lines + 1] = command and "see it with: " .. command
+  return table.concat(lines, "\n")
+end
+
+local function decide(name, arguments, context)
+  local judge_log, count = table.unpack(JUDGES[name])
+  if arguments.n > count then
+    check.fail("assert.%s takes at most %d arguments; a message goes first, as in "
+      .. 'assert.message("...").%s', name, count, name)
+  end
+  arguments[count + 1] = context
+  return judge_log(judge.check_log(arguments[1]), table.unpack(arguments, 2, count + 1))
+end
+
+---The first frame outside graze and luassert. An error is about the spec's line, not luassert's.
+local function caller()
+  for level = 3, math.maxinteger do
+    local frame = debug.getinfo(level, "Sl") or { source = "@.", currentline = 0 }
+    local own = frame.source:sub(1, #check.package_source) == check.package_source
+    if frame.currentline >= 0 and not own and not frame.source:find("/luassert/") then
+      return frame.source:sub(2), frame.currentline
+    end
+  end
+end
+
+local function run(name, state, given)
+  local arguments, file, line = table.pack(table.unpack(given, 1, given.n)), caller()
+  local decided, verdict = pcall(decide, name, arguments, { negated = not state.mod, file = file })
+  if not decided then
+    local reason = tostring(verdict):gsub("^[^\n]-/luassert/[a-z]+%.lua:%d+: ", "")
+    error(("%s:%d: %s"):format(file, line, reason), 0)
+  elseif verdict.holds ~= state.mod then
+    local message = message_of(arguments[1], verdict, not state.mod)
+    local own = rawget(state, "failure_message")
+    state.failure_message = own and tostring(own) .. "\n" .. message or message
+    given.nofmt = { true, true, true, true } -- or luassert would spell out the whole log
+    if session.on_evidence then
+      local found = evidence.gather(arguments[1], verdict)
+      found.message = message
+      session.on_evidence(found)
+    end
+  end
+  return verdict.holds
+end
+
+---@param luassert table
+function assertions.register(luassert)
+  for name in pairs(JUDGES) do
+    luassert:register("assertion", name, function(state, arguments)
+      return run(name, state, arguments)
+    end)
+  end
+end
+
+return assertions

@@ -1,0 +1,179 @@
+---assert.collides. Times are worked with in steps, in which a step's own time is a whole number.
+local check = require "graze.check"
+local diff = require "graze.diff"
+local judge = require "graze.testing.judge"
+local text = require "graze.text"
+
+local seconds = diff.seconds
+local SLACK = 1e-6 -- of a step, to which impacts are found
+
+local OPTIONS = {
+  at = check.number, within = check.not_negative, from = check.number, to = check.number,
+  times = function(value, what)
+    return check.not_negative(check.integer(value, what), what)
+  end,
+}
+
+---The options, with `first`, `last`, `step` and `reach` in steps.
+local function read_options(log, options)
+  local wanted = check.options(options, "assert.collides", OPTIONS)
+  for _, name in ipairs { "at", "from", "to" } do
+    local step = wanted[name] and log:step_of(wanted[name])
+    if step and (step < 0 or step > log.steps - 1) then
+      judge.undecided("%s = %s is outside the run, which went from 0 to %s", name,
+        text.number(wanted[name], 9), seconds(log.time))
+    end
+  end
+  wanted.windowed = wanted.from or wanted.to
+  wanted.first, wanted.last = log:step_of(wanted.from or 0), log:step_of(wanted.to or log.time)
+  wanted.step = wanted.at and log:step_of(wanted.at)
+  wanted.reach = wanted.within and wanted.within * log.rate or 1
+  if wanted.first > wanted.last then
+    check.fail("from (%s) is after to (%s)", wanted.from, wanted.to)
+  elseif wanted.within and not wanted.at then
+    check.fail('"within" needs "at"')
+  elseif wanted.at and (wanted.step < wanted.first or wanted.step > wanted.last) then
+    check.fail("at (%s) is not between from and to", wanted.at)
+  elseif wanted.at and wanted.times == 0 then
+    check.fail('"at" and "times = 0" contradict each other')
+  elseif not log.continuous and math.ceil(wanted.first) > wanted.last then
+    judge.undecided("no step falls between from and to, and the world is not continuous")
+  end
+  return wanted
+end
+
+local function start_of(log, span)
+  return span.enter.impact_time and span.enter.impact_time * log.rate or span.enter.step
+end
+
+---Either of its times will do: that of the step that reported it, or that of the impact.
+local function enters_between(log, span, first, last)
+  local start, step = start_of(log, span), span.enter.step
+  return first - SLACK <= step and step <= last + SLACK or first <= start and start <= last + SLACK
+end
+
+---A contact is known to last until the step before its exit. True, false, or nil if unknown.
+local function overlaps(log, span, wanted)
+  local start, exit = start_of(log, span), span.exit and span.exit.step or math.huge
+  if start > wanted.last + SLACK or exit <= wanted.first and start < wanted.first then
+    return false
+  elseif math.max(start, exit - 1) >= wanted.first then
+    return true
+  end
+  return nil
+end
+
+local function matching(spans, test)
+  local found = {}
+  for _, span in ipairs(spans) do
+    found[#found + 1] = test(span) and span or nil
+  end
+  return found
+end
+
+local function in_window(log, spans, wanted)
+  local found = matching(spans, function(span)
+    return overlaps(log, span, wanted)
+  end)
+  for _, span in ipairs(#found == 0 and log.continuous and spans or {}) do
+    if overlaps(log, span, wanted) == nil then
+      judge.undecided("a contact ended between the steps at %s and %s, where the window begins",
+        seconds((span.exit.step - 1) / log.rate), seconds(span.exit.time))
+    end
+  end
+  return found
+end
+
+---Whether the assertion holds, and the contacts that bear on that.
+local function decide(log, spans, wanted, require_all)
+  local found = spans
+  if wanted.times then
+    found = matching(spans, function(span)
+      local start = start_of(log, span)
+      return wanted.first - SLACK <= start and start <= wanted.last + SLACK
+    end)
+    if #found <= wanted.times then
+      require_all()
+    end
+    if #found ~= wanted.times or not wanted.at then
+      return #found == wanted.times, found
+    end
+  elseif not wanted.at then
+    found = in_window(log, spans, wanted)
+  end
+  if wanted.at then
+    found = matching(found, function(span)
+      return enters_between(log, span, wanted.step - wanted.reach, wanted.step + wanted.reach)
+        and overlaps(log, span, wanted) ~= false
+    end)
+  end
+  if #found == 0 then
+    require_all()
+    if wanted.within and wanted.step + wanted.reach > log.steps - 1 + SLACK then
+      judge.undecided("at + within is outside the run, which ended at %s", seconds(log.time))
+    end
+  end
+  return #found > 0, found
+end
+
+local function expectation(log, wanted)
+  local phrases = {}
+  phrases[1] = wanted.times and "exactly " .. text.count(wanted.times, "time")
+  if wanted.at then
+    local within = wanted.within and seconds(wanted.within) or "a step"
+    phrases[#phrases + 1] = ("at %s (within %s)"):format(seconds(wanted.at), within)
+  end
+  if wanted.windowed then
+    local from, to = seconds(wanted.from or 0), seconds(wanted.to or log.time)
+    phrases[#phrases + 1] = ("between %s and %s"):format(from, to)
+  end
+  return #phrases > 0 and " " .. table.concat(phrases, ", ") or ""
+end
+
+local function account(log, a, b, spans)
+  if #spans == 0 then
+    local distance, time = log:closest(a, b)
+    local closest = distance and ("; they came within %s at %s"):format(text.number(distance), seconds(time))
+    return ("they never collided in the %s of the run%s"):format(seconds(log.time), closest or ""), time
+  end
+  local phrases, plain = {}, #log:select(a) == 1 and #log:select(b) == 1
+  for i, span in ipairs(spans) do
+    phrases[i] = ("%sat %s, until %s"):format(plain and "" or judge.pair(span.a, span.b) .. " ",
+      judge.moment(span.enter), span.exit and seconds(span.exit.time) or "the end")
+  end
+  local times = #spans > 1 and (" %d times:"):format(#spans) or plain and "" or ":"
+  return ("they collided%s %s"):format(times, judge.list(phrases, "; "))
+end
+
+---The contact that comes nearest to what was asked.
+local function nearest(spans, step)
+  local best = spans[1]
+  for _, span in ipairs(spans) do
+    best = math.abs(span.enter.step - step) < math.abs(best.enter.step - step) and span or best
+  end
+  return best
+end
+
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param options { at: number?, within: number?, times: integer?, from: number?, to: number? }?
+---@return graze.Verdict
+return function(log, a, b, options)
+  local require_all = judge.require_tested(log, a, b)
+  local wanted, spans = read_options(log, options), log:spans(a, b)
+  local holds, found = decide(log, spans, wanted, require_all)
+  local what_happened, closest_time = account(log, a, b, spans)
+  local shown = found[(wanted.times or 0) + 1] or nearest(#found > 0 and found or spans,
+    wanted.step or wanted.first)
+  local reach, conditions = wanted.reach / log.rate, expectation(log, wanted)
+  return {
+    holds = holds, found = what_happened, focus = judge.focus(log, a, b),
+    expected = ("%s to collide%s"):format(judge.pair(a, b), conditions),
+    negated = ("%s not to collide%s"):format(judge.pair(a, b), conditions),
+    time = shown and math.max(shown.enter.time, holds and wanted.from or 0)
+      or closest_time or wanted.at or wanted.to,
+    window = wanted.at and { wanted.at - reach, wanted.at + reach }
+      or wanted.windowed and { wanted.from or 0, wanted.to or log.time } or nil,
+  }
+end

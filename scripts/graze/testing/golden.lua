@@ -1,0 +1,170 @@
+---assert.matches_golden. A golden is a log whose events keep only what is compared.
+local check = require "graze.check"
+local diff = require "graze.diff"
+local files = require "graze.files"
+local logs = require "graze.log"
+local path = require "graze.path"
+local session = require "graze.testing.session"
+local shards = require "graze.shards"
+local text = require "graze.text"
+
+local golden = {}
+
+local LONGEST_NAME, LONGEST_SLUG = 200, 100
+local LINES_IN_A_MESSAGE, LINES_IN_A_REPORT = 8, 200
+
+---Words as part of a file's name. A digest stands for whatever had to be left out or changed.
+local function slug(words)
+  local plain = words:lower():gsub("[^a-z0-9_]+", "-"):sub(1, LONGEST_SLUG):match("^%-*(.-)%-*$")
+  local lossless = plain:gsub("%-", " ") == words
+  return lossless and plain or (plain ~= "" and plain .. "-" or "") .. shards.digest(words):sub(-6)
+end
+
+local function default_name(file)
+  local spec = session.spec
+  if not spec then
+    check.fail("outside an `it`, or in the one that first requires graze.busted, a golden needs a name")
+  end
+  ---@cast spec -?
+  spec.unnamed = spec.unnamed + 1
+  local stem = path.base(file):gsub("%.lua$", ""):gsub("_spec$", "")
+  return slug(stem) .. "." .. slug(spec.name) .. (spec.unnamed > 1 and "." .. spec.unnamed or "")
+end
+
+local function check_name(name)
+  local fits = type(name) == "string" and #name <= LONGEST_NAME and name:find("^[^.]")
+    and not name:find('[\0-\31\127/\\:*?"<>|]')
+  local expected = 'a file name of up to 200 bytes, with no "." first and none of / \\ : * ? " < > |'
+  return (check.that(fits, name, "a golden's name", expected):gsub("%.jsonl$", ""))
+end
+
+---The text of a log as a golden.
+---@param log graze.Log
+---@return string
+function golden.text(log)
+  local kept = logs.new(log)
+  kept.steps, kept.time, kept.stopped = log.steps, log.time, log.stopped
+  kept.bodies, kept.rules = log.bodies, log.rules
+  logs.set_approaches(kept, function()
+    return log:approaches()
+  end)
+  for i, event in ipairs(log.events) do
+    kept.events[i] = { type = event.type, step = event.step, time = event.time, a = event.a, b = event.b }
+  end
+  return table.concat(kept:lines(), "\n") .. "\n"
+end
+
+---Under plain busted there is one process, which can see a conflict for itself.
+local function claim(file, update)
+  if session.on_golden then
+    return session.on_golden { path = path.shown(file), text = update }
+  end
+  local ours = { spec = session.spec or session.file, name = session.spec and session.spec.name }
+  local owner = session.owners[file:lower()] or ours
+  session.owners[file:lower()] = owner
+  if owner.spec ~= ours.spec then
+    check.fail('two specs claim the golden %s: "%s" and "%s"', path.shown(file),
+      owner.name or owner.spec, ours.name or ours.spec)
+  end
+end
+
+---The stored log; or nil, and why if the file is there.
+local function read(file)
+  if not files.kind(file) then
+    return nil
+  end
+  local contents, reason = files.read(file)
+  if not contents then
+    return nil, reason
+  end
+  local parsed, log = pcall(logs.parse, contents, path.shown(file))
+  if parsed then
+    return log
+  end
+  return nil, log:sub((log:find(path.shown(file), 1, true)) or 1)
+end
+
+local function save_actual(log, file)
+  local folder = path.folder(file)
+  local saved, reason = files.make_folders(folder)
+  if saved then
+    files.write(path.join(folder, ".gitignore"), "*\n")
+    saved, reason = files.write(file, table.concat(log:lines(), "\n") .. "\n")
+  end
+  return saved and "the actual log is in " .. path.shown(file)
+    or "the actual log could not be saved: " .. reason
+end
+
+local function mismatch(verdict, stored, log, difference)
+  local first = difference.lines[difference.first].event
+  verdict.found = ("they differ, %s"):format(diff.headline(difference))
+  verdict.time, verdict.golden, verdict.focus = first.time, stored, {}
+  verdict.diff = diff.excerpt(difference, LINES_IN_A_REPORT)
+  for _, line in ipairs(difference.lines) do
+    verdict.focus[#verdict.focus + 1] = line.sign ~= " " and line.event or nil
+  end
+  verdict.details = { "  - golden, + this run:" }
+  for _, line in ipairs(diff.excerpt(difference, LINES_IN_A_MESSAGE)) do
+    table.insert(verdict.details, "  " .. line)
+  end
+  table.insert(verdict.details, table.concat(diff.inputs(stored, log), "\n"))
+end
+
+---The negated form never writes, so it may borrow the golden of another spec.
+local function judge_negated(verdict, log, file)
+  local stored, problem = read(file)
+  if session.on_golden then
+    session.on_golden { path = path.shown(file), borrowed = true }
+  end
+  if not stored then
+    check.fail("the log cannot decide this: %s", problem or "there is no golden " .. path.shown(file))
+  end
+  verdict.holds = not diff.events(stored --[[@as graze.Log]], log)
+  verdict.found = "it does, in " .. text.count(#log.events, "event")
+  return verdict
+end
+
+---@param log graze.Log
+---@param name string?
+---@param context { negated: boolean, file: string } `file` made the call
+---@return graze.Verdict
+function golden.judge(log, name, context)
+  local spec_file = session.file or path.absolute(context.file)
+  local base = (name ~= nil and check_name(name) or default_name(spec_file)) .. ".jsonl"
+  local file = path.join(path.folder(spec_file), "goldens/" .. base)
+  local actual = path.join(path.folder(spec_file), "graze-actual/" .. base)
+  local verdict = {
+    expected = "the log to match the golden " .. path.shown(file),
+    negated = "the log not to match the golden " .. path.shown(file),
+  }
+  if context.negated then
+    return judge_negated(verdict, log, file)
+  end
+  local stored, problem = session.updated[file], nil
+  if not stored then
+    stored, problem = read(file)
+  end
+  local difference = stored and diff.events(stored, log)
+  verdict.holds = stored ~= nil and not difference
+  local update
+  if session.update and not session.updated[file] then
+    local contents = golden.text(log)
+    session.updated[file] = logs.parse(contents) -- any later log of this name must match it
+    update, verdict.holds = not verdict.holds and contents or nil, true
+  end
+  claim(file, update)
+  if verdict.holds then
+    os.remove(actual)
+    return verdict
+  elseif difference then
+    mismatch(verdict, stored, log, difference)
+  else
+    verdict.found, verdict.details = problem and "it is unreadable: " .. problem or "it is missing", {}
+  end
+  table.insert(verdict.details, save_actual(log, actual))
+  table.insert(verdict.details, "if this run is right, accept it with: graze test "
+    .. path.shell_quote(path.shown(spec_file)) .. " --update")
+  return verdict
+end
+
+return golden
