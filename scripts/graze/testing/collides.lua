@@ -55,9 +55,11 @@ end
 ---A contact is known to last until the step before its exit. True, false, or nil if unknown.
 local function overlaps(log, span, wanted)
   local start, exit = start_of(log, span), span.exit and span.exit.step or math.huge
-  if start > wanted.last + SLACK or exit <= wanted.first and start < wanted.first then
+  if enters_between(log, span, wanted.first, wanted.last) then
+    return true
+  elseif start > wanted.last or exit <= wanted.first then
     return false
-  elseif math.max(start, exit - 1) >= wanted.first then
+  elseif exit - 1 >= wanted.first then
     return true
   end
   return nil
@@ -89,8 +91,7 @@ local function decide(log, spans, wanted, require_all)
   local found = spans
   if wanted.times then
     found = matching(spans, function(span)
-      local start = start_of(log, span)
-      return wanted.first - SLACK <= start and start <= wanted.last + SLACK
+      return enters_between(log, span, wanted.first, wanted.last)
     end)
     if #found <= wanted.times then
       require_all()
@@ -104,7 +105,7 @@ local function decide(log, spans, wanted, require_all)
   if wanted.at then
     found = matching(found, function(span)
       return enters_between(log, span, wanted.step - wanted.reach, wanted.step + wanted.reach)
-        and overlaps(log, span, wanted) ~= false
+        and enters_between(log, span, wanted.first, wanted.last)
     end)
   end
   if #found == 0 then

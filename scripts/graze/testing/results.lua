@@ -48,6 +48,26 @@ function results.sort(list)
   end)
 end
 
+---What is the same when several workers or shards meet one problem of a block; nil for a spec.
+---@param result graze.Result
+---@return string?
+function results.block_key(result)
+  return not result.is_spec and table.concat({ result.file, result.id, result.message }, "\0") or nil
+end
+
+---Sorted, and with each problem of a block once.
+---@param list graze.Result[]
+---@return graze.Result[]
+function results.distinct(list)
+  local kept, seen = {}, {}
+  for _, result in ipairs(list) do
+    local key = results.block_key(result) or result
+    kept[#kept + 1], seen[key] = not seen[key] and result or nil, true
+  end
+  results.sort(kept)
+  return kept
+end
+
 ---@param list graze.Result[] sorted
 ---@return graze.Result[][]
 function results.by_file(list)

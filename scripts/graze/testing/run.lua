@@ -66,19 +66,18 @@ end
 ---@field results graze.Result[]
 ---@field claims graze.Claim[]
 ---@field files table<string, { pieces: integer, results: graze.Result[], printed: string }>
----@field seen table<string, true> the problems of blocks, which several workers may meet
+---@field seen table<string|graze.Result, true>
 ---@field on_file fun(file: string, results: graze.Result[], printed: string)
 ---@field on_result fun(result: graze.Result)
 local Run = {}
 Run.__index = Run
 
 function Run:record(result)
-  local key = not result.is_spec and result.file .. "\0" .. result.id .. "\0" .. result.message
-  if key and self.seen[key] then
+  local key = results.block_key(result) or result
+  if self.seen[key] then
     return
-  elseif key then
-    self.seen[key] = true
   end
+  self.seen[key] = true
   table.insert(self.results, result)
   table.insert(self.files[result.file].results, result)
   self.on_result(result)

@@ -1,0 +1,64 @@
+local flags = require "graze.flags"
+local shards = require "graze.shards"
+
+local FLAGS_OF = { test = { "junit", "report" }, sweep = { "csv", "svg" } }
+
+---The first shard's results, with these lists of all the shards put end to end.
+local function joined(parts, lists)
+  local whole = parts[1]
+  for i = 2, #parts do
+    for _, name in ipairs(lists) do
+      table.move(parts[i][name], 1, #parts[i][name], #whole[name] + 1, whole[name])
+    end
+  end
+  whole.shard = shards.WHOLE
+  return whole
+end
+
+local function merge_tests(parts, options)
+  local output, results = require "graze.testing.output", require "graze.testing.results"
+  local whole = joined(parts, { "results", "claims", "written" })
+  for _, part in ipairs(parts) do
+    whole.seconds = math.max(whole.seconds, part.seconds)
+  end
+  whole.results = results.distinct(whole.results)
+  if #whole.results == 0 then
+    flags.refuse("no specs found in any shard")
+  end
+  require("graze.testing.claims").settle(whole)
+  output.prepare(options)
+  return output.finish(whole, options, ", from " .. require("graze.text").count(#parts, "shard"))
+end
+
+local function merge_sweeps(parts, options)
+  require("graze.sweep.output").finish(joined(parts, { "samples", "boundaries" }), options)
+end
+
+local function run(options, operands)
+  local parts = shards.load_all(operands)
+  local command = parts[1].command
+  for _, name in ipairs(FLAGS_OF[command == "test" and "sweep" or "test"]) do
+    if options[name] then
+      flags.refuse("--%s is not for the results of graze %s", name, command)
+    end
+  end
+  return (command == "test" and merge_tests or merge_sweeps)(parts, options)
+end
+
+---@type graze.Command
+return {
+  summary = "join the shards of a suite or a sweep",
+  description = [[
+Reads the files that --results wrote for the shards of one "graze test" or "graze sweep", and
+reports as one run on one machine would have. A shard that is missing, given twice, cut off or
+from another suite is an error.]],
+  operands = { { name = "FILE", repeated = true } },
+  flags = {
+    { name = "junit", value = "FILE", help = "write a suite's JUnit XML" },
+    { name = "report", value = "DIR", help = "write a suite's HTML report, DIR/index.html" },
+    { name = "csv", value = "FILE", help = "write a sweep's CSV" },
+    { name = "svg", value = "FILE", help = "draw a sweep's plot" },
+  },
+  examples = { "graze merge results/*.json --junit junit.xml --report report" },
+  run = run,
+}

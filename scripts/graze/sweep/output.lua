@@ -1,0 +1,139 @@
+---The end of `graze sweep` and of `graze merge`: the table, and the files that were asked for.
+local flags = require "graze.flags"
+local shards = require "graze.shards"
+local text = require "graze.text"
+
+local output = {}
+
+local MOST_PROBLEMS = 5
+
+local function cells_of(sample)
+  local cells = {}
+  for i, value in ipairs(sample.values) do
+    cells[i] = text.printable(value)
+  end
+  return table.move({
+    sample.problem and "error" or sample.collides and "yes" or "no",
+    sample.time and text.number(sample.time) .. " s" or "",
+    sample.a and text.printable(sample.a .. ", " .. sample.b) or "",
+    sample.collides and tostring(sample.enters) or "",
+    sample.closest and text.number(sample.closest) or "",
+  }, 1, 5, #cells + 1, cells)
+end
+
+---A column with nothing in it is left out.
+local function print_table(results)
+  local heading, rows, widths = {}, {}, {}
+  for i, axis in ipairs(results.axes) do
+    heading[i] = text.printable(axis.name)
+  end
+  table.move({ "collides", "first at", "pair", "enters", "closest" }, 1, 5, #heading + 1, heading)
+  for i, sample in ipairs(results.samples) do
+    rows[i] = cells_of(sample)
+    for column, cell in ipairs(rows[i]) do
+      local width = cell ~= "" and math.max(utf8.len(cell) or #cell, #heading[column])
+      widths[column] = width and math.max(width, widths[column] or 0) or widths[column]
+    end
+  end
+  for i = #rows > 0 and 0 or 1, #rows do
+    local padded = {}
+    for column, cell in ipairs(rows[i] or heading) do
+      padded[#padded + 1] = widths[column] and text.pad(cell, widths[column])
+    end
+    io.stdout:write(table.concat(padded, "  "):match("^(.*%S)"), "\n")
+  end
+end
+
+---Such as "speed=1 height=2", but for one axis.
+local function settings_of(results, sample, except)
+  local words = {}
+  for i, axis in ipairs(results.axes) do
+    words[#words + 1] = i ~= except and axis.name .. "=" .. sample.values[i] or nil
+  end
+  return text.printable(table.concat(words, " "))
+end
+
+local function print_boundaries(results)
+  for _, boundary in ipairs(results.boundaries) do
+    local phrases, others = {}, settings_of(results, boundary.ends[1], boundary.axis)
+    local name = text.printable(results.axes[boundary.axis].name)
+    for i, sample in ipairs(boundary.ends) do
+      local verb = sample.collides and "collides" or "clear"
+      phrases[i] = ("%s at %s=%s"):format(verb, name, sample.values[boundary.axis])
+    end
+    io.stdout:write("boundary: ", table.concat(phrases, ", "),
+      others ~= "" and " (" .. others .. ")" or "", "\n")
+  end
+  if results.bisect and #results.boundaries == 0 then
+    io.stdout:write("no boundary to narrow\n")
+  end
+end
+
+local function failed_samples(results)
+  local failed = {}
+  for _, sample in ipairs(results.samples) do
+    failed[#failed + 1] = sample.problem and sample
+  end
+  for _, boundary in ipairs(results.boundaries) do
+    failed[#failed + 1] = boundary.failed
+  end
+  return failed
+end
+
+---Each different problem once, with the first run that met it.
+local function refuse_problems(results, failed)
+  local lines, seen = { text.count(#failed, "run") .. " failed" }, {}
+  for _, sample in ipairs(failed) do
+    if not seen[sample.problem] and #lines <= MOST_PROBLEMS then
+      lines[#lines + 1] = ("with %s: %s"):format(settings_of(results, sample), sample.problem)
+    end
+    seen[sample.problem] = true
+  end
+  flags.refuse("%s", table.concat(lines, "\n"))
+end
+
+local function print_results(results)
+  local hits, shard = 0, results.shard
+  for _, sample in ipairs(results.samples) do
+    hits = hits + (sample.collides and 1 or 0)
+  end
+  print_table(results)
+  io.stdout:write(("\n%d of %s collide%s\n"):format(hits, text.count(#results.samples, "run"),
+    shard.count > 1 and (", in shard %d/%d"):format(shard.index, shard.count) or ""))
+  print_boundaries(results)
+end
+
+---Removes what an earlier run left in the files that this one is to write.
+---@param options { csv: string?, svg: string?, results: string? }
+function output.prepare(options)
+  shards.discard(options.csv ~= "-" and options.csv or nil)
+  shards.discard(options.svg)
+  shards.discard(options.results)
+end
+
+---A run with no answer ends the command with status 2, once the rest is written.
+---@param results graze.SweepResults
+---@param options { csv: string?, svg: string?, results: string? }
+function output.finish(results, options)
+  local failed = failed_samples(results)
+  if options.results then
+    shards.save(options.results, results)
+  end
+  if options.svg then
+    shards.write(options.svg, require("graze.sweep.svg")(results))
+  end
+  local csv = options.csv and require("graze.sweep.csv")(results)
+  if options.csv == "-" then
+    io.stdout:write(table.concat(csv))
+  elseif csv then
+    shards.write(options.csv, csv)
+  end
+  if options.csv ~= "-" and (#failed == 0 or #failed < #results.samples) then
+    print_results(results)
+  end
+  if #failed > 0 then
+    refuse_problems(results, failed)
+  end
+end
+
+return output

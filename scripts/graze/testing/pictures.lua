@@ -1,0 +1,53 @@
+---A picture of each failure's scenario at its moment, drawn by `graze run --screenshot`.
+local files = require "graze.files"
+local path = require "graze.path"
+local progress = require "graze.progress"
+local workers = require "graze.workers"
+
+local pictures = {}
+
+local MOST_PICTURES, TIMEOUT = 40, 60
+
+local function command_for(evidence, file)
+  local words = { package.loaded["graze.program"].path, "run", table.unpack(evidence.scene) }
+  table.move({ "--screenshot", file }, 1, 2, #words + 1, words)
+  for i, word in ipairs(words) do
+    words[i] = path.shell_quote(word)
+  end
+  return table.concat(words, " ") .. " >/dev/null"
+end
+
+---Replaces the pictures in a folder. One that can't be drawn is left out, with the reason.
+---@param failures graze.Result[]
+---@param folder string
+---@param jobs integer?
+---@return table<graze.Result, { file: string?, problem: string? }>
+function pictures.draw(failures, folder, jobs)
+  for _, name in ipairs(files.list(folder) or {}) do
+    if name:find("^failure%-%d+%.png$") then
+      os.remove(path.join(folder, name))
+    end
+  end
+  local drawn, queue, done, bar = {}, {}, 0, nil
+  for number, result in ipairs(failures) do
+    local name = ("failure-%d.png"):format(number)
+    local file = path.join(folder, name)
+    queue[#queue + 1] = result.evidence and result.evidence.scene and #queue < MOST_PICTURES and {
+      run = function()
+        os.execute(command_for(result.evidence, file))
+      end,
+      on_end = function(problem, printed)
+        drawn[result] = files.kind(file) and { file = name }
+          or { problem = (problem or printed):match("^[^\n]*") }
+        done = done + 1
+        bar:update(done)
+      end,
+    } or nil
+  end
+  bar = progress.new(#queue, "pictures")
+  local _ <close> = bar
+  workers.run(queue, { jobs = jobs, timeout = TIMEOUT })
+  return drawn
+end
+
+return pictures
