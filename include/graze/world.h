@@ -65,6 +65,8 @@ GRAZE_API graze_body_id graze_world_find(const graze_world *world, const char *n
 /// These pairs are never tested, whatever other rules say.
 GRAZE_API graze_status graze_world_ignore(graze_world *world, graze_selector a, graze_selector b);
 
+GRAZE_API bool graze_world_ignores(const graze_world *world, graze_body_id a, graze_body_id b);
+
 typedef struct graze_allow_def {
   double depth;    ///< 0, which allows touching; infinity allows any contact
   double from, to; ///< the times at which it holds, both included; all
@@ -73,7 +75,8 @@ typedef struct graze_allow_def {
 GRAZE_API graze_allow_def graze_allow_def_default(void);
 
 /// Contact no deeper than def->depth is quiet. Where rules overlap, the greatest depth holds. A
-/// step fails if it finds in contact a pair that is too thin ever to exceed its finite depth.
+/// step fails on a pair that is too thin ever to exceed its finite depth: the next step for the
+/// first few bodies that the rule covers, and for the rest the step in which they meet.
 GRAZE_API graze_status graze_world_allow(graze_world *world, graze_selector a, graze_selector b,
                                          const graze_allow_def *def);
 

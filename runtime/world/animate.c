@@ -129,6 +129,20 @@ static void hang_link(gz_link *link, const gz_link *parent) {
   link->depth = parent ? parent->depth + 1 : 0;
 }
 
+/// Held links in a row are folded into one, so a rigid chain of any length is short.
+static void continue_chain(gz_body *body, const gz_body *parent) {
+  gz_link *link = &body->record->link;
+  const gz_link *above = &parent->record->link;
+  if (!((body->flags | parent->flags) & GZ_MOVING)) {
+    graze_pose pose = graze_pose_compose(above->to, body->pose);
+    hold_link(link, &pose);
+    above = above->parent;
+  } else if (!(body->flags & GZ_MOVING)) {
+    hold_link(link, &body->pose);
+  }
+  hang_link(link, above);
+}
+
 /// Joins up the links at and below the highest moving body of a chain. What is above it stands
 /// still, so one link with the parent's world pose does for all of that.
 static void chain_links(graze_world *world, gz_body *top) {
@@ -144,10 +158,7 @@ static void chain_links(graze_world *world, gz_body *top) {
   }
   hang_link(&top->record->link, base);
   for (gz_body *each = top; (each = gz_next_below(world, top, each, false));) {
-    if (!(each->flags & GZ_MOVING)) {
-      hold_link(&each->record->link, &each->pose);
-    }
-    hang_link(&each->record->link, &gz_body_at(world, each->record->parent)->record->link);
+    continue_chain(each, gz_body_at(world, each->record->parent));
   }
 }
 

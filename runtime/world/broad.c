@@ -1,3 +1,4 @@
+#include "tree/flex.h"
 #include "world/world.h"
 
 enum {
@@ -56,35 +57,52 @@ static inline graze_bounds standing_box(const gz_body *body) {
   return box_at(gz_world_pose(body), shape->center, shape->half, shape->radius);
 }
 
-static inline void update_box(graze_world *world, const gz_body *body) {
-  graze_bounds *box = &world->broad.boxes.items[body->rank];
+static graze_status swept_box(const gz_body *body, graze_bounds *box) {
+  gz_mover mover = gz_body_mover(body);
+  graze_bounds local = gz_local_bounds(body);
+  if (mover.flexing) {
+    local = gz_bounds_merge(local, gz_tree_flex(mover.placed.tree).start_bounds);
+  }
+  return gz_path_bounds(mover.link, &mover.placed.transform, local, box);
+}
+
+static inline graze_status update_box(graze_world *world, const gz_body *body) {
+  gz_broad *broad = &world->broad;
+  graze_bounds *box = &broad->boxes.items[body->rank];
   if (!body->shape) {
     *box = gz_bounds_empty();
-    return;
+    return GRAZE_OK;
   }
-  *box = standing_box(body);
+  if (body->flags & GZ_SWEPT) {
+    GZ_TRY(swept_box(body, box));
+    broad->stretched.items[broad->stretched.count++] = body->rank;
+  } else {
+    *box = standing_box(body);
+  }
   if (world->rules.has_clearances) {
     *box = gz_bounds_grow(*box, gz_margin_of(&world->rules, body) * (1 + 0x1p-40));
   }
+  return GRAZE_OK;
 }
 
 static gz_body *body_of_rank(const graze_world *world, uint32_t rank) {
   return gz_body_at(world, world->ranks.items[rank]);
 }
 
-static void update_boxes(graze_world *world) {
+static graze_status update_boxes(graze_world *world) {
   gz_broad *broad = &world->broad;
   // A box that only shrinks can keep its entries.
   for (size_t i = 0; i < broad->stretched.count; i++) {
     const gz_body *body = gz_living_at_rank(world, broad->stretched.items[i]);
     if (body && !(body->flags & GZ_CHANGED)) {
-      update_box(world, body);
+      GZ_TRY(update_box(world, body));
     }
   }
   broad->stretched.count = 0;
   for (size_t i = 0; i < world->changed.count; i++) {
-    update_box(world, gz_body_at(world, world->changed.items[i]));
+    GZ_TRY(update_box(world, gz_body_at(world, world->changed.items[i])));
   }
+  return GRAZE_OK;
 }
 
 static void forget_loose(graze_world *world) {
@@ -125,7 +143,7 @@ static graze_status find_among_loose(graze_world *world, gz_item_pairs *pairs) {
 
 graze_status gz_broad_find(graze_world *world, gz_item_pairs *pairs) {
   gz_broad *broad = &world->broad;
-  update_boxes(world);
+  GZ_TRY(update_boxes(world));
   if (world->changed.count == 0) {
     return GRAZE_OK;
   }

@@ -1,4 +1,4 @@
-// Making, sharing and recycling contacts.
+// Sharing and recycling contacts.
 #include "world/contact.h"
 
 #include "base/sort.h"
@@ -14,7 +14,6 @@ static uint8_t size_class_of(size_t room) {
   return room <= LEAST_ROOM ? 0 : (uint8_t)(64 - __builtin_clzll((room - 1) / LEAST_ROOM));
 }
 
-/// NULL if memory has run out.
 static graze_contact *take_block(gz_contact_pool *pool, size_t room) {
   uint8_t least = size_class_of(room);
   for (int size = least; pool && size <= least + LARGER_SIZES; size++) {
@@ -31,8 +30,18 @@ static graze_contact *take_block(gz_contact_pool *pool, size_t room) {
   return block;
 }
 
-/// Sorts with `spare`, which has room for the keys.
-static void sort_hits(graze_contact *contact, uint64_t *spare) {
+graze_contact *gz_contact_new(gz_contact_pool *pool, size_t room) {
+  graze_contact *contact = take_block(pool, room);
+  if (contact) {
+    atomic_init(&contact->references, 1);
+    contact->sorted = false;
+    contact->details = NULL;
+    contact->other = NULL;
+  }
+  return contact;
+}
+
+void gz_contact_sort_with(graze_contact *contact, uint64_t *spare) {
   gz_sort_keys(&contact->hits[0].key, spare, contact->count);
   for (size_t i = 0; i < contact->count; i++) {
     contact->hits[i].pair = gz_pair_of_key(contact->hits[i].key);
@@ -49,59 +58,10 @@ graze_status gz_contact_sort(graze_contact *contact) {
   if (!spare) {
     return gz_out_of_memory();
   }
-  sort_hits(contact, spare);
+  gz_contact_sort_with(contact, spare);
   if (spare != few) {
     gz_free(spare);
   }
-  return GRAZE_OK;
-}
-
-/// Copies what a deforming body's next change would lose, to `room`.
-static void keep_triangles(graze_contact *contact, const gz_contact_def *def, gz_triangle *room) {
-  for (int side = 0; side < 2; side++) {
-    if (def->bodies[side]->flags & GZ_DEFORMS) {
-      const graze_tree *tree = gz_body_tree(def->bodies[side]);
-      contact->parties[side].triangles = room;
-      for (size_t i = 0; i < contact->count; i++) {
-        graze_triangle_pair pair = contact->hits[i].pair;
-        *room++ = gz_tree_triangle(tree, side ? pair.b : pair.a);
-      }
-    }
-  }
-}
-
-graze_status gz_contact_make(gz_contact_pool *pool, const gz_contact_def *def,
-                             graze_contact **contact) {
-  size_t count = def->detail == GRAZE_DETAIL_ALL ? def->count : 0;
-  size_t deforming =
-      !!(def->bodies[0]->flags & GZ_DEFORMS) + !!(def->bodies[1]->flags & GZ_DEFORMS);
-  GZ_TRY(GZ_RESERVE(&pool->spare, deforming ? count : 0));
-  graze_contact *made =
-      take_block(pool, count * (sizeof(uint64_t) + deforming * sizeof(gz_triangle)));
-  if (!made) {
-    return gz_out_of_memory();
-  }
-  atomic_init(&made->references, 1);
-  made->kind = (uint8_t)def->kind;
-  made->detail = (uint8_t)def->detail;
-  made->sorted = false;
-  made->count = count;
-  made->impact_poses = NULL;
-  made->details = NULL;
-  made->other = NULL;
-  for (int side = 0; side < 2; side++) {
-    const gz_body *body = def->bodies[side];
-    made->parties[side] = (gz_party){def->ids[side], graze_mesh_retain(body->shape->mesh),
-                                     *gz_world_pose(body), NULL};
-  }
-  if (count > 0) {
-    memcpy(made->hits, def->keys, count * sizeof(uint64_t));
-  }
-  if (deforming) {
-    sort_hits(made, pool->spare.items);
-    keep_triangles(made, def, (gz_triangle *)&made->hits[count]);
-  }
-  *contact = made;
   return GRAZE_OK;
 }
 
@@ -156,7 +116,6 @@ void gz_contact_pool_free(gz_contact_pool *pool) {
       gz_free(block);
     }
   }
-  gz_free(pool->spare.items);
 }
 
 graze_contact_info graze_contact_get_info(const graze_contact *contact) {
@@ -195,7 +154,7 @@ graze_status graze_contact_reverse(graze_contact *contact, graze_contact **rever
   return GRAZE_OK;
 }
 
-graze_status gz_contact_side(const graze_contact *contact, graze_body_id body, int *side) {
+graze_status gz_contact_side_of(const graze_contact *contact, graze_body_id body, int *side) {
   *side = contact->parties[0].id.generation != body.generation;
   if (contact->parties[*side].id.generation != body.generation) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "the body is not one of the contact's two");
@@ -207,7 +166,7 @@ graze_status graze_contact_impact_pose(const graze_contact *contact, graze_body_
                                        graze_pose *pose) {
   const graze_contact *original = contact->other ? contact->other : contact;
   int side;
-  GZ_TRY(gz_contact_side(original, body, &side));
+  GZ_TRY(gz_contact_side_of(original, body, &side));
   if (!original->impact_poses) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "no sweep found this contact, so it has no impact");
   }

@@ -2,6 +2,7 @@
 #ifndef GZ_WORLD_CONTACT_H
 #define GZ_WORLD_CONTACT_H
 
+#include "query/manifold.h"
 #include "world/body.h"
 
 enum {
@@ -23,9 +24,11 @@ struct graze_contact {
   uint8_t size_class;
   uint8_t kind, detail;
   bool sorted; ///< `pairs` has taken the place of `keys`
+  bool solid[2], a_is_inner;
   size_t count;
   gz_party parties[2];
   graze_pose *impact_poses; ///< of both, or NULL
+  gz_manifold *inside_manifold; ///< if it could not wait, because a body deforms
   struct gz_details *details;
   /// For a reversed contact, the one that has the details. In a pool, the next one of its size.
   graze_contact *other;
@@ -40,23 +43,13 @@ typedef GZ_ARRAY(graze_contact *) gz_contact_list;
 /// Blocks that a world has finished with. All zeros is an empty one.
 typedef struct gz_contact_pool {
   graze_contact *unused[GZ_CONTACT_SIZES];
-  GZ_ARRAY(uint64_t) spare; ///< for sorting
 } gz_contact_pool;
 
 void gz_contact_pool_free(gz_contact_pool *pool);
 
-/// What a contact is made from. All of it is copied.
-typedef struct gz_contact_def {
-  graze_body_id ids[2];
-  const gz_body *bodies[2];
-  graze_contact_kind kind;
-  graze_detail detail;
-  const uint64_t *keys; ///< in any order
-  size_t count;
-} gz_contact_def;
-
-graze_status gz_contact_make(gz_contact_pool *pool, const gz_contact_def *def,
-                             graze_contact **contact);
+/// One reference to a contact with `room` bytes for its pairs and the rest, which the caller fills
+/// in; or NULL if memory has run out. `pool` may be NULL.
+graze_contact *gz_contact_new(gz_contact_pool *pool, size_t room);
 
 /// As graze_contact_release, but the block goes to the pool. NULL is allowed.
 void gz_contact_recycle(gz_contact_pool *pool, graze_contact *contact);
@@ -67,7 +60,10 @@ void gz_contacts_recycle(gz_contact_pool *pool, gz_contact_list *list);
 /// Sorts the pairs unless they are sorted.
 graze_status gz_contact_sort(graze_contact *contact);
 
+/// Sorts pairs that are not, with room for as many keys in `spare`.
+void gz_contact_sort_with(graze_contact *contact, uint64_t *spare);
+
 /// Fails unless `body` is one of the two.
-graze_status gz_contact_side(const graze_contact *contact, graze_body_id body, int *side);
+graze_status gz_contact_side_of(const graze_contact *contact, graze_body_id body, int *side);
 
 #endif

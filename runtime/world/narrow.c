@@ -32,6 +32,12 @@ void gz_narrow_free(gz_narrow *narrow, int threads) {
   for (int i = 0; narrow->walkers && i < threads; i++) {
     gz_walker_free(&narrow->walkers[i]);
   }
+  for (int i = 0; narrow->examiners && i < threads; i++) {
+    gz_scratch_free(&narrow->examiners[i].scratch);
+    gz_sweeper_free(&narrow->examiners[i].sweeper);
+    gz_free(narrow->examiners[i].clearances.items);
+  }
+  gz_free(narrow->nearnesses.items);
   gz_free_aligned(narrow->walkers);
   gz_free_aligned(narrow->examiners);
   gz_item_pairs_free(&narrow->keys);
@@ -87,7 +93,7 @@ static bool arrange(graze_world *world, uint64_t key, gz_meeting *meeting) {
   gz_body *a = gz_body_at(world, world->ranks.items[key >> 32]);
   gz_body *b = gz_body_at(world, world->ranks.items[(uint32_t)key]);
   gz_pair *before = a->pair_count && b->pair_count
-                        ? gz_pairs_find(&world->pairs, gz_pair_key(a->generation, b->generation))
+                        ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b))
                         : NULL;
   graze_contact *contact = before ? before->contact : NULL;
   bool outdated =
@@ -108,6 +114,21 @@ static graze_status arrange_meetings(graze_world *world) {
   for (size_t i = 0; i < narrow->keys.keys.count; i++) {
     narrow->meetings.count +=
         arrange(world, narrow->keys.keys.items[i], &narrow->meetings.items[narrow->meetings.count]);
+  }
+  return GRAZE_OK;
+}
+
+static graze_status arrange_nearnesses(gz_narrow *narrow) {
+  gz_meeting *meetings = narrow->meetings.items;
+  size_t count = 0;
+  for (size_t i = 0; i < narrow->meetings.count; i++) {
+    count += meetings[i].tested && meetings[i].verdict.clearance > 0;
+  }
+  GZ_TRY(GZ_RESERVE(&narrow->nearnesses, count));
+  for (size_t i = 0, given = 0; given < count; i++) {
+    if (meetings[i].tested && meetings[i].verdict.clearance > 0) {
+      meetings[i].nearness = &narrow->nearnesses.items[given++];
+    }
   }
   return GRAZE_OK;
 }
@@ -153,6 +174,7 @@ static graze_status build_trees(graze_world *world) {
       GZ_TRY(queue_tree(world, meeting->a));
       GZ_TRY(queue_tree(world, meeting->b));
       world->stats.pairs_tested++;
+      world->stats.pairs_swept += (meeting->a->flags | meeting->b->flags) & GZ_SWEPT && meeting->a != meeting->b && !(meeting->before && meeting->before->touching);
     }
   }
   GZ_TRY(gz_item_pairs_sort(&narrow->unbuilt));
@@ -226,7 +248,12 @@ static graze_status examine_meetings(graze_world *world) {
 static graze_status record_contacts(graze_world *world) {
   for (size_t i = 0; i < world->narrow.meetings.count; i++) {
     gz_meeting *meeting = &world->narrow.meetings.items[i];
-    GZ_TRY(meeting->touch == GZ_LOUD ? gz_record_contact(world, meeting) : GRAZE_OK);
+    double allowed = meeting->verdict.allowed_depth;
+    if (allowed > 0 && (meeting->touch != GZ_APART || meeting->has_impact) &&
+        !(meeting->before && meeting->before->vetted_depth == allowed)) {
+      GZ_TRY(gz_vet_allowance(world, meeting->a, meeting->b, allowed));
+    }
+    GZ_TRY(meeting->touch == GZ_LOUD || meeting->fleeting ? gz_record_contact(world, meeting) : GRAZE_OK);
   }
   return GRAZE_OK;
 }
@@ -239,6 +266,7 @@ graze_status gz_narrow_run(graze_world *world, int64_t step, graze_detail detail
   double clock = gz_seconds();
   GZ_TRY(find_keys(world, every_contact));
   GZ_TRY(arrange_meetings(world));
+  GZ_TRY(world->rules.has_clearances && !every_contact ? arrange_nearnesses(narrow) : GRAZE_OK);
   gz_charge(&world->stats.grid_seconds, &clock);
   GZ_TRY(build_trees(world));
   gz_charge(&world->stats.build_seconds, &clock);

@@ -75,7 +75,7 @@ static void leave_list(gz_pair *pair, int side, gz_body *body) {
 gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {
   gz_pairs *pairs = &world->pairs;
   gz_pair *pair = pairs->spare.items[--pairs->spare.count];
-  pair->key = gz_pair_key(a->generation, b->generation);
+  pair->key = gz_key_of_bodies(a, b);
   pair->slots[0] = gz_slot_of(world, a);
   pair->slots[1] = gz_slot_of(world, b);
   join_list(pair, 0, a);
@@ -93,7 +93,5 @@ void gz_pairs_remove(graze_world *world, gz_pair *pair) {
     leave_list(pair, 1, gz_body_at(world, pair->slots[1]));
   }
   gz_table_remove(&pairs->table, hash_of(pair->key), pair);
-  pair->contact = NULL;
-  pair->breached.count = 0;
   pairs->spare.items[pairs->spare.count++] = pair;
 }

@@ -13,8 +13,9 @@ typedef struct gz_pair {
   /// Its neighbours in the list of each body. Self-collision uses only the first.
   struct gz_pair *next[2], *previous[2];
   graze_contact *contact; ///< NULL if they are apart or quiet
-  bool touching;
-  gz_hint hint;
+  bool touching, lingering;
+  double vetted_depth; ///< an allowance for which they are known to be thick enough
+  gz_hint hint, distance_hint;
   gz_distance_list breached; ///< the clearances that they are within, greatest first
   graze_approach approach;   ///< while there are any
 } gz_pair;
@@ -24,8 +25,18 @@ typedef struct gz_pairs {
   GZ_ARRAY(gz_pair *) spare; ///< has room for every pair
 } gz_pairs;
 
-static inline uint64_t gz_key_of_bodies(graze_body_id a, graze_body_id b) {
-  return gz_pair_key(a.generation, b.generation);
+static inline uint64_t gz_key_of_bodies(const gz_body *a, const gz_body *b) {
+  return gz_pair_key(a->generation, b->generation);
+}
+
+/// `pair` may be NULL.
+static inline bool gz_has_breached(const gz_pair *pair, double clearance) {
+  for (size_t i = 0; pair && i < pair->breached.count; i++) {
+    if (pair->breached.items[i] == clearance) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// Releases their contacts too.
@@ -37,7 +48,7 @@ gz_pair *gz_pairs_find(const gz_pairs *pairs, uint64_t key);
 /// Has at least `count` pairs wait in `spare`, from which gz_pairs_add takes the last.
 graze_status gz_pairs_reserve(gz_pairs *pairs, size_t count);
 gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b);
-/// Leaves its contact to the caller.
+/// It must have no contact and no breach.
 void gz_pairs_remove(graze_world *world, gz_pair *pair);
 
 /// Which of the pair's two lists is that of the body in `slot`.

@@ -146,6 +146,11 @@ gz_verdict gz_judge(const gz_rules *rules, const gz_body *a, const gz_body *b, d
   return verdict;
 }
 
+bool graze_world_ignores(const graze_world *world, graze_body_id a, graze_body_id b) {
+  const gz_body *first = gz_body_or_removed(world, a), *second = gz_body_or_removed(world, b);
+  return first && second && gz_judge(&world->rules, first, second, 0).ignored;
+}
+
 graze_status gz_list_clearances(const gz_rules *rules, const gz_body *a, const gz_body *b,
                                 gz_distance_list *distances) {
   for (double last = INFINITY;;) {

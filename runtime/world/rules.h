@@ -36,6 +36,7 @@ typedef struct gz_rule {
 typedef struct gz_rules {
   GZ_ARRAY(gz_selector) selectors; ///< from GRAZE_EVERY_BODY on
   GZ_ARRAY(gz_rule) all;
+  size_t vetted; ///< the rules before this have been checked against the bodies
   bool has_windows, has_clearances, has_stays;
 } gz_rules;
 

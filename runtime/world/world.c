@@ -94,6 +94,7 @@ static graze_status try_step(graze_world *world, int64_t step) {
   if (world->rules_changed || gz_window_moves(&world->rules, step)) {
     mark_all_changed(world);
   }
+  GZ_TRY(gz_vet_new_allowances(world, step));
   double clock = gz_seconds();
   GZ_TRY(gz_animate(world, step));
   gz_charge(&world->stats.motion_seconds, &clock);
@@ -109,7 +110,7 @@ graze_status graze_world_step(graze_world *world) {
   if (status == GRAZE_OK) {
     world->step_index++;
     world->stats.steps++;
-    gz_events_commit(world);
+    gz_history_commit(world);
   }
   gz_narrow_finish(world);
   gz_animate_finish(world, status == GRAZE_OK);
@@ -164,8 +165,11 @@ graze_status graze_world_contacts(graze_world *world, graze_detail detail,
 graze_world_stats graze_world_get_stats(const graze_world *world) {
   graze_world_stats stats = world->stats;
   for (int i = 0; i < world->def.threads; i++) {
-    stats.box_tests += world->narrow.walkers[i].box_tests;
-    stats.triangle_tests += world->narrow.walkers[i].triangle_tests;
+    const gz_examiner *examiner = &world->narrow.examiners[i];
+    const gz_walker *walker = examiner->walker, *other = &examiner->scratch.walker;
+    stats.box_tests += walker->box_tests + other->box_tests + examiner->sweeper.box_tests;
+    stats.triangle_tests +=
+        walker->triangle_tests + other->triangle_tests + examiner->sweeper.triangle_tests;
   }
   return stats;
 }

@@ -114,6 +114,11 @@ static inline void gz_charge(double *stage_seconds, double *clock) {
   *clock = now;
 }
 
+/// The time at a fraction of the step in hand.
+static inline double gz_time_within_step(const graze_world *world, double fraction) {
+  return ((double)(world->narrow.step - 1) + fraction) / world->def.rate;
+}
+
 /// The step that a change made now counts from.
 static inline int64_t gz_present_step(const graze_world *world) {
   return world->step_index < 0 ? 0 : world->step_index;
