@@ -63,6 +63,13 @@ graze_status gz_contact_sort(graze_contact *contact);
 /// Sorts pairs that are not, with room for as many keys in `spare`.
 void gz_contact_sort_with(graze_contact *contact, uint64_t *spare);
 
+static inline gz_triangle gz_transform_triangle(const gz_transform *transform, gz_triangle local) {
+  for (int i = 0; i < 3; i++) {
+    local.corners[i] = gz_transform_point(transform, local.corners[i]);
+  }
+  return local;
+}
+
 /// Fails unless `body` is one of the two.
 graze_status gz_contact_side_of(const graze_contact *contact, graze_body_id body, int *side);
 

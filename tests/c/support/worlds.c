@@ -76,3 +76,20 @@ const char *step_events(graze_world *world) {
   }
   return text;
 }
+
+graze_event only_event(const graze_world *world) {
+  size_t count;
+  const graze_event *events = graze_world_events(world, &count);
+  assert_int_equal(count, 1);
+  return events[0];
+}
+
+graze_event first_event(const graze_world *world, graze_event_type type) {
+  size_t count, at = 0;
+  const graze_event *events = graze_world_events(world, &count);
+  while (at < count && events[at].type != type) {
+    at++;
+  }
+  assert_true(at < count);
+  return events[at];
+}

@@ -26,6 +26,11 @@ graze_selector select_one(graze_world *world, const char *pattern);
 /// Steps, and gives the events as "enter a b, exit a c". The text lasts until the next call.
 const char *step_events(graze_world *world);
 
+/// Fails unless the last step had just one.
+graze_event only_event(const graze_world *world);
+/// The last step's first of this type.
+graze_event first_event(const graze_world *world, graze_event_type type);
+
 #define assert_step(world, expected) assert_string_equal(step_events(world), (expected))
 
 #endif
