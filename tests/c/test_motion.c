@@ -45,7 +45,7 @@ TEST(a_move_eases_and_then_holds) {
 }
 
 TEST(keyframes_loop_and_sequences_carry_on) {
-  graze_keyframe keys[] = {{1, {{0, 0, 0}}, true}, {3, {{4, 0, 0}}, true}};
+  graze_keyframe keys[] = {{1, {.position = {0, 0, 0}}, true, false}, {3, {.position = {4, 0, 0}}, true, false}};
   graze_motion *loop, *drift, *sequence;
   assert_ok(graze_motion_keyframes(keys, 2, GRAZE_EASE_LINEAR, true, &loop));
   check_position(loop, 0.5, V(0, 0, 0));

@@ -1,0 +1,202 @@
+// Random worlds against brute force, and against themselves on other threads and cell sizes.
+#include <stdlib.h>
+
+#include "support/player.h"
+#include "support/rational.h"
+#include "support/worlds.h"
+
+static void fill(rng *random, uint8_t *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    bytes[i] = (uint8_t)rng_next(random);
+  }
+}
+
+TEST(random_calls_give_the_events_of_brute_force) {
+  rng random = rng_seeded();
+  uint64_t events[GRAZE_EVENT_CLEAR + 1] = {0};
+  for (int round = 0; round < 24; round++) {
+    uint8_t bytes[1500];
+    fill(&random, bytes, sizeof bytes);
+    play_result result = play_calls(bytes, sizeof bytes, (play_options){1, .audited = true});
+    for (int type = 0; type <= GRAZE_EVENT_CLEAR; type++) {
+      events[type] += result.events[type];
+    }
+  }
+  for (int type = 0; type <= GRAZE_EVENT_CLEAR; type++) {
+    assert_true(events[type] > 100);
+  }
+}
+
+TEST(threads_and_cell_sizes_change_no_bit) {
+  rng random = rng_seeded();
+  const play_options others[] = {{.threads = 2, .cell_size = 0.3}, {.threads = 5, .cell_size = 100}};
+  for (int round = 0; round < 8; round++) {
+    uint8_t bytes[2000];
+    fill(&random, bytes, sizeof bytes);
+    uint64_t expected = play_calls(bytes, sizeof bytes, (play_options){.threads = 1}).digest;
+    assert_int_equal(play_calls(bytes, sizeof bytes, others[round % 2]).digest, expected);
+  }
+}
+
+enum {
+  SOUPS = 30,
+  SOUP_TRIANGLES = 4,
+  SOUP_VERTICES = 3 * SOUP_TRIANGLES,
+};
+
+static graze_vec3 lattice_point(rng *random, int reach) {
+  return gz_vec(rng_int(random, -reach, reach), rng_int(random, -reach, reach), rng_int(random, -1, 1));
+}
+
+static void check_triangles(graze_world *world, graze_body_id a, graze_body_id b, graze_contact *const **contacts, size_t *left) {
+  gz_triangle of_a[SOUP_TRIANGLES], of_b[SOUP_TRIANGLES];
+  assert_ok(graze_body_world_vertices(world, a, (graze_vec3 *)of_a));
+  assert_ok(graze_body_world_vertices(world, b, (graze_vec3 *)of_b));
+  graze_triangle_pair expected[SOUP_TRIANGLES * SOUP_TRIANGLES];
+  size_t expected_count = 0, count;
+  for (uint32_t i = 0; i < SOUP_TRIANGLES; i++) {
+    for (uint32_t j = 0; j < SOUP_TRIANGLES; j++) {
+      expected[expected_count] = (graze_triangle_pair){i, j};
+      expected_count += gz_bounds_overlap(gz_bounds_of_points(of_a[i].corners, 3), gz_bounds_of_points(of_b[j].corners, 3)) &&
+                        rational_triangles_intersect(&of_a[i], &of_b[j]);
+    }
+  }
+  if (expected_count > 0) {
+    assert_true((*left)-- > 0);
+    graze_contact *contact = *(*contacts)++;
+    const graze_triangle_pair *pairs;
+    assert_ok(graze_contact_triangles(contact, &pairs, &count));
+    assert_int_equal(graze_contact_get_info(contact).b.generation, b.generation);
+    assert_int_equal(count, expected_count);
+    assert_memory_equal(pairs, expected, count * sizeof *pairs);
+  }
+}
+
+TEST(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic) {
+  rng random = rng_seeded();
+  graze_world *world = world_new(true);
+  graze_body_id bodies[SOUPS];
+  for (int i = 0; i < SOUPS; i++) {
+    graze_vec3 vertices[SOUP_VERTICES];
+    uint32_t indices[SOUP_VERTICES];
+    for (uint32_t j = 0; j < SOUP_VERTICES; j++) {
+      vertices[j] = lattice_point(&random, 1);
+      indices[j] = j;
+    }
+    graze_mesh *mesh;
+    assert_ok(graze_mesh_create(vertices, SOUP_VERTICES, indices, SOUP_TRIANGLES, &mesh));
+    bodies[i] = spawn_mesh(world, NULL, mesh);
+  }
+  for (int step = 0; step < 12; step++) {
+    for (int i = 0; i < SOUPS; i += step % 3 ? rng_int(&random, 1, 20) : 1) {
+      double yaw = rng_int(&random, 0, 3) * (i % 4 ? 90 : 30);
+      assert_ok(graze_body_set_pose(world, bodies[i], (graze_pose){lattice_point(&random, 4), graze_quat_euler(0, 0, yaw)}));
+    }
+    assert_ok(graze_world_step(world));
+    size_t left;
+    graze_contact *const *contacts = graze_world_step_contacts(world, &left);
+    assert_true(left > 10);
+    for (int a = 0; a < SOUPS; a++) {
+      for (int b = a + 1; b < SOUPS; b++) {
+        check_triangles(world, bodies[a], bodies[b], &contacts, &left);
+      }
+    }
+    assert_int_equal(left, 0);
+  }
+  graze_world_destroy(world);
+}
+
+enum {
+  FLIERS = 24,
+  FINE = 40, ///< sampled steps to each swept one
+};
+
+/// Fast boxes on swinging arms; the same for the same generator.
+static graze_world *fliers(rng random, double rate, bool continuous) {
+  graze_world *world;
+  assert_ok(graze_world_create(&(graze_world_def){rate, .continuous = continuous}, &world));
+  graze_body_id last = {0};
+  for (int i = 0; i < FLIERS; i++) {
+    graze_body_def def = graze_body_def_default();
+    assert_ok(graze_mesh_box(gz_vec(0.2, 0.5, rng_real(&random, 0.1, 2)), 1, &def.mesh));
+    graze_vec3 vector = rng_point(&random, 3);
+    assert_ok(i % 2 ? graze_motion_oscillate(vector, 2.3, &def.motion) : graze_motion_spin(vector, 140, NULL, &def.motion));
+    def.pose.position = rng_point(&random, 2);
+    def.pose.rotation = rng_rotation(&random);
+    def.parent = i % 3 ? last : (graze_body_id){0};
+    assert_ok(graze_world_spawn(world, &def, &last));
+    graze_mesh_release(def.mesh);
+    graze_motion_release(def.motion);
+  }
+  return world;
+}
+
+/// Steps, and notes for each pair that is not `met` the time of its first enter.
+static void note_enters(graze_world *world, double met[FLIERS][FLIERS]) {
+  assert_ok(graze_world_step(world));
+  size_t count;
+  const graze_event *events = graze_world_events(world, &count);
+  for (const graze_event *event = events; event < events + count; event++) {
+    double *time = &met[event->a.generation - 1][event->b.generation - 1];
+    if (event->type == GRAZE_EVENT_ENTER && *time == 0) {
+      *time = 1 + (event->has_impact ? event->impact_time : graze_world_time(world));
+    }
+  }
+}
+
+TEST(sweeps_find_whatever_dense_sampling_does_and_no_later) {
+  rng random = rng_seeded();
+  int found = 0, on_time = 0;
+  for (int round = 0; round < 6; round++, rng_next(&random)) {
+    graze_world *swept = fliers(random, 1, true), *sampled = fliers(random, FINE, false);
+    double swept_at[FLIERS][FLIERS] = {0}, sampled_at[FLIERS][FLIERS] = {0};
+    for (int step = 0; step <= 4 * FINE; step++) {
+      note_enters(sampled, sampled_at);
+      if (step % FINE == 0) {
+        note_enters(swept, swept_at);
+      }
+    }
+    for (int i = 0; i < FLIERS * FLIERS; i++) {
+      double impact = swept_at[i / FLIERS][i % FLIERS], sample = sampled_at[i / FLIERS][i % FLIERS];
+      assert_true(sample == 0 || (impact > 0 && impact <= sample + 1e-9));
+      found += sample > 0;
+      on_time += sample > 0 && impact > sample - 1.0 / FINE;
+    }
+    graze_world_destroy(swept);
+    graze_world_destroy(sampled);
+  }
+  assert_true(found > 100 && on_time > 0.8 * found);
+}
+
+TEST(one_large_pair_is_split_over_threads_with_the_same_pairs) {
+  graze_contact *contacts[2];
+  const graze_triangle_pair *pairs[2];
+  size_t counts[2];
+  for (int i = 0; i < 2; i++) {
+    graze_world *world;
+    graze_mesh *torus;
+    assert_ok(graze_world_create(&(graze_world_def){1, .threads = 1 + 2 * i}, &world));
+    assert_ok(graze_mesh_torus(1, 0.4, 100, 0, &torus));
+    spawn_mesh(world, "a", graze_mesh_retain(torus));
+    move_body(world, spawn_mesh(world, "b", torus), gz_vec(0.01, 0.02, 0.03));
+    assert_step(world, "enter a b");
+    contacts[i] = graze_contact_retain(only_event(world).contact);
+    assert_ok(graze_contact_triangles(contacts[i], &pairs[i], &counts[i]));
+    graze_world_destroy(world);
+  }
+  assert_true(counts[0] > 500 && counts[0] == counts[1]);
+  assert_memory_equal(pairs[0], pairs[1], counts[0] * sizeof **pairs);
+  graze_contact_release(contacts[0]);
+  graze_contact_release(contacts[1]);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(random_calls_give_the_events_of_brute_force),
+      cmocka_unit_test(threads_and_cell_sizes_change_no_bit),
+      cmocka_unit_test(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic),
+      cmocka_unit_test(sweeps_find_whatever_dense_sampling_does_and_no_later),
+      cmocka_unit_test(one_large_pair_is_split_over_threads_with_the_same_pairs),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
