@@ -36,8 +36,8 @@ static double allowed_at(const gz_inquiry *inquiry, double fraction) {
 static graze_status judge_figures(gz_scratch *scratch, const gz_figure figures[2], double allowed,
                                   gz_touch *touch) {
   scratch->walker.hits.count = 0;
-  GZ_TRY(gz_collide(&scratch->walker, &figures[0].placed, &figures[1].placed, GRAZE_DETAIL_ANY,
-                    NULL));
+  GZ_TRY(
+      gz_collide(&scratch->walker, &figures[0].placed, &figures[1].placed, GRAZE_DETAIL_ANY, NULL));
   gz_inside inside = {.found = scratch->walker.hits.count > 0};
   if (!inside.found && (figures[0].solid || figures[1].solid)) {
     GZ_TRY(gz_find_inside(scratch, &figures[0], &figures[1], &inside));
@@ -55,7 +55,8 @@ static graze_status touch_at(const gz_inquiry *inquiry, double fraction, gz_touc
     *touch = allowed < 0 ? GZ_LOUD : GZ_QUIET;
     return GRAZE_OK;
   }
-  gz_figure figures[2] = {{.solid = inquiry->figures[0].solid}, {.solid = inquiry->figures[1].solid}};
+  gz_figure figures[2] = {{.solid = inquiry->figures[0].solid},
+                          {.solid = inquiry->figures[1].solid}};
   graze_status status = gz_mover_freeze(&inquiry->movers[0], fraction, &figures[0].placed);
   if (status == GRAZE_OK) {
     status = gz_mover_freeze(&inquiry->movers[1], fraction, &figures[1].placed);

@@ -36,7 +36,8 @@ static graze_status approach_at_impact(const gz_inquiry *inquiry, graze_triangle
 static graze_status news_distance(const gz_inquiry *inquiry, double *limit) {
   const graze_world *world = inquiry->world;
   const gz_meeting *meeting = inquiry->meeting;
-  const graze_approach *best = gz_find_closest(&world->history, gz_key_of_bodies(meeting->a, meeting->b));
+  const graze_approach *best =
+      gz_find_closest(&world->history, gz_key_of_bodies(meeting->a, meeting->b));
   *limit = best ? gz_min(best->distance, meeting->verdict.clearance) : meeting->verdict.clearance;
   gz_distance_list *clearances = &inquiry->examiner->clearances;
   clearances->count = 0;

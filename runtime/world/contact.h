@@ -27,7 +27,7 @@ struct graze_contact {
   bool solid[2], a_is_inner;
   size_t count;
   gz_party parties[2];
-  graze_pose *impact_poses; ///< of both, or NULL
+  graze_pose *impact_poses;     ///< of both, or NULL
   gz_manifold *inside_manifold; ///< if it could not wait, because a body deforms
   struct gz_details *details;
   /// For a reversed contact, the one that has the details. In a pool, the next one of its size.

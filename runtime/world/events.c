@@ -18,7 +18,8 @@ static graze_status add_contact_events(graze_world *world, const gz_meeting *mee
     GZ_TRY(add_event(world, meeting, (graze_event){GRAZE_EVENT_STAY, .contact = now}));
   }
   if (meeting->fleeting || (before && !now)) {
-    return add_event(world, meeting, (graze_event){GRAZE_EVENT_EXIT, .contact = now ? now : before});
+    return add_event(world, meeting,
+                     (graze_event){GRAZE_EVENT_EXIT, .contact = now ? now : before});
   }
   return GRAZE_OK;
 }

@@ -123,7 +123,8 @@ graze_status gz_examine(const graze_world *world, gz_examiner *examiner, gz_meet
   const gz_body *bodies[2] = {meeting->a, meeting->b};
   for (int side = 0; side < 2; side++) {
     inquiry.movers[side] = gz_body_mover(bodies[side]);
-    inquiry.figures[side] = (gz_figure){inquiry.movers[side].placed, bodies[side]->flags & GZ_SOLID};
+    inquiry.figures[side] =
+        (gz_figure){inquiry.movers[side].placed, bodies[side]->flags & GZ_SOLID};
   }
   meeting->examiner = examiner->index;
   meeting->hint = meeting->before ? meeting->before->hint : (gz_hint){0};

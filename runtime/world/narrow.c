@@ -92,9 +92,8 @@ static bool may_meet(const graze_world *world, const gz_body *a, const gz_body *
 static bool arrange(graze_world *world, uint64_t key, gz_meeting *meeting) {
   gz_body *a = gz_body_at(world, world->ranks.items[key >> 32]);
   gz_body *b = gz_body_at(world, world->ranks.items[(uint32_t)key]);
-  gz_pair *before = a->pair_count && b->pair_count
-                        ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b))
-                        : NULL;
+  gz_pair *before =
+      a->pair_count && b->pair_count ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b)) : NULL;
   graze_contact *contact = before ? before->contact : NULL;
   bool outdated =
       (a->flags | b->flags) & GZ_CHANGED || (contact && contact->detail != world->narrow.detail);
@@ -174,7 +173,9 @@ static graze_status build_trees(graze_world *world) {
       GZ_TRY(queue_tree(world, meeting->a));
       GZ_TRY(queue_tree(world, meeting->b));
       world->stats.pairs_tested++;
-      world->stats.pairs_swept += (meeting->a->flags | meeting->b->flags) & GZ_SWEPT && meeting->a != meeting->b && !(meeting->before && meeting->before->touching);
+      world->stats.pairs_swept += (meeting->a->flags | meeting->b->flags) & GZ_SWEPT &&
+                                  meeting->a != meeting->b &&
+                                  !(meeting->before && meeting->before->touching);
     }
   }
   GZ_TRY(gz_item_pairs_sort(&narrow->unbuilt));
@@ -253,7 +254,8 @@ static graze_status record_contacts(graze_world *world) {
         !(meeting->before && meeting->before->vetted_depth == allowed)) {
       GZ_TRY(gz_vet_allowance(world, meeting->a, meeting->b, allowed));
     }
-    GZ_TRY(meeting->touch == GZ_LOUD || meeting->fleeting ? gz_record_contact(world, meeting) : GRAZE_OK);
+    GZ_TRY(meeting->touch == GZ_LOUD || meeting->fleeting ? gz_record_contact(world, meeting)
+                                                          : GRAZE_OK);
   }
   return GRAZE_OK;
 }

@@ -156,8 +156,8 @@ graze_status graze_world_raycast(graze_world *world, graze_vec3 origin, graze_ve
     gz_placed placed = gz_body_placed(body);
     gz_ray_hit met = gz_raycast(&placed, origin, direction, limit);
     if (met.distance < nearest.distance) {
-      nearest = (graze_ray_hit){gz_id_of(world, body), met.triangle, met.point, met.normal,
-                                met.distance};
+      nearest =
+          (graze_ray_hit){gz_id_of(world, body), met.triangle, met.point, met.normal, met.distance};
     }
   }
   *hit = nearest;

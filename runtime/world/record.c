@@ -32,9 +32,11 @@ static graze_status fill_party(graze_contact *contact, int side, const gz_body *
 }
 
 /// Shares out the room after the pairs, and gives its size. With no contact, only measures it.
-static size_t lay_out(graze_contact *contact, const gz_meeting *meeting, size_t count, bool inside) {
+static size_t lay_out(graze_contact *contact, const gz_meeting *meeting, size_t count,
+                      bool inside) {
   bool deforms[2] = {meeting->a->flags & GZ_DEFORMS, meeting->b->flags & GZ_DEFORMS};
-  size_t sizes[] = {deforms[0] * count * sizeof(gz_triangle), deforms[1] * count * sizeof(gz_triangle),
+  size_t sizes[] = {deforms[0] * count * sizeof(gz_triangle),
+                    deforms[1] * count * sizeof(gz_triangle),
                     meeting->has_impact ? 2 * sizeof(graze_pose) : 0,
                     inside && (deforms[0] || deforms[1]) ? sizeof(gz_manifold) : 0};
   void *parts[GZ_COUNT_OF(sizes)];
@@ -56,7 +58,8 @@ static graze_status fill_contact(graze_world *world, const gz_meeting *meeting) 
   graze_contact *contact = meeting->contact;
   if (contact->count > 0) {
     const gz_walker *walker = &world->narrow.walkers[meeting->examiner];
-    memcpy(contact->hits, &walker->hits.items[meeting->first_hit], contact->count * sizeof(uint64_t));
+    memcpy(contact->hits, &walker->hits.items[meeting->first_hit],
+           contact->count * sizeof(uint64_t));
   }
   if (contact->parties[0].triangles || contact->parties[1].triangles) {
     gz_item_pairs *room = &world->narrow.keys;

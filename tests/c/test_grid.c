@@ -11,14 +11,17 @@ enum {
 
 /// On a lattice, so that many touch exactly, with sizes over `octaves` powers of two.
 static graze_bounds random_box(rng *random, int octaves, double unit, double offset) {
-  graze_vec3 low = gz_vec(rng_int(random, -40, 40), rng_int(random, -40, 40), rng_int(random, -9, 9));
-  double size = ldexp(1, rng_int(random, 0, 9) ? rng_int(random, 0, 1) : rng_int(random, -octaves, octaves));
+  graze_vec3 low =
+      gz_vec(rng_int(random, -40, 40), rng_int(random, -40, 40), rng_int(random, -9, 9));
+  double size =
+      ldexp(1, rng_int(random, 0, 9) ? rng_int(random, 0, 1) : rng_int(random, -octaves, octaves));
   graze_vec3 sides = gz_vec(rng_int(random, 0, 3), rng_int(random, 0, 3), rng_int(random, 0, 3));
   low = gz_add(gz_scale(low, unit), gz_vec(offset, -offset, 0));
   return (graze_bounds){low, gz_add(low, gz_scale(sides, size * unit))};
 }
 
-static void check_pairs(const graze_bounds *boxes, uint32_t count, uint32_t only, gz_item_pairs *found) {
+static void check_pairs(const graze_bounds *boxes, uint32_t count, uint32_t only,
+                        gz_item_pairs *found) {
   assert_ok(gz_item_pairs_sort(found));
   size_t at = 0;
   for (uint32_t a = 0; a < count; a++) {
@@ -45,7 +48,8 @@ TEST(the_index_finds_all_pairs_at_any_scale_and_cell_size) {
     double unit = units[rng_int(&random, 0, 3)], offset = unit * offsets[rng_int(&random, 0, 3)];
     int octaves = rng_int(&random, 0, 25);
     for (uint32_t i = 0; i < count; i++) {
-      boxes[i] = rng_int(&random, 0, 50) ? random_box(&random, octaves, unit, offset) : gz_bounds_empty();
+      boxes[i] =
+          rng_int(&random, 0, 50) ? random_box(&random, octaves, unit, offset) : gz_bounds_empty();
     }
     assert_ok(gz_index_build(&index, boxes, NULL, count, unit * cells[rng_int(&random, 0, 6)]));
     assert_ok(gz_index_pairs(&index, boxes, &found));
@@ -91,7 +95,8 @@ enum {
   FIRST_ID = -50
 };
 
-static void check_grid(graze_grid *grid, const graze_bounds *boxes, const bool *present, double size) {
+static void check_grid(graze_grid *grid, const graze_bounds *boxes, const bool *present,
+                       double size) {
   for (int pass = 0; pass < 2; pass++) {
     const graze_grid_pair *pairs = NULL;
     size_t pair_count = 0, at = 0;
@@ -103,7 +108,8 @@ static void check_grid(graze_grid *grid, const graze_bounds *boxes, const bool *
       for (int b = a + 1; present[a] && b < IDS; b++) {
         if (present[b] && share_a_cell(boxes[a], boxes[b], size)) {
           assert_true(seen < count && ids[seen++] == b + FIRST_ID);
-          assert_true(!pass || (at < pair_count && pairs[at].a == a + FIRST_ID && pairs[at++].b == b + FIRST_ID));
+          assert_true(!pass || (at < pair_count && pairs[at].a == a + FIRST_ID &&
+                                pairs[at++].b == b + FIRST_ID));
         }
       }
       assert_int_equal(seen, count);
@@ -142,7 +148,8 @@ TEST(cells_are_floored_and_bad_boxes_refused) {
   assert_ok(graze_grid_insert(grid, 7, box));
   assert_fails(graze_grid_insert(grid, 7, box), GRAZE_ERROR_ARGUMENT, "already");
   assert_fails(graze_grid_move(grid, 8, box), GRAZE_ERROR_ARGUMENT, "id 8");
-  assert_fails(graze_grid_move(grid, 7, (graze_bounds){box.max, box.min}), GRAZE_ERROR_ARGUMENT, "exceed");
+  assert_fails(graze_grid_move(grid, 7, (graze_bounds){box.max, box.min}), GRAZE_ERROR_ARGUMENT,
+               "exceed");
   assert_fails(graze_grid_move(grid, 7, gz_bounds_grow(box, 1e20)), GRAZE_ERROR_LIMIT, "limit");
   graze_cells cells, expected = {{-1, -1, 0}, {1, -1, 0}};
   assert_ok(graze_grid_cells(grid, 7, &cells));

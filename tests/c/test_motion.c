@@ -45,7 +45,8 @@ TEST(a_move_eases_and_then_holds) {
 }
 
 TEST(keyframes_loop_and_sequences_carry_on) {
-  graze_keyframe keys[] = {{1, {.position = {0, 0, 0}}, true, false}, {3, {.position = {4, 0, 0}}, true, false}};
+  graze_keyframe keys[] = {{1, {.position = {0, 0, 0}}, true, false},
+                           {3, {.position = {4, 0, 0}}, true, false}};
   graze_motion *loop, *drift, *sequence;
   assert_ok(graze_motion_keyframes(keys, 2, GRAZE_EASE_LINEAR, true, &loop));
   check_position(loop, 0.5, V(0, 0, 0));
@@ -58,7 +59,8 @@ TEST(keyframes_loop_and_sequences_carry_on) {
   check_position(sequence, 50, V(2, 2, 0));
   assert_near(graze_motion_duration(sequence), 6, 0);
   keys[1].time = 1;
-  assert_fails(graze_motion_keyframes(keys, 2, GRAZE_EASE_LINEAR, false, &loop), GRAZE_ERROR_ARGUMENT, "must increase");
+  assert_fails(graze_motion_keyframes(keys, 2, GRAZE_EASE_LINEAR, false, &loop),
+               GRAZE_ERROR_ARGUMENT, "must increase");
   graze_motion_release(loop);
   graze_motion_release(drift);
   graze_motion_release(sequence);
@@ -71,11 +73,15 @@ static graze_motion *random_simple_motion(rng *random) {
   graze_keyframe keys[4];
   for (int i = 0; i < 4; i++) {
     int has = rng_int(random, 1, 3);
-    keys[i] = (graze_keyframe){0.7 * i + rng_real(random, 0, 0.5), {rng_point(random, 3), rng_rotation(random)}, has & 1, has & 2};
+    keys[i] = (graze_keyframe){0.7 * i + rng_real(random, 0, 0.5),
+                               {rng_point(random, 3), rng_rotation(random)},
+                               has & 1,
+                               has & 2};
   }
   int kind = rng_int(random, 0, 4);
-  assert_ok(kind == 0 ? graze_motion_linear(first, second, &motion)
-            : kind == 1 ? graze_motion_spin(first, rng_real(random, -400, 400), rng_int(random, 0, 1) ? &second : NULL, &motion)
+  assert_ok(kind == 0   ? graze_motion_linear(first, second, &motion)
+            : kind == 1 ? graze_motion_spin(first, rng_real(random, -400, 400),
+                                            rng_int(random, 0, 1) ? &second : NULL, &motion)
             : kind == 2 ? graze_motion_oscillate(first, rng_real(random, 0.5, 3), &motion)
             : kind == 3 ? graze_motion_move_to(&first, &keys[0].pose.rotation, 2, ease, &motion)
                         : graze_motion_keyframes(keys, 4, ease, rng_int(random, 0, 1), &motion));
@@ -86,7 +92,8 @@ static graze_motion *random_motion(rng *random) {
   if (rng_int(random, 0, 2)) {
     return random_simple_motion(random);
   }
-  graze_sequence_part parts[] = {{random_simple_motion(random), 1.1}, {NULL, 0.1}, {random_simple_motion(random), 2}};
+  graze_sequence_part parts[] = {
+      {random_simple_motion(random), 1.1}, {NULL, 0.1}, {random_simple_motion(random), 2}};
   graze_motion *sequence;
   assert_ok(graze_motion_sequence(parts, 3, &sequence));
   graze_motion_release(parts[0].motion);
@@ -111,9 +118,12 @@ static void check_movement(const graze_motion *motion, graze_pose start, double 
   graze_pose last = pose_at(motion, start, from);
   for (int i = 1; i <= SAMPLES; i++) {
     graze_pose pose = pose_at(motion, start, from + i * tick);
-    graze_vec3 velocity = gz_scale(gz_sub(graze_pose_apply(pose, movement.anchor), graze_pose_apply(last, movement.anchor)), 1 / tick);
+    graze_vec3 velocity = gz_scale(
+        gz_sub(graze_pose_apply(pose, movement.anchor), graze_pose_apply(last, movement.anchor)),
+        1 / tick);
     speed = gz_vec_max(speed, gz_abs(velocity));
-    acceleration = gz_vec_max(acceleration, gz_scale(gz_abs(gz_sub(velocity, last_velocity)), (i > 1) / tick));
+    acceleration =
+        gz_vec_max(acceleration, gz_scale(gz_abs(gz_sub(velocity, last_velocity)), (i > 1) / tick));
     double turn = gz_shortest_turn(last.rotation, pose.rotation, &axis);
     assert_true(turn < 1e-6 || gz_length(gz_cross(axis, movement.turn_axis)) < 1e-5);
     turn_rate = gz_max(turn_rate, turn / tick);
@@ -134,7 +144,8 @@ TEST(movement_bounds_hold_and_are_tight_between_corners) {
     graze_pose start = {rng_point(&random, 3), rng_rotation(&random)};
     for (double from = 0, to; from < 4; from = to) {
       to = from + rng_real(&random, 0.05, 0.5);
-      to = motion->def.next_corner ? gz_min(to, motion->def.next_corner(motion->def.state, from)) : to;
+      to = motion->def.next_corner ? gz_min(to, motion->def.next_corner(motion->def.state, from))
+                                   : to;
       assert_true(to > from);
       if (to - from > 0.01) {
         check_movement(motion, start, from, to);

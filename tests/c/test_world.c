@@ -117,8 +117,11 @@ TEST(globs_stop_at_slashes_unless_doubled) {
   const char *matching[][2] = {{"*", "arm"},          {"arm/*", "arm/hand"}, {"**", "a/b/c"},
                                {"**/c", "a/b/c"},     {"a*c*", "abcabc"},    {"*/*", "a/b"},
                                {"**b/*d", "ab/b/cd"}, {"a**", "a"}};
-  const char *failing[][2] = {{"*", "arm/hand"}, {"arm/*", "arm/hand/finger"}, {"a*c", "ab/c"},
-                              {"arm", "arms"},   {"**/c", "c"}};
+  const char *failing[][2] = {{"*", "arm/hand"},
+                              {"arm/*", "arm/hand/finger"},
+                              {"a*c", "ab/c"},
+                              {"arm", "arms"},
+                              {"**/c", "c"}};
   for (size_t i = 0; i < GZ_COUNT_OF(matching); i++) {
     assert_true(gz_glob_matches(matching[i][0], matching[i][1]));
   }
@@ -230,7 +233,8 @@ TEST(a_failed_step_changes_nothing) {
 
 TEST(bad_arguments_are_named) {
   graze_world *world = world_new(true), *other;
-  assert_fails(graze_world_create(&(graze_world_def){.rate = NAN}, &other), GRAZE_ERROR_ARGUMENT, "rate");
+  assert_fails(graze_world_create(&(graze_world_def){.rate = NAN}, &other), GRAZE_ERROR_ARGUMENT,
+               "rate");
   graze_body_id cube = spawn_cube(world, "cube", 0), frame = spawn_mesh(world, "frame", NULL);
   graze_body_def def = graze_body_def_default();
   def.name = "cube";
@@ -245,8 +249,10 @@ TEST(bad_arguments_are_named) {
   graze_ray_hit hit;
   assert_fails(graze_body_intersects(world, cube, frame, &answer), GRAZE_ERROR_ARGUMENT, "bare");
   assert_fails(graze_body_distance(world, cube, cube, &gap), GRAZE_ERROR_ARGUMENT, "twice");
-  assert_fails(graze_body_contains(world, cube, V(NAN, 0, 0), &answer), GRAZE_ERROR_ARGUMENT, "point");
-  assert_fails(graze_world_raycast(world, V(0, 0, 0), V(0, 0, 0), 1, &hit), GRAZE_ERROR_ARGUMENT, "direction");
+  assert_fails(graze_body_contains(world, cube, V(NAN, 0, 0), &answer), GRAZE_ERROR_ARGUMENT,
+               "point");
+  assert_fails(graze_world_raycast(world, V(0, 0, 0), V(0, 0, 0), 1, &hit), GRAZE_ERROR_ARGUMENT,
+               "direction");
   assert_fails(graze_world_clearance(world, 0, 0, -1), GRAZE_ERROR_ARGUMENT, "clearance");
   assert_fails(graze_world_ignore(world, 0, 7), GRAZE_ERROR_ARGUMENT, "selector 7");
   assert_int_equal(graze_world_get_stats(world).bodies, 2);

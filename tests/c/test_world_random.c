@@ -29,7 +29,8 @@ TEST(random_calls_give_the_events_of_brute_force) {
 
 TEST(threads_and_cell_sizes_change_no_bit) {
   rng random = rng_seeded();
-  const play_options others[] = {{.threads = 2, .cell_size = 0.3}, {.threads = 5, .cell_size = 100}};
+  const play_options others[] = {{.threads = 2, .cell_size = 0.3},
+                                 {.threads = 5, .cell_size = 100}};
   for (int round = 0; round < 8; round++) {
     uint8_t bytes[2000];
     fill(&random, bytes, sizeof bytes);
@@ -45,10 +46,12 @@ enum {
 };
 
 static graze_vec3 lattice_point(rng *random, int reach) {
-  return gz_vec(rng_int(random, -reach, reach), rng_int(random, -reach, reach), rng_int(random, -1, 1));
+  return gz_vec(rng_int(random, -reach, reach), rng_int(random, -reach, reach),
+                rng_int(random, -1, 1));
 }
 
-static void check_triangles(graze_world *world, graze_body_id a, graze_body_id b, graze_contact *const **contacts, size_t *left) {
+static void check_triangles(graze_world *world, graze_body_id a, graze_body_id b,
+                            graze_contact *const **contacts, size_t *left) {
   gz_triangle of_a[SOUP_TRIANGLES], of_b[SOUP_TRIANGLES];
   assert_ok(graze_body_world_vertices(world, a, (graze_vec3 *)of_a));
   assert_ok(graze_body_world_vertices(world, b, (graze_vec3 *)of_b));
@@ -57,7 +60,8 @@ static void check_triangles(graze_world *world, graze_body_id a, graze_body_id b
   for (uint32_t i = 0; i < SOUP_TRIANGLES; i++) {
     for (uint32_t j = 0; j < SOUP_TRIANGLES; j++) {
       expected[expected_count] = (graze_triangle_pair){i, j};
-      expected_count += gz_bounds_overlap(gz_bounds_of_points(of_a[i].corners, 3), gz_bounds_of_points(of_b[j].corners, 3)) &&
+      expected_count += gz_bounds_overlap(gz_bounds_of_points(of_a[i].corners, 3),
+                                          gz_bounds_of_points(of_b[j].corners, 3)) &&
                         rational_triangles_intersect(&of_a[i], &of_b[j]);
     }
   }
@@ -90,7 +94,8 @@ TEST(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic) {
   for (int step = 0; step < 12; step++) {
     for (int i = 0; i < SOUPS; i += step % 3 ? rng_int(&random, 1, 20) : 1) {
       double yaw = rng_int(&random, 0, 3) * (i % 4 ? 90 : 30);
-      assert_ok(graze_body_set_pose(world, bodies[i], (graze_pose){lattice_point(&random, 4), graze_quat_euler(0, 0, yaw)}));
+      assert_ok(graze_body_set_pose(
+          world, bodies[i], (graze_pose){lattice_point(&random, 4), graze_quat_euler(0, 0, yaw)}));
     }
     assert_ok(graze_world_step(world));
     size_t left;
@@ -120,7 +125,8 @@ static graze_world *fliers(rng random, double rate, bool continuous) {
     graze_body_def def = graze_body_def_default();
     assert_ok(graze_mesh_box(gz_vec(0.2, 0.5, rng_real(&random, 0.1, 2)), 1, &def.mesh));
     graze_vec3 vector = rng_point(&random, 3);
-    assert_ok(i % 2 ? graze_motion_oscillate(vector, 2.3, &def.motion) : graze_motion_spin(vector, 140, NULL, &def.motion));
+    assert_ok(i % 2 ? graze_motion_oscillate(vector, 2.3, &def.motion)
+                    : graze_motion_spin(vector, 140, NULL, &def.motion));
     def.pose.position = rng_point(&random, 2);
     def.pose.rotation = rng_rotation(&random);
     def.parent = i % 3 ? last : (graze_body_id){0};

@@ -4,7 +4,8 @@
 #define V gz_vec
 
 static void allow(graze_world *world, double depth, double from, double to) {
-  assert_ok(graze_world_allow(world, GRAZE_EVERY_BODY, GRAZE_EVERY_BODY, &(graze_allow_def){depth, from, to}));
+  assert_ok(graze_world_allow(world, GRAZE_EVERY_BODY, GRAZE_EVERY_BODY,
+                              &(graze_allow_def){depth, from, to}));
 }
 
 static double distance_of(graze_world *world, graze_body_id a, graze_body_id b) {
@@ -21,7 +22,8 @@ static double depth_of(graze_world *world, graze_body_id a, graze_body_id b) {
 }
 
 static graze_mesh *hollow_box(void) {
-  graze_mesh *shells[] = {mesh_between(V(0, 0, 0), V(10, 10, 10)), mesh_between(V(2, 2, 2), V(8, 8, 8))};
+  graze_mesh *shells[] = {mesh_between(V(0, 0, 0), V(10, 10, 10)),
+                          mesh_between(V(2, 2, 2), V(8, 8, 8))};
   graze_vec3 vertices[16];
   uint32_t indices[72];
   for (uint32_t i = 0; i < 72; i++) {
@@ -236,7 +238,9 @@ TEST(rounding_does_not_make_a_pass_enter_twice) {
     move_body(world, b, V(-0.1 * tenths - 0.2, 0, 0));
     give_velocity(world, b, V(0.1, 0, 0));
     for (int step = 0; step < 30; step++) {
-      assert_step(world, step == tenths + 2 ? "enter a b" : step == 2 * tenths + 6 ? "exit a b" : "");
+      assert_step(world, step == tenths + 2       ? "enter a b"
+                         : step == 2 * tenths + 6 ? "exit a b"
+                                                  : "");
     }
     graze_world_destroy(world);
   }
@@ -256,7 +260,8 @@ TEST(each_clearance_gets_its_own_near_and_clear) {
   assert_ok(graze_world_clearance(world, select_one(world, "a"), select_one(world, "b"), 1));
   assert_ok(graze_world_clearance(world, GRAZE_EVERY_BODY, GRAZE_EVERY_BODY, 3));
   const double gaps[] = {3, 2, 0.5, 1, 9, 0.75, 0};
-  const char *expected[] = {"", "near a b", "near a b", "clear a b", "clear a b", "near a b, near a b", "enter a b"};
+  const char *expected[] = {"",          "near a b",           "near a b", "clear a b",
+                            "clear a b", "near a b, near a b", "enter a b"};
   for (int step = 0; step < 7; step++) {
     move_body(world, b, V(gaps[step], 0, 0));
     assert_step(world, expected[step]);
@@ -264,7 +269,8 @@ TEST(each_clearance_gets_its_own_near_and_clear) {
     const graze_approach *near = graze_world_step_approaches(world, &count);
     assert_int_equal(count, gaps[step] < 3);
     assert_true(count == 0 || near->distance == gaps[step]);
-    assert_true(step < 2 || step > 5 || (only_closest(world).distance == 0.5 && only_closest(world).time == 2));
+    assert_true(step < 2 || step > 5 ||
+                (only_closest(world).distance == 0.5 && only_closest(world).time == 2));
   }
   assert_ok(graze_world_remove(world, b));
   assert_step(world, "exit a b, clear a b, clear a b");
@@ -274,8 +280,9 @@ TEST(each_clearance_gets_its_own_near_and_clear) {
 
 TEST(a_clearance_is_swept) {
   const double heights[] = {0.25, 0.75, -0.5};
-  const char *expected[] = {"near post bullet, clear post bullet", "",
-                            "near post bullet, enter post bullet, exit post bullet, clear post bullet"};
+  const char *expected[] = {
+      "near post bullet, clear post bullet", "",
+      "near post bullet, enter post bullet, exit post bullet, clear post bullet"};
   for (int i = 0; i < 3; i++) {
     graze_body_id bullet;
     graze_world *world = flyby(true, heights[i], &bullet);

@@ -135,7 +135,8 @@ static bool reports_stays(const player *p, graze_body_id a, graze_body_id b) {
 static bool has_event(const player *p, uint64_t order) {
   size_t count;
   const graze_event *events = graze_world_events(p->world, &count);
-  while (count > 0 && (order_of(events[count - 1].a, events[count - 1].b) != order || !events[count - 1].contact)) {
+  while (count > 0 && (order_of(events[count - 1].a, events[count - 1].b) != order ||
+                       !events[count - 1].contact)) {
     count--;
   }
   return count > 0;
@@ -148,7 +149,8 @@ static void audit_listed(player *p, graze_contact *listed, graze_body_id a, graz
   REQUIRE(!reports_stays(p, a, b) || has_event(p, order_of(a, b)));
   graze_contact *fresh;
   PLAY_OK(p, graze_body_contact(p->world, a, b, &fresh));
-  REQUIRE(!fresh || info.detail == GRAZE_DETAIL_ANY || info.count == graze_contact_get_info(fresh).count);
+  REQUIRE(!fresh || info.detail == GRAZE_DETAIL_ANY ||
+          info.count == graze_contact_get_info(fresh).count);
   graze_contact_release(fresh);
 }
 
@@ -183,7 +185,8 @@ void audit_step(player *p) {
   }
   const graze_approach *closest = graze_world_closest_approaches(p->world, &count);
   for (size_t i = 0; i < count; i++) {
-    REQUIRE(i == 0 || order_of(closest[i - 1].a, closest[i - 1].b) < order_of(closest[i].a, closest[i].b));
+    REQUIRE(i == 0 ||
+            order_of(closest[i - 1].a, closest[i - 1].b) < order_of(closest[i].a, closest[i].b));
     player_digest(p, &closest[i], sizeof *closest);
   }
   if (p->options.audited) {

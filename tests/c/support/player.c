@@ -54,7 +54,8 @@ static graze_selector pick_selector(player *p) {
 static graze_motion *pick_simple_motion(player *p) {
   unsigned kind = pick(p, 6);
   graze_vec3 vector = pick_point(p, 4), pivot = pick_point(p, 2);
-  graze_keyframe keys[] = {{0.25, pick_pose(p), true, false}, {1, {vector, {0, 0, 1, 1}}, true, true}};
+  graze_keyframe keys[] = {{0.25, pick_pose(p), true, false},
+                           {1, {vector, {0, 0, 1, 1}}, true, true}};
   graze_ease ease = (graze_ease)pick(p, 5);
   graze_motion *motion = NULL;
   graze_status status;
@@ -82,7 +83,8 @@ static graze_motion *pick_motion(player *p) {
 }
 
 static graze_status spawn(player *p) {
-  static const graze_vec3 scales[] = {{1, 1, 1}, {1, 1, 1}, {-1, 1, 2}, {4, 4, 4}, {0.25, 0.25, 0.25}};
+  static const graze_vec3 scales[] = {
+      {1, 1, 1}, {1, 1, 1}, {-1, 1, 2}, {4, 4, 4}, {0.25, 0.25, 0.25}};
   char name[16];
   snprintf(name, sizeof name, "%c/%u", 'a' + p->body_count % 2, pick(p, 100));
   graze_body_def def = graze_body_def_default();
@@ -154,10 +156,13 @@ static graze_status add_rule(player *p) {
   rule->from = pick(p, 2) ? -INFINITY : graze_world_time(p->world) + 0.5;
   rule->to = rule->from < 0 ? INFINITY : rule->from + 1;
   graze_allow_def allow = {rule->length, rule->from, rule->to};
-  PLAY_OK(p, rule->about == GRAZE_EVENT_NEAR ? graze_world_clearance(p->world, rule->a, rule->b, rule->length)
+  PLAY_OK(p,
+          rule->about == GRAZE_EVENT_NEAR
+              ? graze_world_clearance(p->world, rule->a, rule->b, rule->length)
           : rule->about == GRAZE_EVENT_ENTER ? graze_world_allow(p->world, rule->a, rule->b, &allow)
           : rule->about == GRAZE_EVENT_STAY  ? graze_world_report_stays(p->world, rule->a, rule->b)
-          : rule->a + rule->b > 0 ? graze_world_ignore(p->world, rule->a, rule->b) : GRAZE_OK);
+          : rule->a + rule->b > 0            ? graze_world_ignore(p->world, rule->a, rule->b)
+                                             : GRAZE_OK);
   return GRAZE_OK;
 }
 
@@ -202,15 +207,18 @@ static graze_status query(player *p) {
   PLAY(p, status, graze_body_contains(p->world, a, point, &contains))
   PLAY(p, status, graze_body_distance(p->world, a, b, &gap))
   PLAY(p, status, graze_body_depth(p->world, a, b, &depth))
-  PLAY(p, status, graze_world_bodies(p->world, &(graze_term){.pattern = "#red"}, 1, &red, &red_count))
-  double answers[] = {hit.distance, hit.body.generation, hit.triangle, contains, depth, (double)red_count};
+  PLAY(p, status,
+       graze_world_bodies(p->world, &(graze_term){.pattern = "#red"}, 1, &red, &red_count))
+  double answers[] = {hit.distance, hit.body.generation, hit.triangle, contains,
+                      depth,        (double)red_count};
   player_digest(p, answers, sizeof answers);
   player_digest(p, &gap, sizeof gap);
   return status;
 }
 
 static void make_meshes(player *p) {
-  static const graze_vec3 soup[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.25, 0.25, -0.5}, {0.25, 0.25, 0.5}};
+  static const graze_vec3 soup[] = {
+      {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.25, 0.25, -0.5}, {0.25, 0.25, 0.5}};
   static const uint32_t crossing_and_flat[] = {0, 1, 2, 0, 3, 4, 1, 1, 4};
   PLAY_OK(p, graze_mesh_box(gz_vec(1, 1, 1), 1, &p->meshes[0]));
   PLAY_OK(p, graze_mesh_box(gz_vec(2, 1, 1.5), 2, &p->meshes[1]));
@@ -222,8 +230,9 @@ static void make_meshes(player *p) {
 
 play_result play_calls(const uint8_t *bytes, size_t size, play_options options) {
   static graze_status (*const calls[])(player *) = {
-      spawn, spawn,      spawn,      spawn, spawn,       step,           step,     step,          step, step,
-      jump,  jump,       set_motion, query, set_parent, remove_body, set_properties, add_rule, list_contacts};
+      spawn,      spawn,       spawn,          spawn,    spawn,        step,       step,
+      step,       step,        step,           jump,     jump,         set_motion, query,
+      set_parent, remove_body, set_properties, add_rule, list_contacts};
   player p = {.bytes = bytes, .left = size, .options = options};
   unsigned style = pick(&p, 8);
   p.def = (graze_world_def){.rate = 4,
