@@ -31,7 +31,8 @@ local function choose(parts, names)
     by_name[part.name] = part
   end
   for i, name in ipairs(names) do
-    chosen[i] = by_name[name] or refuse("no part is called " .. name .. "; see scripts/bench --list")
+    chosen[i] = by_name[name]
+      or refuse("no part is called " .. name .. "; see scripts/bench --list")
   end
   return #chosen > 0 and chosen or parts
 end

@@ -143,9 +143,9 @@ template <bool spheres> struct ObbWalk {
   const BodyPair &pair;
 
   void start() const {
-    descend(tree_a.nodes[0], tree_b.nodes[0],
-            seen_from(tree_a.root_at(pair.a.transform).frame,
-                      tree_b.root_at(pair.b.transform).frame));
+    descend(
+        tree_a.nodes[0], tree_b.nodes[0],
+        seen_from(tree_a.root_at(pair.a.transform).frame, tree_b.root_at(pair.b.transform).frame));
   }
 
   /// Splits the larger of two boxes that overlap; `frame` is b's, as seen from a.
@@ -239,8 +239,8 @@ void CopiedTree::copy(graze_tree *tree, uint32_t from, uint32_t to) {
   require(graze_tree_node(tree, from, &node));
   graze_vec3 half = gz_add(node.half, {volume_padding, volume_padding, volume_padding});
   uint32_t first = node.triangle_count ? triangles.size() : nodes.size();
-  nodes[to] = {{frame_of(node.center, node.axes), half, gz_length(half)}, first,
-               node.triangle_count};
+  nodes[to] = {
+      {frame_of(node.center, node.axes), half, gz_length(half)}, first, node.triangle_count};
   triangles.insert(triangles.end(), node.triangles, node.triangles + node.triangle_count);
   if (!node.triangle_count) {
     nodes.resize(first + 2);

@@ -46,7 +46,8 @@ local function markdown_table(result)
     cells[2] = ("-"):rep(width - 1) .. (numeric and ":" or "-")
     for i, text in ipairs(used and cells or {}) do
       local padding = (" "):rep(width - utf8.len(text))
-      lines[i] = (lines[i] or "|") .. " " .. (numeric and padding .. text or text .. padding) .. " |"
+      local padded = numeric and padding .. text or text .. padding
+      lines[i] = (lines[i] or "|") .. " " .. padded .. " |"
     end
   end
   return table.concat(lines, "\n") .. "\n"

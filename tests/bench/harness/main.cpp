@@ -14,7 +14,8 @@ namespace {
 
 const char usage[] =
     "Usage: graze_bench WORKLOAD [NAME=VALUE...]\n"
-    "  WORKLOAD       pair, pair_cad, large_pair, pipes, flush, crowd, swarm, sparse, dent or swim\n"
+    "  WORKLOAD       pair, pair_cad, large_pair, pipes, flush, crowd, swarm, sparse, dent or "
+    "swim\n"
     "  question=all   or any, or distance\n"
     "  engines=graze  with commas, the likely fastest rival first: graze, graze_two_threads, fcl,\n"
     "                 embree, embree_rebuilt, cgal, or a name from baselines/baselines.hpp\n"

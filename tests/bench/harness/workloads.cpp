@@ -137,8 +137,8 @@ Workload swarm(size_t bodies) {
   return {drifting({cube}, bodies ? bodies : 50000, 64), 6, 1, 1};
 }
 
-/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own. One body
-/// in seven keeps to the one before it, so that the contacts grow with the scene.
+/// The scenes of Song et al.: sparse, and each body with a mesh, and so a tree, of its own. One
+/// body in seven keeps to the one before it, so that the contacts grow with the scene.
 Workload sparse(size_t bodies) {
   std::vector<Mesh> kinds = named_meshes({"hand", "cactus", "elk", "pinion"}), meshes;
   for (size_t i = 0; i < std::max<size_t>(bodies ? bodies : 100, 2); i++) {

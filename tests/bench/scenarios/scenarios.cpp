@@ -92,7 +92,8 @@ void fill_crates(Stage *stage, double moving, graze_pose floor_pose, bool rounde
   Random random(1);
   for (int i = 0; i < 1000; i++) {
     double height = 1 + (rounded ? random.real(-1e-6, 0) : 0);
-    graze_pose pose = {{2.5 * (i % 32) - 39, 2.5 * (i / 32) - 39, height},
+    int row = i / 32, column = i % 32;
+    graze_pose pose = {{2.5 * column - 39, 2.5 * row - 39, height},
                        graze_quat_euler(0, 0, random.real(0, 90))};
     auto slide = motion(graze_motion_oscillate, graze_vec3{0.3, 0.4, 0}, random.real(1, 2));
     stage->spawn(crate.get(), pose, i < moving * 1000 ? slide.get() : nullptr, floor);
@@ -180,10 +181,10 @@ void together(Stage *stage, double) {
 
 Scenario scenario_named(const std::string &name) {
   const std::map<std::string, Scenario> scenarios = {
-      {"crowd", {crowd, 6}},      {"swarm", {swarm, 6}},
-      {"crates", {crates, 10}},   {"rounded_crates", {rounded_crates, 10}},
-      {"resting", {resting, 60}}, {"lifting", {lifting, 60}},
-      {"hair", {hair, 60}},       {"bore", {bore, 60}},
+      {"crowd", {crowd, 6}},        {"swarm", {swarm, 6}},
+      {"crates", {crates, 10}},     {"rounded_crates", {rounded_crates, 10}},
+      {"resting", {resting, 60}},   {"lifting", {lifting, 60}},
+      {"hair", {hair, 60}},         {"bore", {bore, 60}},
       {"together", {together, 60}},
   };
   auto scenario = scenarios.find(name);

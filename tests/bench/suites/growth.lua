@@ -1,4 +1,4 @@
--- How time and memory grow with the bodies, and with the triangles. Each size is ten times the last.
+-- How time and memory grow with the bodies, and with the triangles. Sizes rise tenfold.
 local plot = require "graze.plot"
 
 local MOST_GROWTH = 12
@@ -35,7 +35,8 @@ end
 local function measure(bench, series, size)
   local function alone(engine)
     local steps = series.steps(size) // (bench.quick and 4 or 1)
-    local options = { engines = engine, size = size, steps = steps, passes = bench.quick and 1 or 3 }
+    local options = { engines = engine, size = size, steps = steps }
+    options.passes = bench.quick and 1 or 3
     return bench.contest(series.workload, options)[1]
   end
   local graze = alone "graze"
