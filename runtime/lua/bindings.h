@@ -13,6 +13,30 @@ void gz_lua_open_pose(lua_State *L);
 void gz_lua_open_mesh(lua_State *L);
 void gz_lua_open_tree(lua_State *L);
 void gz_lua_open_query(lua_State *L);
+void gz_lua_open_grid(lua_State *L);
+void gz_lua_open_motion(lua_State *L);
+void gz_lua_open_world(lua_State *L);
+void gz_lua_open_body(lua_State *L);
+void gz_lua_open_contact(lua_State *L);
+
+/// Each adds its functions to core.world, which is on top of the stack.
+void gz_lua_open_spawn(lua_State *L);
+void gz_lua_open_rules(lua_State *L);
+void gz_lua_open_events(lua_State *L);
+
+/// A Lua function at `index` is replaced with a motion object that calls it.
+graze_motion *gz_lua_check_motion(lua_State *L, int index, const char *what);
+
+void gz_lua_push_empty_contact(lua_State *L);
+/// Gives that object, on top of the stack, the caller's reference to `contact`. `world` is an
+/// index.
+void gz_lua_fill_contact(lua_State *L, int world, graze_contact *contact);
+/// Pushes an event of the world's last step, with `reversed` as seen from its b.
+void gz_lua_push_event(lua_State *L, int world, const graze_event *event, bool reversed);
+
+/// By graze_event_type, and by graze_contact_kind.
+extern const char *const gz_lua_event_names[];
+extern const char *const gz_lua_kind_names[];
 
 /// The options `detail` and `threads` of the table at `index`.
 graze_detail gz_lua_detail_option(lua_State *L, int index, graze_detail fallback);

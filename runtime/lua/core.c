@@ -9,5 +9,10 @@ int luaopen_graze_core(lua_State *L) {
   gz_lua_open_mesh(L);
   gz_lua_open_tree(L);
   gz_lua_open_query(L);
+  gz_lua_open_grid(L);
+  gz_lua_open_motion(L);
+  gz_lua_open_world(L);
+  gz_lua_open_body(L);
+  gz_lua_open_contact(L);
   return 1;
 }

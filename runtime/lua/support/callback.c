@@ -1,5 +1,7 @@
 #include "lua/support/callback.h"
 
+#include <stdlib.h>
+
 #define HOST "graze.host"
 #define CALLBACKS "graze.callbacks"
 /// A function that is shown each error while its stack still stands.
@@ -66,13 +68,18 @@ graze_status gz_lua_call_back(gz_lua_host *host, const void *key, lua_CFunction 
   return failed ? graze_fail(GRAZE_ERROR_CALLBACK, "a Lua function raised an error") : GRAZE_OK;
 }
 
-const char *gz_lua_push_definition(lua_State *L, int index) {
-  lua_Debug function;
-  if (!lua_isfunction(L, index) || lua_iscfunction(L, index)) {
-    return lua_pushliteral(L, "");
+void gz_lua_fail_result(lua_State *L, int index, double time) {
+  lua_Debug function = {.linedefined = -1};
+  const char *message = lua_tostring(L, -1);
+  if (lua_isfunction(L, index)) {
+    lua_pushvalue(L, index);
+    lua_getinfo(L, ">S", &function);
   }
-  lua_pushvalue(L, index);
-  lua_getinfo(L, ">S", &function);
-  const char *file = function.source[0] == '@' ? function.source + 1 : function.short_src;
-  return lua_pushfstring(L, "%s:%d: ", file, function.linedefined);
+  if (function.linedefined > 0) {
+    const char *file = function.source[0] == '@' ? function.source + 1 : function.short_src;
+    lua_pushfstring(L, "%s (from the function at %s:%d, at t = %f)", message, file,
+                    function.linedefined, time);
+  }
+  lua_error(L);
+  abort();
 }

@@ -22,7 +22,8 @@ void gz_lua_bind_callback(lua_State *L, const void *key, int index);
 /// Calls `run`, protected, with two arguments: the value filed under `key`, and `context`.
 graze_status gz_lua_call_back(gz_lua_host *host, const void *key, lua_CFunction run, void *context);
 
-/// Pushes "file:line: " of where the function at `index` is defined, for errors in its results.
-const char *gz_lua_push_definition(lua_State *L, int index);
+/// Raises the message on top of the stack, which finds fault with what the function at `index`
+/// returned for `time`, and adds where that function is defined.
+_Noreturn void gz_lua_fail_result(lua_State *L, int index, double time);
 
 #endif

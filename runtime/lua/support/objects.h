@@ -29,6 +29,7 @@ void gz_lua_finish_mesh(lua_State *L, graze_status status, graze_mesh *const *sl
 typedef struct gz_lua_world {
   graze_world *world;
   gz_lua_host *host;
+  graze_detail detail;
   bool closed; ///< `world` may last a while longer, if it is in the middle of a call
 } gz_lua_world;
 

@@ -19,6 +19,11 @@ double gz_lua_check_positive(lua_State *L, int index, const char *what) {
   return value;
 }
 
+double gz_lua_check_bound(lua_State *L, int index, const char *what) {
+  bool endless = lua_type(L, index) == LUA_TNUMBER && lua_tonumber(L, index) == INFINITY;
+  return endless ? INFINITY : gz_lua_check_number(L, index, what);
+}
+
 lua_Integer gz_lua_check_integer(lua_State *L, int index, const char *what, lua_Integer low,
                                  lua_Integer high) {
   int whole = 0;

@@ -9,6 +9,8 @@
 /// A finite number. A string that looks like one is refused.
 double gz_lua_check_number(lua_State *L, int index, const char *what);
 double gz_lua_check_positive(lua_State *L, int index, const char *what);
+/// A finite number, or math.huge.
+double gz_lua_check_bound(lua_State *L, int index, const char *what);
 lua_Integer gz_lua_check_integer(lua_State *L, int index, const char *what, lua_Integer low,
                                  lua_Integer high);
 bool gz_lua_check_boolean(lua_State *L, int index, const char *what);

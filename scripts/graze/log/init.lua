@@ -69,13 +69,13 @@ local logs = {}
 ---@field stopped boolean whether `world:stop` ended the run
 ---@field bodies graze.BodyRecord[] in spawn order
 ---@field rules graze.RuleRecord[]
----@field origin { path: string, params: table<string, graze.Param> }? what was loaded; not saved
+---@field origin { path: string, params: table, duration: number? }? how to run it again; not saved
 local Log = {}
 
 local metatable = { __name = "graze.Log" }
 
----For each log, a function that gives its closest approaches as they now stand.
----@type table<graze.Log, fun(): graze.Approach[]>
+---For each log, its closest approaches, or a function that gives them as they now stand.
+---@type table<graze.Log, graze.Approach[]|fun(): graze.Approach[]>
 local approaches_of = check.shared("approaches", { __mode = "k" })
 
 local OPTIONAL_FIELDS = { scenario = true, origin = true }
@@ -115,7 +115,7 @@ function logs.new(settings)
 end
 
 ---@param log graze.Log
----@param source fun(): graze.Approach[]
+---@param source graze.Approach[]|fun(): graze.Approach[]
 function logs.set_approaches(log, source)
   approaches_of[log] = source
 end
@@ -123,7 +123,8 @@ end
 ---The closest approach of each pair that came within a clearance rule's distance.
 ---@return graze.Approach[]
 function Log:approaches()
-  return approaches_of[check_self(self)] and approaches_of[self]() or {}
+  local source = approaches_of[check_self(self)] or {}
+  return type(source) == "table" and source or source()
 end
 
 ---The names of the bodies that a selector matched at any time, in spawn order.
@@ -311,9 +312,7 @@ function logs.parse(text, name)
   local log = logs.new(header)
   log.events, log.bodies, log.rules = events, summary.bodies, summary.rules
   log.steps, log.time, log.stopped = summary.steps, summary.time + 0.0, summary.stopped
-  logs.set_approaches(log, function()
-    return summary.closest
-  end)
+  logs.set_approaches(log, summary.closest)
   return log
 end
 

@@ -79,29 +79,38 @@ local function is_body(value)
   return type(value) == "userdata" and (getmetatable(value) or {}).__name == "graze.Body"
 end
 
+---Whether a pattern matched a body at any time.
+---@param pattern string
+---@param body graze.BodyRecord
+---@return boolean
+function selectors.ever_matched(pattern, body)
+  return selectors.matches(pattern, body.name, body.changes and all_tags(body) or body.tags)
+end
+
 local function add_matches(chosen, bodies, term)
-  local found = false
+  local name, found = is_body(term) and term.name, false
   for number, body in ipairs(bodies) do
-    local tags = body.changes and all_tags(body) or body.tags
-    if is_body(term) and term.name == body.name
-      or not is_body(term) and selectors.matches(term, body.name, tags) then
+    if name == body.name or not name and selectors.ever_matched(term, body) then
       chosen[number], found = true, true
     end
   end
   if not found then
-    local pattern = is_body(term) and term.name or term
-    check.fail('no body in the log matches "%s"%s', pattern, selectors.suggest(bodies, pattern))
+    check.fail('no body in the log matches "%s"%s', name or term, selectors.suggest(bodies, name or term))
   end
 end
 
-local function terms_of(selector, what)
+---Checks a selector, and returns it as a list.
+---@param selector any
+---@param what string
+---@return (string|graze.Body)[]
+function selectors.terms(selector, what)
   local terms = type(selector) == "table" and check.list(selector, what) or { selector }
   if type(selector) == "table" and #terms == 0 then
-    check.fail("%s is an empty list, which selects nothing", what)
+    check.fail("%s must select something, and an empty list doesn't", what)
   end
   for i = 1, math.max(#terms, 1) do
-    local term = terms[i]
-    check.that(type(term) == "string" or is_body(term), term, what, "a selector")
+    check.that(type(terms[i]) == "string" or is_body(terms[i]), terms[i], what,
+      'a body, a name, a glob, "#tag" or a list of those')
   end
   return terms
 end
@@ -113,7 +122,7 @@ end
 ---@return integer[]
 function selectors.numbers(bodies, selector, what)
   local chosen, numbers, frame = {}, {}, nil
-  for _, term in ipairs(terms_of(selector, what)) do
+  for _, term in ipairs(selectors.terms(selector, what)) do
     add_matches(chosen, bodies, term)
   end
   for number, body in ipairs(bodies) do

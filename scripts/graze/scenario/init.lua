@@ -20,6 +20,7 @@ local scenario = {}
 ---@field options graze.LoadOptions
 ---@field params { name: string, default: graze.Param, value: graze.Param }[] in the order read
 ---@field given table<string, graze.Param> the values of those that were set
+---@field repeatable table<string, graze.Param> the same, with paths from the current folder
 ---@field logged table<string, graze.Param> the values of all, without absolute paths
 ---@field assets table<string, string>
 ---@field files string[] all that it read, itself first
@@ -86,6 +87,11 @@ function scenario.resolve(name)
   ---@cast found string
   if active.current then
     table.insert(active.current.files, found)
+    for param, value in pairs(active.current.given) do
+      if value == name and found == path.join(active.current.caller_folder, name) then
+        active.current.repeatable[param] = found
+      end
+    end
   end
   return found
 end
@@ -145,6 +151,7 @@ local function read_param(loading, name, default)
     loading.given[name] = params.from_text(name, default, text)
   end
   local value = loading.given[name]
+  loading.repeatable[name] = value
   if value == nil then
     value = default
   end
@@ -222,7 +229,8 @@ function scenario.load(name, options)
   local file = scenario.resolve(name)
   local loading = {
     path = file, folder = path.folder(file), caller_folder = caller_folder(),
-    options = options or {}, params = {}, given = {}, logged = {}, assets = {}, files = { file },
+    options = options or {}, params = {}, given = {}, repeatable = {},
+    logged = {}, assets = {}, files = { file },
   }
   if active.current then
     loading.assets, loading.files = active.current.assets, active.current.files

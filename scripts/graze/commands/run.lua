@@ -1,0 +1,123 @@
+local files = require "graze.files"
+local flags = require "graze.flags"
+local interrupt = require "graze.interrupt"
+local path = require "graze.path"
+
+local EXIT_CONTACT = 1
+
+local FLAGS = {
+  {
+    name = "set", value = "NAME=VALUE", parse = flags.assignment, repeated = true,
+    help = "set one of the scenario's parameters; may be repeated",
+  },
+  { name = "duration", value = "S", parse = flags.seconds, help = "run for S simulated seconds" },
+  { name = "log", value = "FILE", help = 'save the log as JSON Lines; "-" is standard output' },
+  { name = "fail-on-contact", help = "exit with status 1 if any contact begins" },
+  { name = "quiet", help = "print the summary, but not the events" },
+  { name = "stats", help = "print counts and times for each stage" },
+  { name = "threads", value = "N", parse = flags.count, help = "use N threads, not one a core" },
+  { name = "cell-size", value = "SIZE", parse = flags.positive, help = "fix the grid's cell size" },
+  { name = "timeout", value = "S", parse = flags.positive, help = "give up after S real seconds" },
+}
+
+local has_view = package.searchpath("graze.view.flags", package.path)
+local view = has_view and require "graze.view.flags" or { list = {} }
+table.move(view.list, 1, #view.list, #FLAGS + 1, FLAGS)
+
+local function wants_view(options)
+  for _, flag in ipairs(view.list) do
+    local value = options[flag.name:gsub("-", "_")]
+    if value ~= nil and not (flag.repeated and #value == 0) then
+      return true
+    end
+  end
+  return false
+end
+
+local function texts_of(assignments)
+  local texts = {}
+  for _, assignment in ipairs(assignments) do
+    if texts[assignment.name] then
+      flags.refuse('--set gives "%s" twice', assignment.name)
+    end
+    texts[assignment.name] = assignment.value
+  end
+  return texts
+end
+
+---A mistake in the log's path should not wait for the end of a long run.
+local function check_destination(file, scene)
+  local real_path = require("graze.system").real_path
+  if files.kind(file) == "folder" then
+    flags.refuse("cannot save the log: %s is a folder", file)
+  elseif files.kind(path.folder(file)) ~= "folder" then
+    flags.refuse("cannot save the log: there is no folder %s", path.folder(file))
+  elseif files.kind(file) == "file" and real_path(file) == real_path(scene) then
+    flags.refuse("cannot save the log over the scenario, %s", file)
+  end
+end
+
+local function save(log, file)
+  if file == "-" then
+    io.stdout:write(table.concat(log:lines(), "\n"), "\n")
+  else
+    log:save(file)
+  end
+end
+
+local function run(options, operands)
+  local printer = require "graze.printer"
+  local scenario = require "graze.scenario"
+  local started = require("graze.system").clock()
+  local scene, texts = operands[1], texts_of(options.set)
+  if options.timeout then
+    interrupt.set_timeout(options.timeout)
+  end
+  if options.log and options.log ~= "-" then
+    check_destination(options.log, scene)
+  end
+  local output = printer.new(options.log == "-" and io.stderr or io.stdout, options.quiet)
+
+  local function open(params)
+    local overrides =
+      { duration = options.duration, threads = options.threads, cell_size = options.cell_size }
+    return scenario.load(scene, { params = params, texts = texts, world = overrides })
+  end
+
+  local world, unfinished = nil, true
+  if wants_view(options) then
+    world, unfinished = view.run(options, open)
+  else
+    world = open()
+  end
+  if unfinished then
+    if not world.duration then
+      flags.refuse("%s has no end: give its graze.world a duration, or pass --duration", scene)
+    end
+    output:run(world)
+  end
+  output:events(world.log)
+  if options.log then
+    save(world.log, options.log)
+  end
+  output:summary(world.log, require("graze.system").clock() - started)
+  if options.stats then
+    output:stats(world:stats())
+  end
+  return options.fail_on_contact and output:failure(world.log) and EXIT_CONTACT or 0
+end
+
+---@type graze.Command
+return {
+  summary = "run a scenario, and print its events",
+  description = [[
+Runs a scenario, which is a Lua file that returns a world, and prints its events and a summary.
+It opens no window unless asked.]],
+  operands = { { name = "SCENE" } },
+  flags = FLAGS,
+  examples = {
+    "graze run scenes/drop.lua --set speed=3",
+    "graze run scenes/crowd.lua --quiet --stats --log crowd.jsonl",
+  },
+  run = run,
+}
