@@ -12,7 +12,7 @@ local box, cylinder = graze.mesh.box, graze.mesh.cylinder
 local world = graze.world { rate = 30, duration = SLEW / speed }
 
 world:spawn { name = "ground", mesh = box(36, 32, 0.2), position = { 4, 0, -0.1 }, color = "gray" }
-world:spawn { name = "wall", mesh = box(0.4, 9, 8), position = { 14.4, 0, 4 }, color = "#b5654a" }
+world:spawn { name = "wall", mesh = box(0.4, 9, 8), position = { 14.2, 0, 4 }, color = "#b5654a" }
 world:spawn {
   name = "crane/mast",
   mesh = box(1, 1, HEIGHT),
