@@ -1,7 +1,5 @@
 #include "graze.hpp"
 
-#include <stdexcept>
-
 #include "graze/graze.h"
 #include "shapes.hpp"
 
@@ -127,7 +125,7 @@ public:
 
   double step(const Frame &frame) override {
     apply(frame);
-    throw std::runtime_error("graze has no distance query");
+    require(graze_body_distance(world.get(), bodies[0], bodies[1], &separation));
     return separation.distance;
   }
 

@@ -183,9 +183,9 @@ Scenario scenario_named(const std::string &name) {
   const std::map<std::string, Scenario> scenarios = {
       {"crowd", {crowd, 6}},        {"swarm", {swarm, 6}},
       {"crates", {crates, 10}},     {"rounded_crates", {rounded_crates, 10}},
-      {"resting", {resting, 60}},   {"lifting", {lifting, 60}},
-      {"hair", {hair, 60}},         {"bore", {bore, 60}},
-      {"together", {together, 60}},
+      {"resting", {resting, 30}},   {"lifting", {lifting, 32}},
+      {"hair", {hair, 30}},         {"bore", {bore, 30}},
+      {"together", {together, 30}},
   };
   auto scenario = scenarios.find(name);
   if (scenario == scenarios.end()) {

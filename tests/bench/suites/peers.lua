@@ -72,6 +72,6 @@ local parts = {}
 for i, workload in ipairs(WORKLOADS) do
   parts[i] = part(workload.name, { workload }, { "all", "any" })
 end
--- DISTANCE table.insert(parts, part("distance", WORKLOADS, { "distance" }))
+table.insert(parts, part("distance", WORKLOADS, { "distance" }))
 
 return parts
