@@ -1,0 +1,36 @@
+#include "base/simd_double.h"
+#include "geometry/trig.h"
+#include "geometry/vec.h"
+
+GZ_INLINE gz_d4 series(gz_d4 square, const double *terms, int count) {
+  gz_d4 sum = square * terms[0];
+  GZ_UNROLL
+  for (int i = 1; i < count; i++) {
+    sum = (sum + terms[i]) * square;
+  }
+  return sum;
+}
+
+void GZ_KERNEL(gz_sin_cos_many)(double *degrees, size_t count, double *sines, double *cosines) {
+  for (size_t i = 0; i < count; i++) {
+    if (__builtin_expect(!(fabs(degrees[i]) < 1e15), 0)) {
+      degrees[i] = fmod(degrees[i], 360);
+    }
+  }
+  for (size_t i = count; i % 4; i++) {
+    degrees[i] = 0;
+  }
+  for (size_t i = 0; i < count; i += 4) {
+    // Adding 1.5 · 2⁵² rounds to a whole number, and leaves that in the lowest bits.
+    gz_d4 angles = gz_load_doubles(&degrees[i]), rounded = angles * (1.0 / 90) + 0x1.8p52;
+    gz_d4 x = (angles - 90 * (rounded - 0x1.8p52)) * GZ_RADIANS_PER_DEGREE;
+    gz_l4 sine = (gz_l4)(x + x * series(x * x, GZ_SINE_TERMS, 8));
+    gz_l4 cosine = (gz_l4)(1 + series(x * x, GZ_COSINE_TERMS, 9));
+    // An odd number of quarter turns exchanges the two, and each half turn flips a sign.
+    gz_l4 quarters = (gz_l4)rounded & 3, exchange = (sine ^ cosine) & -(quarters & 1);
+    sine ^= exchange ^ (-(quarters & 2) & INT64_MIN);
+    cosine ^= exchange ^ (-((quarters + 1) & 2) & INT64_MIN);
+    memcpy(&sines[i], &sine, sizeof sine);
+    memcpy(&cosines[i], &cosine, sizeof cosine);
+  }
+}

@@ -1,0 +1,227 @@
+// Working out a stack of deformers, on no more vertices than its changes can reach.
+#include "world/world.h"
+
+/// Vertices on their way up a stack.
+typedef struct pass {
+  gz_deform_room *room;
+  gz_body *body;
+  graze_vertex_batch batch;
+  graze_bounds reach; ///< holds the rest positions of the batch
+} pass;
+
+void gz_deform_room_free(gz_deform_room *room) {
+  gz_free(room->positions.items);
+  gz_free(room->part.items);
+  gz_free(room->part_ids.items);
+  gz_free(room->part_places.items);
+  gz_free(room->listed.items);
+}
+
+static bool covers(graze_bounds outer, graze_bounds inner) {
+  return gz_bounds_hold(outer, inner.min) && gz_bounds_hold(outer, inner.max);
+}
+
+static graze_status find_vertices(gz_shape *shape, graze_bounds box, gz_id_list *ids) {
+  if (!shape->vertex_index) {
+    GZ_TRY(gz_vertex_index_create(shape->mesh, &shape->vertex_index));
+  }
+  return gz_vertex_index_find(shape->vertex_index, box, ids);
+}
+
+static graze_status apply_and_check(const pass *up, const gz_layer *layer, const gz_moment *moment,
+                                    const graze_vertex_batch *batch) {
+  GZ_TRY(gz_deformer_apply(layer->deformer, moment, up->body->shape->mesh->bounds, batch));
+  if (GZ_DISPATCH(gz_all_within_limits)(batch->positions, batch->count)) {
+    return GRAZE_OK;
+  }
+  size_t i = 0;
+  while (gz_within_limits(batch->positions[i])) {
+    i++;
+  }
+  graze_vec3 rest = batch->rest[batch->ids ? batch->ids[i] : i], bad = batch->positions[i];
+  bool finite = isfinite(bad.x) && isfinite(bad.y) && isfinite(bad.z);
+  return graze_fail(finite ? GRAZE_ERROR_LIMIT : GRAZE_ERROR_ARGUMENT,
+                    "it takes the vertex at (%g, %g, %g) to (%g, %g, %g), which is %s", rest.x,
+                    rest.y, rest.z, bad.x, bad.y, bad.z,
+                    finite ? "past the coordinate limit of 1e30" : "not finite");
+}
+
+/// Lists the places in the batch whose vertices are within a box.
+static graze_status list_places(const pass *up, graze_bounds box) {
+  const graze_vertex_batch *batch = &up->batch;
+  gz_id_list *places = &up->room->part_places;
+  places->count = 0;
+  if (!batch->ids) {
+    return find_vertices(up->body->shape, box, places);
+  }
+  GZ_TRY(GZ_RESERVE(places, batch->count));
+  for (uint32_t place = 0; place < batch->count; place++) {
+    places->items[places->count] = place;
+    places->count += gz_bounds_hold(box, batch->rest[batch->ids[place]]);
+  }
+  return GRAZE_OK;
+}
+
+static graze_status apply_in_region(const pass *up, const gz_layer *layer,
+                                    const gz_moment *moment) {
+  gz_deform_room *room = up->room;
+  const graze_region *region = &moment->numbers.region;
+  GZ_TRY(list_places(up, moment->reach));
+  GZ_TRY(GZ_RESERVE(&room->part, room->part_places.count));
+  GZ_TRY(GZ_RESERVE(&room->part_ids, room->part_places.count));
+  uint32_t *places = room->part_places.items, *ids = room->part_ids.items;
+  graze_vertex_batch part = {room->part.items, ids, 0, up->batch.rest, up->batch.scale};
+  for (size_t i = 0; i < room->part_places.count; i++) {
+    uint32_t place = places[part.count] = places[i];
+    uint32_t id = ids[part.count] = up->batch.ids ? up->batch.ids[place] : place;
+    part.positions[part.count] = up->batch.positions[place];
+    part.count += gz_region_weight(region, part.rest[id]) > 0;
+  }
+  GZ_TRY(part.count ? apply_and_check(up, layer, moment, &part) : GRAZE_OK);
+  for (size_t i = 0; i < part.count; i++) {
+    graze_vec3 *position = &up->batch.positions[places[i]];
+    double weight = region->falloff > 0 ? gz_region_weight(region, part.rest[ids[i]]) : 1;
+    *position = weight == 1 ? part.positions[i] : gz_lerp(*position, part.positions[i], weight);
+  }
+  return GRAZE_OK;
+}
+
+/// Names the layer in a message of the library's own. A caller's message stays as it is.
+static graze_status blame(const gz_body *body, const gz_layer *layer, double time,
+                          graze_status status) {
+  if (status != GRAZE_ERROR_ARGUMENT && status != GRAZE_ERROR_LIMIT) {
+    return status;
+  }
+  static const char *const kinds[] = {"deformer", "wave", "bend", "twist",
+                                      "squash",   "dent", "morph"};
+  char reason[256] = {0};
+  strncpy(reason, graze_last_error(), sizeof reason - 1);
+  return graze_fail(status, "the %s of '%s', at t = %g: %s",
+                    kinds[layer->deformer->def.deformation.kind], body->record->name, time, reason);
+}
+
+static graze_status apply_layers(const pass *up) {
+  const gz_deforming *deforming = up->body->record->deforming;
+  for (size_t i = 0; i < deforming->layers.count && up->batch.count > 0; i++) {
+    const gz_layer *layer = &deforming->layers.items[i];
+    const gz_moment *moment = layer->changing ? &layer->next : &layer->shown;
+    if (!(layer->acting || layer->changing) || !gz_bounds_overlap(moment->reach, up->reach)) {
+      continue;
+    }
+    GZ_TRY(gz_check_interrupt());
+    bool everywhere =
+        moment->numbers.region.kind == GRAZE_REGION_ALL && covers(moment->reach, up->reach);
+    GZ_TRY(blame(up->body, layer, moment->time,
+                 everywhere ? apply_and_check(up, layer, moment, &up->batch)
+                            : apply_in_region(up, layer, moment)));
+  }
+  return GRAZE_OK;
+}
+
+/// `reach` holds the rest positions of the edit's vertices.
+static graze_status run_stack(graze_world *world, gz_body *body, graze_bounds reach,
+                              gz_edit *edit) {
+  gz_point_list *positions = &world->deform.positions;
+  GZ_TRY(GZ_RESERVE(positions, edit->count));
+  for (size_t i = 0; i < edit->count; i++) {
+    positions->items[i] = gz_edit_position(edit, i);
+  }
+  edit->positions = positions->items;
+  edit->by_id = false;
+  const gz_shape *shape = body->shape;
+  return apply_layers(
+      &(pass){&world->deform,
+              body,
+              {positions->items, edit->ids, edit->count, shape->mesh->vertices, shape->scale},
+              reach});
+}
+
+graze_status gz_pass_through_stack(graze_world *world, gz_body *body, gz_edit *edit) {
+  return run_stack(world, body, body->shape->mesh->bounds, edit);
+}
+
+/// Adds the vertices in a box to those that may move, and the box to their reach.
+static graze_status add_moved(gz_body *body, graze_bounds box, graze_bounds *reach) {
+  gz_deforming *deforming = body->record->deforming;
+  graze_bounds all = body->shape->mesh->bounds;
+  deforming->whole |= covers(box, all);
+  if (!gz_bounds_overlap(box, all)) {
+    return GRAZE_OK;
+  }
+  *reach = gz_bounds_merge(*reach, box);
+  return deforming->whole ? GRAZE_OK : find_vertices(body->shape, box, &deforming->moved);
+}
+
+static graze_status drop_repeats(gz_deform_room *room, size_t vertex_count, gz_id_list *ids) {
+  if (room->listed.count < vertex_count) {
+    GZ_TRY(GZ_RESERVE(&room->listed, vertex_count));
+    memset(room->listed.items, 0, vertex_count * sizeof(bool));
+    room->listed.count = vertex_count;
+  }
+  size_t kept = 0;
+  for (size_t i = 0; i < ids->count; i++) {
+    uint32_t id = ids->items[kept] = ids->items[i];
+    kept += !room->listed.items[id];
+    room->listed.items[id] = true;
+  }
+  ids->count = kept;
+  for (size_t i = 0; i < kept; i++) {
+    room->listed.items[ids->items[i]] = false;
+  }
+  return GRAZE_OK;
+}
+
+static graze_status advance_layer(const gz_body *body, gz_layer *layer, double time, bool force) {
+  const graze_deformer *deformer = layer->deformer;
+  if (layer->acting && !deformer->def.vary) {
+    layer->next = layer->shown;
+    layer->next.time = time;
+  } else {
+    GZ_TRY(blame(body, layer, time, gz_deformer_at(deformer, time, &layer->next)));
+  }
+  layer->changing =
+      force || !layer->acting || !gz_deformer_is_still(deformer, &layer->shown, &layer->next);
+  return GRAZE_OK;
+}
+
+graze_status gz_evaluate_stack(graze_world *world, gz_body *body, int64_t step, bool all,
+                               gz_edit *edit) {
+  gz_deforming *deforming = body->record->deforming;
+  const graze_mesh *mesh = body->shape->mesh;
+  graze_bounds reach = gz_bounds_empty();
+  deforming->moved.count = 0;
+  deforming->whole = false;
+  GZ_TRY(add_moved(body, deforming->vacated, &reach));
+  for (size_t i = 0; i < deforming->layers.count; i++) {
+    gz_layer *layer = &deforming->layers.items[i];
+    GZ_TRY(advance_layer(body, layer, (double)(step - layer->start_step) / world->def.rate, all));
+    if (layer->changing) {
+      GZ_TRY(add_moved(body, layer->next.reach, &reach));
+    }
+    if (layer->changing && layer->acting && !covers(layer->next.reach, layer->shown.reach)) {
+      GZ_TRY(add_moved(body, layer->shown.reach, &reach));
+    }
+  }
+  *edit = (gz_edit){gz_base_shape(body), NULL, mesh->vertex_count, .by_id = true};
+  if (!deforming->whole) {
+    GZ_TRY(deforming->moved.count ? drop_repeats(&world->deform, edit->count, &deforming->moved)
+                                  : GRAZE_OK);
+    edit->ids = deforming->moved.items;
+    edit->count = deforming->moved.count;
+  }
+  return run_stack(world, body, deforming->whole ? mesh->bounds : reach, edit);
+}
+
+void gz_settle_stack(gz_deforming *deforming, bool shown) {
+  for (size_t i = 0; i < deforming->layers.count; i++) {
+    gz_layer *layer = &deforming->layers.items[i];
+    if (layer->changing && shown) {
+      layer->shown = layer->next;
+      layer->acting = true;
+    }
+    layer->changing = false;
+  }
+  if (shown) {
+    deforming->vacated = gz_bounds_empty();
+  }
+}
