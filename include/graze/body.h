@@ -7,6 +7,9 @@
 #include "graze/motion.h"
 #include "graze/world.h"
 
+/// Immutable and counted, so any number of bodies may share one. See deform.h.
+typedef struct graze_deformer graze_deformer;
+
 typedef enum graze_solidity {
   GRAZE_SOLID_IF_CLOSED,
   GRAZE_SOLID_YES, ///< an error for an open mesh
@@ -18,7 +21,7 @@ typedef struct graze_color {
   float red, green, blue, alpha;
 } graze_color;
 
-/// The body copies the strings, and retains the mesh and the motion.
+/// The body copies the strings, and retains the mesh, the motion and the deformers.
 typedef struct graze_body_def {
   graze_mesh *mesh; ///< NULL for a bare frame
   /// Unique among the world's bodies, not empty, and not starting with `#`. NULL gives "body1",
@@ -31,6 +34,9 @@ typedef struct graze_body_def {
   size_t tag_count;
   graze_color color;
   graze_motion *motion;
+  graze_deformer *const *deformers; ///< the first is applied first
+  size_t deformer_count;
+  const graze_refit_def *refit; ///< NULL for the world's
   graze_solidity solid;
   bool self_collision;
   void *user_data;
@@ -99,6 +105,7 @@ typedef struct graze_body_changes {
   const graze_solidity *solid;
   const bool *self_collision;
   void *const *user_data;
+  const graze_refit_def *refit;
 } graze_body_changes;
 
 /// Makes all of the changes, or none.

@@ -8,9 +8,6 @@
 #include "graze/body.h"
 #include "graze/refit.h"
 
-/// Immutable and counted, so any number of bodies may share one.
-typedef struct graze_deformer graze_deformer;
-
 typedef enum graze_region_kind {
   GRAZE_REGION_ALL,
   GRAZE_REGION_BOX,

@@ -26,8 +26,8 @@ typedef enum graze_refit_method {
 typedef struct graze_refit_def {
   graze_refit_method method;
   bool trace;
-  int points;     ///< on a Snake's contour; 24
-  int resolution; ///< pixels along each side of its image; 32
+  int points;     ///< on a Snake's contour; 0 for 24
+  int resolution; ///< pixels along each side of its image; 0 for 32
 } graze_refit_def;
 
 /// A control point after its greedy move, which took the least `total` + `pressure`.

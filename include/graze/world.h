@@ -6,6 +6,7 @@
 #define GRAZE_WORLD_H
 
 #include "graze/contact.h"
+#include "graze/refit.h"
 
 /// The most bodies in a world at once.
 #define GRAZE_MAX_BODIES 10000000u
@@ -19,7 +20,8 @@ typedef struct graze_world_def {
   int threads;      ///< 0 for one on each core
   double cell_size; ///< 0 to choose it from the bodies
   graze_detail detail;
-  bool continuous; ///< sweep contacts and clearances between steps; true
+  bool continuous;       ///< sweep contacts and clearances between steps; true
+  graze_refit_def refit; ///< for the bodies that don't name their own
 } graze_world_def;
 
 GRAZE_API graze_world_def graze_world_def_default(void);

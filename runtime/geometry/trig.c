@@ -1,31 +1,20 @@
 // Sine, cosine and arc tangent from +, -, * and / alone. The C library's differ between CPUs.
+#include "geometry/trig.h"
+
 #include "geometry/vec.h"
 
-// Taylor series, whose next terms are under 1e-19 on |x| <= pi / 4.
 static double sine_series(double x) {
-  static const double terms[] = {
-      1.0 / 355687428096000, -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800,
-      1.0 / 362880,          -1.0 / 5040,          1.0 / 120,        -1.0 / 6};
   double square = x * x, sum = 0;
   for (int i = 0; i < 8; i++) {
-    sum = (sum + terms[i]) * square;
+    sum = (sum + GZ_SINE_TERMS[i]) * square;
   }
   return x + x * sum;
 }
 
 static double cosine_series(double x) {
-  static const double terms[] = {-1.0 / 6402373705728000,
-                                 1.0 / 20922789888000,
-                                 -1.0 / 87178291200,
-                                 1.0 / 479001600,
-                                 -1.0 / 3628800,
-                                 1.0 / 40320,
-                                 -1.0 / 720,
-                                 1.0 / 24,
-                                 -1.0 / 2};
   double square = x * x, sum = 0;
   for (int i = 0; i < 9; i++) {
-    sum = (sum + terms[i]) * square;
+    sum = (sum + GZ_COSINE_TERMS[i]) * square;
   }
   return 1 + sum;
 }

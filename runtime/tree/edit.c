@@ -58,7 +58,7 @@ graze_refit_def graze_refit_def_default(void) {
 }
 
 static graze_status check_range(const char *name, int value, int least, int most) {
-  if (value < least || value > most) {
+  if (value != 0 && (value < least || value > most)) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "%s must be from %d to %d, not %d", name, least, most,
                       value);
   }

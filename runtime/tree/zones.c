@@ -150,7 +150,9 @@ static float looseness(const graze_tree *tree, const gz_zone *zone) {
 static void set_up_snake(zone_pass *pass, const graze_refit_def *def, gz_contour *contour) {
   graze_tree *tree = pass->tree;
   const graze_bounds *moves = &pass->displacement->moves;
-  gz_contour_init(contour, def->points, def->resolution);
+  graze_refit_def usual = graze_refit_def_default();
+  gz_contour_init(contour, def->points ? def->points : usual.points,
+                  def->resolution ? def->resolution : usual.resolution);
   // A node's floats cannot show anything thinner.
   double thinnest = 0x1p-24 * gz_max_norm(gz_bounds_half(tree->mesh->bounds));
   pass->snake = (gz_snake_job){.contour = contour,

@@ -149,6 +149,7 @@ static graze_status draft_body(graze_world *world, const graze_body_def *def, gz
   if (def->mesh) {
     GZ_TRY(gz_shape_acquire(world, def->mesh, def->scale, &draft->shape));
   }
+  GZ_TRY(gz_draft_deforming(world, def, draft));
   GZ_TRY(choose_solid(draft, def->solid, &draft->flags));
   GZ_TRY(gz_match_selectors(&world->rules, record, &record->tags, &record->selectors));
   return reserve_slot(world);
@@ -179,6 +180,7 @@ graze_status graze_world_spawn(graze_world *world, const graze_body_def *def, gr
                    .flags = GZ_ALIVE | (def->self_collision ? GZ_SELF_COLLISION : 0)};
   graze_status status = draft_body(world, def, &draft);
   if (status != GRAZE_OK) {
+    gz_stop_deforming(world, &draft);
     gz_shape_release(world, draft.shape);
     free_record(draft.record);
     return status;
@@ -198,6 +200,7 @@ graze_status graze_world_spawn(graze_world *world, const graze_body_def *def, gr
 
 void gz_retire(graze_world *world, gz_body *body) {
   gz_start_motion(world, body, NULL);
+  gz_stop_deforming(world, body);
   gz_table_remove(&world->names, hash_of(body->record->name), body->record);
   gz_shape_release(world, body->shape);
   body->shape = NULL;
@@ -261,6 +264,9 @@ graze_status graze_body_set(graze_world *world, graze_body_id body,
   GZ_TRY(gz_find_body(world, body, &found));
   const uint32_t options = GZ_SOLID | GZ_SELF_COLLISION;
   uint32_t chosen = found->flags & options;
+  if (changes->refit) {
+    GZ_TRY(gz_check_refit_def(changes->refit));
+  }
   if (changes->solid) {
     GZ_TRY(choose_solid(found, *changes->solid, &chosen));
   }
@@ -273,6 +279,9 @@ graze_status graze_body_set(graze_world *world, graze_body_id body,
   if (chosen != (found->flags & options)) {
     found->flags = (found->flags & ~options) | chosen;
     gz_mark_changed(world, found);
+  }
+  if (changes->refit) {
+    found->record->refit = *changes->refit;
   }
   if (changes->color) {
     found->record->color = *changes->color;
@@ -320,6 +329,7 @@ graze_status graze_body_get_info(const graze_world *world, graze_body_id body,
     info->scaled_mesh = found->shape->mesh;
     info->scale = found->shape->scale;
     info->vertices = gz_body_tree(found)->vertices;
+    info->shape_version = found->flags & GZ_DEFORMS ? record->deforming->version : 0;
     info->vertex_count = found->shape->mesh->vertex_count;
   }
   return GRAZE_OK;

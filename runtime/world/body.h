@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "graze/body.h"
 #include "query/path.h"
-#include "tree/tree.h"
+#include "tree/flex.h"
 
 #define GZ_NO_SLOT UINT32_MAX
 
@@ -22,6 +22,7 @@ typedef struct gz_shape {
   size_t users;
   graze_mesh *source;
   graze_vec3 scale;
+  struct gz_vertex_index *vertex_index; ///< made for the first local deformer
 } gz_shape;
 
 graze_status gz_shape_acquire(graze_world *world, graze_mesh *mesh, graze_vec3 scale,
@@ -70,7 +71,11 @@ typedef struct gz_body_record {
   uint32_t parent, first_child, next_sibling, previous_sibling;
   uint32_t way_down; ///< while world poses are updated, the child to visit next
 
-  struct gz_pair *first_pair; ///< of those that touch or are near
+  struct gz_pair *first_pair;     ///< of those that touch or are near
+  graze_tree *own_tree;           ///< with GZ_DEFORMS
+  struct gz_deforming *deforming; ///< likewise
+  graze_refit_def refit;
+
   gz_selector_list selectors; ///< those that have it, ascending
   graze_body_id id;
   int64_t removal_step;
@@ -97,7 +102,7 @@ static inline const graze_pose *gz_world_pose(const gz_body *body) {
 
 /// Perhaps not yet built.
 static inline graze_tree *gz_body_tree(const gz_body *body) {
-  return body->shape->tree;
+  return body->flags & GZ_DEFORMS ? body->record->own_tree : body->shape->tree;
 }
 
 static inline gz_placed gz_body_placed(const gz_body *body) {
@@ -107,6 +112,11 @@ static inline gz_placed gz_body_placed(const gz_body *body) {
 /// A box in the body's frame that holds its present vertices.
 static inline graze_bounds gz_local_bounds(const gz_body *body) {
   return gz_body_tree(body)->bounds;
+}
+
+/// Likewise for its vertices at the start of the step, while it is GZ_FLEXING.
+static inline graze_bounds gz_start_bounds(const gz_body *body) {
+  return gz_tree_flex(gz_body_tree(body)).start_bounds;
 }
 
 /// Takes out one body, leaving what events need: its name, tags and selectors.

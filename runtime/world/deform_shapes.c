@@ -150,13 +150,22 @@ static void apply_in_runs(const gz_moment *moment, graze_bounds rest_bounds,
 graze_status gz_deformer_apply(const graze_deformer *deformer, const gz_moment *moment,
                                graze_bounds rest_bounds, const graze_vertex_batch *batch) {
   switch (moment->numbers.kind) {
-  case GRAZE_DEFORM_CUSTOM: return deformer->def.apply(deformer->def.state, moment->time, batch);
+  case GRAZE_DEFORM_CUSTOM:
+    return deformer->def.apply(deformer->def.state, moment->time, batch);
   case GRAZE_DEFORM_WAVE:
   case GRAZE_DEFORM_BEND:
-  case GRAZE_DEFORM_TWIST: apply_in_runs(moment, rest_bounds, batch); break;
-  case GRAZE_DEFORM_SQUASH: squash(moment->numbers, batch); break;
-  case GRAZE_DEFORM_DENT: dent(moment->numbers, batch); break;
-  case GRAZE_DEFORM_MORPH: morph(deformer->target, moment->numbers.weight, batch); break;
+  case GRAZE_DEFORM_TWIST:
+    apply_in_runs(moment, rest_bounds, batch);
+    break;
+  case GRAZE_DEFORM_SQUASH:
+    squash(moment->numbers, batch);
+    break;
+  case GRAZE_DEFORM_DENT:
+    dent(moment->numbers, batch);
+    break;
+  case GRAZE_DEFORM_MORPH:
+    morph(deformer->target, moment->numbers.weight, batch);
+    break;
   }
   return GRAZE_OK;
 }

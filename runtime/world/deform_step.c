@@ -55,7 +55,7 @@ static graze_status deform_body(graze_world *world, gz_body *body, int64_t step)
 }
 
 graze_status gz_deform(graze_world *world, int64_t step) {
-  for (size_t i = 0; world->deform.bodies > 0 && i < world->animated.count; i++) {
+  for (size_t i = 0; i < world->animated.count; i++) {
     gz_body *body = gz_body_at(world, world->animated.items[i]);
     if (body->flags & GZ_DEFORMS) {
       GZ_TRY(deform_body(world, body, step));

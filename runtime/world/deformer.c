@@ -12,7 +12,8 @@ typedef enum number_rule {
   MAY_BE_INFINITE,
 } number_rule;
 
-#define NUMBERS(name, member, count, rule) {name, offsetof(graze_deformation, member), count, rule}
+#define NUMBERS(name, member, count, rule)                                                         \
+  { name, offsetof(graze_deformation, member), count, rule }
 
 /// Every number of a deformation.
 static const struct number {
@@ -82,7 +83,8 @@ static graze_status check_deformation(graze_deformation *d) {
       GZ_TRY(check_number(number, values_of(d, number)[i]));
     }
   }
-  GZ_TRY(require((unsigned)d->region.kind <= GRAZE_REGION_SPHERE, "the region is of no known kind"));
+  GZ_TRY(
+      require((unsigned)d->region.kind <= GRAZE_REGION_SPHERE, "the region is of no known kind"));
   GZ_TRY(require(gz_bounds_overlap(d->region.box, d->region.box),
                  "the region's min must not be above its max"));
   GZ_TRY(require(gz_max_norm(d->axis) > 0, "axis must not be zero"));
@@ -199,9 +201,12 @@ bool gz_deformer_is_still(const graze_deformer *deformer, const gz_moment *from,
     return false;
   }
   switch (def->deformation.kind) {
-  case GRAZE_DEFORM_CUSTOM: return def->is_still && def->is_still(def->state, from->time, to->time);
-  case GRAZE_DEFORM_WAVE: return isinf(to->numbers.period) || to->numbers.amplitude == 0;
-  default: return true;
+  case GRAZE_DEFORM_CUSTOM:
+    return def->is_still && def->is_still(def->state, from->time, to->time);
+  case GRAZE_DEFORM_WAVE:
+    return isinf(to->numbers.period) || to->numbers.amplitude == 0;
+  default:
+    return true;
   }
 }
 

@@ -133,10 +133,10 @@ static graze_status arrange_nearnesses(gz_narrow *narrow) {
 }
 
 static void count_tree(graze_world *world, gz_body *body) {
-  if (!body->shape->counted && !(body->flags & GZ_DEFORMS)) {
-    body->shape->counted = true;
-    world->stats.trees_built++;
-  }
+  bool *counted =
+      body->flags & GZ_DEFORMS ? &body->record->deforming->counted : &body->shape->counted;
+  world->stats.trees_built += !*counted;
+  *counted = true;
 }
 
 graze_status gz_prepare_tree(graze_world *world, gz_body *body) {

@@ -65,6 +65,7 @@ void gz_shape_release(graze_world *world, gz_shape *shape) {
     gz_table_remove(&world->shapes, hash_of(shape), shape);
     graze_mesh_release(shape->mesh);
     graze_mesh_release(shape->source);
+    gz_free(shape->vertex_index);
     gz_free(shape);
   }
 }

@@ -2,7 +2,10 @@
 #include "world/world.h"
 
 graze_world_def graze_world_def_default(void) {
-  return (graze_world_def){.rate = 60, .detail = GRAZE_DETAIL_ALL, .continuous = true};
+  return (graze_world_def){.rate = 60,
+                           .detail = GRAZE_DETAIL_ALL,
+                           .continuous = true,
+                           .refit = graze_refit_def_default()};
 }
 
 static graze_status check_detail(graze_detail detail) {
@@ -26,6 +29,7 @@ static graze_status check_def(const graze_world_def *def) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "cell_size must be from 0 to %g, not %g", most,
                       def->cell_size);
   }
+  GZ_TRY(gz_check_refit_def(&def->refit));
   return check_detail(def->detail);
 }
 
@@ -67,6 +71,7 @@ void graze_world_destroy(graze_world *world) {
   gz_pairs_free(&world->pairs);
   gz_narrow_free(&world->narrow, world->def.threads);
   gz_broad_free(&world->broad);
+  gz_deform_room_free(&world->deform);
   gz_rules_free(&world->rules);
   void *blocks[] = {world->bodies.items,       world->names.slots,
                     world->shapes.slots,       world->ranks.items,
@@ -98,6 +103,10 @@ static graze_status try_step(graze_world *world, int64_t step) {
   double clock = gz_seconds();
   GZ_TRY(gz_animate(world, step));
   gz_charge(&world->stats.motion_seconds, &clock);
+  if (world->deform.bodies > 0) {
+    GZ_TRY(gz_deform(world, step));
+    gz_charge(&world->stats.deform_seconds, &clock);
+  }
   return gz_narrow_run(world, step, world->def.detail, false);
 }
 
@@ -113,6 +122,7 @@ graze_status graze_world_step(graze_world *world) {
     gz_history_commit(world);
   }
   gz_narrow_finish(world);
+  gz_deform_finish(world, status == GRAZE_OK);
   gz_animate_finish(world, status == GRAZE_OK);
   if (status == GRAZE_OK) {
     gz_broad_tidy(world);

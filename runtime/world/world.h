@@ -7,6 +7,7 @@
 #include "world/body.h"
 #include "world/broad.h"
 #include "world/contact.h"
+#include "world/deform.h"
 #include "world/events.h"
 #include "world/narrow.h"
 #include "world/pairs.h"
@@ -33,6 +34,7 @@ struct graze_world {
 
   gz_rules rules;
   bool rules_changed; ///< since the last step
+  gz_deform_room deform;
   gz_broad broad;
   gz_narrow narrow;
   gz_pairs pairs;
