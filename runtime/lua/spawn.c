@@ -185,9 +185,24 @@ static int check_body(lua_State *L) {
   return 0;
 }
 
+/// Gives a colour's red, green, blue and alpha.
+static int color_parts(lua_State *L) {
+  lua_settop(L, 1);
+  graze_color color = check_color(L);
+  lua_pushnumber(L, color.red);
+  lua_pushnumber(L, color.green);
+  lua_pushnumber(L, color.blue);
+  lua_pushnumber(L, color.alpha);
+  return 4;
+}
+
 void gz_lua_open_spawn(lua_State *L) {
-  static const luaL_Reg functions[] = {{"spawn", spawn},           {"set", set_properties},
-                                       {"set_parent", set_parent}, {"remove", remove_body},
-                                       {"check_body", check_body}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"spawn", spawn},
+                                       {"set", set_properties},
+                                       {"set_parent", set_parent},
+                                       {"remove", remove_body},
+                                       {"check_body", check_body},
+                                       {"color_parts", color_parts},
+                                       {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

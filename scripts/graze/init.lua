@@ -31,4 +31,8 @@ function graze.load(path, params)
   return scenario.load(path, { params = params })
 end
 
-return check.module("graze", graze)
+return check.module("graze", graze, {
+  view = function()
+    return require "graze.view"
+  end,
+})

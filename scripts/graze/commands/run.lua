@@ -2,6 +2,7 @@ local files = require "graze.files"
 local flags = require "graze.flags"
 local interrupt = require "graze.interrupt"
 local path = require "graze.path"
+local view = require "graze.view.flags"
 
 local EXIT_CONTACT = 1
 
@@ -20,19 +21,7 @@ local FLAGS = {
   { name = "timeout", value = "S", parse = flags.positive, help = "give up after S real seconds" },
 }
 
-local has_view = package.searchpath("graze.view.flags", package.path)
-local view = has_view and require "graze.view.flags" or { list = {} }
 table.move(view.list, 1, #view.list, #FLAGS + 1, FLAGS)
-
-local function wants_view(options)
-  for _, flag in ipairs(view.list) do
-    local value = options[flag.name:gsub("-", "_")]
-    if value ~= nil and not (flag.repeated and #value == 0) then
-      return true
-    end
-  end
-  return false
-end
 
 local function texts_of(assignments)
   local texts = {}
@@ -45,15 +34,15 @@ local function texts_of(assignments)
   return texts
 end
 
----A mistake in the log's path should not wait for the end of a long run.
-local function check_destination(file, scene)
+---A mistake in a path should not wait for the end of a long run.
+local function check_destination(what, file, scene)
   local real_path = require("graze.system").real_path
   if files.kind(file) == "folder" then
-    flags.refuse("cannot save the log: %s is a folder", file)
+    flags.refuse("cannot save %s: %s is a folder", what, file)
   elseif files.kind(path.folder(file)) ~= "folder" then
-    flags.refuse("cannot save the log: there is no folder %s", path.folder(file))
+    flags.refuse("cannot save %s: there is no folder %s", what, path.folder(file))
   elseif files.kind(file) == "file" and real_path(file) == real_path(scene) then
-    flags.refuse("cannot save the log over the scenario, %s", file)
+    flags.refuse("cannot save %s over the scenario, %s", what, file)
   end
 end
 
@@ -74,7 +63,10 @@ local function run(options, operands)
     interrupt.set_timeout(options.timeout)
   end
   if options.log and options.log ~= "-" then
-    check_destination(options.log, scene)
+    check_destination("the log", options.log, scene)
+  end
+  if options.screenshot then
+    check_destination("the picture", options.screenshot, scene)
   end
   local output = printer.new(options.log == "-" and io.stderr or io.stdout, options.quiet)
 
@@ -84,13 +76,11 @@ local function run(options, operands)
     return scenario.load(scene, { params = params, texts = texts, world = overrides })
   end
 
-  local world, unfinished = nil, true
-  if wants_view(options) then
-    world, unfinished = view.run(options, open)
+  local world
+  if view.wanted(options) then
+    world = view.run(options, open, scene)
   else
     world = open()
-  end
-  if unfinished then
     if not world.duration then
       flags.refuse("%s has no end: give its graze.world a duration, or pass --duration", scene)
     end

@@ -115,6 +115,15 @@ function State:__close()
   random.use(self.outer_stream)
 end
 
+---Calls a function between steps as a handler is called, with the world's paths and math.random.
+---@param world graze.World
+---@param handler function
+---@param ... any
+function worlds.call(world, handler, ...)
+  local _ <close> = begin_stepping(world, "a key's handler")
+  handler(...)
+end
+
 local function take_step(world, state)
   local log, lists = state.log, state.handlers
   local event_count = native.step(world, log)

@@ -1,0 +1,252 @@
+// The window's methods that draw in the world. Each uses the camera that was last set.
+#include "lua/viewer/viewer.h"
+
+#include "viewer/marks.h"
+#include "viewer/stages.h"
+#include "viewer/survey.h"
+
+#define ORIGIN ((graze_vec3){0, 0, 0})
+
+static uint32_t word_option(lua_State *L, int index, const char *name) {
+  return (uint32_t)gz_lua_integer_option(L, index, name, 0, UINT32_MAX, 0);
+}
+
+/// (window, camera, width, height, scale): the picture's top left part is the viewport.
+static int set_camera(lua_State *L) {
+  gz_lua_window *self = gz_lua_check_window(L);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  self->camera = (gz_camera){
+      .target = gz_lua_vec3_option(L, 2, "target", ORIGIN),
+      .right = gz_lua_vec3_option(L, 2, "right", ORIGIN),
+      .up = gz_lua_vec3_option(L, 2, "up", ORIGIN),
+      .forward = gz_lua_vec3_option(L, 2, "forward", ORIGIN),
+      .distance = gz_lua_number_option(L, 2, "distance", 1),
+      .slope = gz_lua_number_option(L, 2, "slope", 1),
+      .width = (int)gz_lua_check_integer(L, 3, "the width", 1, INT16_MAX),
+      .height = (int)gz_lua_check_integer(L, 4, "the height", 1, INT16_MAX),
+  };
+  self->pen.scale = (float)luaL_checknumber(L, 5);
+  return 0;
+}
+
+static int project(lua_State *L) {
+  graze_vec3 point = gz_lua_check_vec3(L, 2, "the point");
+  gz_pixel pixels[GZ_MOST_CLIPPED_CORNERS];
+  if (gz_camera_project(&gz_lua_check_window(L)->camera, &point, 1, pixels) == 0) {
+    return 0;
+  }
+  lua_pushnumber(L, pixels[0].x);
+  lua_pushnumber(L, pixels[0].y);
+  return 2;
+}
+
+static int pick(lua_State *L) {
+  const gz_camera *camera = &gz_lua_check_window(L)->camera;
+  graze_vec3 ray = gz_camera_ray(camera, luaL_checknumber(L, 3), luaL_checknumber(L, 4)), point;
+  const gz_figure *hit =
+      gz_frame_pick(gz_lua_check_frame(L, 2), gz_camera_eye(camera), ray, &point);
+  if (!hit) {
+    return 0;
+  }
+  lua_pushinteger(L, hit->id);
+  gz_lua_push_vec3(L, point);
+  return 2;
+}
+
+static void read_palette(lua_State *L, int index, gz_body_style *style) {
+  gz_lua_require_option(L, index, "the style", "palette");
+  style->palette_count = lua_rawlen(L, -1);
+  luaL_argcheck(L, style->palette_count - 1 < GZ_MOST_PALETTE_COLORS, index, "bad palette");
+  for (size_t i = 0; i < style->palette_count; i++) {
+    lua_rawgeti(L, -1, (lua_Integer)i + 1);
+    style->palette[i] = gz_lua_check_packed_color(L, -1);
+    lua_pop(L, 1);
+  }
+}
+
+static int bodies(lua_State *L) {
+  static const char *const shadows[] = {"none", "hard", "soft", NULL};
+  gz_lua_window *self = gz_lua_check_window(L);
+  luaL_checktype(L, 3, LUA_TTABLE);
+  gz_body_style style = {
+      .floor = word_option(L, 3, "floor"),
+      .touching = word_option(L, 3, "touching"),
+      .near = word_option(L, 3, "near"),
+      .selected = word_option(L, 3, "selected"),
+      .wire = word_option(L, 3, "wire"),
+      .ground = word_option(L, 3, "ground"),
+      .ground_height = gz_lua_number_option(L, 3, "ground_height", 0),
+      .selected_id = word_option(L, 3, "selected_id"),
+      .see_through = gz_lua_boolean_option(L, 3, "see_through", false),
+      .shadows = gz_lua_choice_option(L, 3, "shadows", shadows, GZ_SHADOWS_NONE),
+      .most_shadowed_triangles = word_option(L, 3, "most_shadowed_triangles"),
+  };
+  read_palette(L, 3, &style);
+  gz_lua_check_status(L, gz_draw_bodies(&self->bodies, &self->models, gz_lua_check_frame(L, 2),
+                                        &self->camera, &style, self->height));
+  return 0;
+}
+
+/// (window, height, spacing, color, x_color, y_color)
+static int ground_grid(lua_State *L) {
+  gz_color axes[] = {gz_lua_check_packed_color(L, 5), gz_lua_check_packed_color(L, 6)};
+  gz_draw_ground_grid(&gz_lua_check_window(L)->pen, luaL_checknumber(L, 2),
+                      gz_lua_check_positive(L, 3, "the spacing"), gz_lua_check_packed_color(L, 4),
+                      axes);
+  return 0;
+}
+
+static int contacts(lua_State *L) {
+  luaL_checktype(L, 3, LUA_TTABLE);
+  gz_contact_style style = {
+      .triangles = word_option(L, 3, "triangles"),
+      .segments = word_option(L, 3, "segments"),
+      .normals = word_option(L, 3, "normals"),
+      .clearances = word_option(L, 3, "clearances"),
+      .halo = word_option(L, 3, "halo"),
+      .most_pairs = (size_t)gz_lua_integer_option(L, 3, "most_pairs", 1, INT32_MAX, 1),
+  };
+  const gz_pen *pen = &gz_lua_check_window(L)->pen;
+  gz_lua_check_status(L, gz_draw_contacts(pen, gz_lua_check_frame(L, 2), &style));
+  return 0;
+}
+
+/// (window, from, to, width, color)
+static int world_line(lua_State *L) {
+  const gz_pen *pen = &gz_lua_check_window(L)->pen;
+  graze_vec3 from = gz_lua_check_vec3(L, 2, "from"), to = gz_lua_check_vec3(L, 3, "to");
+  float width = (float)luaL_checknumber(L, 4);
+  gz_color color = gz_lua_check_packed_color(L, 5);
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  gz_pen_line(pen, from, to, width, color);
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  return 0;
+}
+
+/// (window, frame, body, color)
+static int outline(lua_State *L) {
+  const gz_pen *pen = &gz_lua_check_window(L)->pen;
+  const gz_figure *figure = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 3));
+  gz_color color = gz_lua_check_packed_color(L, 4);
+  if (figure && figure->look->mesh) {
+    gz_transform transform = gz_transform_of(figure->pose);
+    gz_box box = gz_box_placed(gz_box_of_bounds(gz_figure_local_bounds(figure)), &transform);
+    gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+    gz_pen_box(pen, box, 1.2f, color, false);
+    gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  }
+  return 0;
+}
+
+/// (window, frame, stage, { first =, second =, selected =, depth = }, world): gives the counts.
+static int overlay(lua_State *L) {
+  static const char *const stages[] = {"grid", "tree", "tasks", NULL};
+  gz_lua_window *self = gz_lua_check_window(L);
+  const gz_frame *frame = gz_lua_check_frame(L, 2);
+  int stage = gz_lua_check_choice(L, 3, "the stage", stages);
+  luaL_checktype(L, 4, LUA_TTABLE);
+  gz_overlay drawn = {.colors = {word_option(L, 4, "first"), word_option(L, 4, "second")},
+                      .selected = word_option(L, 4, "selected"),
+                      .depth = word_option(L, 4, "depth")};
+  const graze_world *world = gz_lua_check_world(L, 5)->world;
+  const gz_pen *pen = &self->pen;
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  graze_status status = stage == 0   ? gz_draw_cells(pen, frame, &drawn)
+                        : stage == 1 ? gz_draw_trees(pen, &self->models, frame, &drawn)
+                                     : gz_draw_tasks(pen, &self->models, world, frame, &drawn);
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  gz_lua_check_status(L, status);
+  lua_newtable(L);
+  gz_lua_set_integer(L, "first", (lua_Integer)drawn.counts[0]);
+  gz_lua_set_integer(L, "second", (lua_Integer)drawn.counts[1]);
+  gz_lua_set_boolean(L, "cut", drawn.left_out > 0);
+  gz_lua_set_integer(L, "levels", drawn.levels);
+  gz_lua_set_integer(L, "bodies", (lua_Integer)drawn.bodies);
+  gz_lua_set_integer(L, "box_tests", (lua_Integer)drawn.box_tests);
+  gz_lua_set_integer(L, "triangle_tests", (lua_Integer)drawn.triangle_tests);
+  return 1;
+}
+
+static void push_contour(lua_State *L, const graze_snake_point *points, int count) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_createtable(L, 0, 5);
+    gz_lua_set_integer(L, "x", points[i].x);
+    gz_lua_set_integer(L, "y", points[i].y);
+    gz_lua_set_number(L, "internal", points[i].internal);
+    gz_lua_set_number(L, "image", points[i].image);
+    gz_lua_set_number(L, "total", points[i].total);
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+static void push_snake(lua_State *L, const graze_snake *snake) {
+  lua_newtable(L);
+  gz_lua_set_integer(L, "node", snake->node);
+  gz_lua_set_integer(L, "across", snake->axes[0] + 1);
+  gz_lua_set_integer(L, "along", snake->axes[1] + 1);
+  gz_lua_set_integer(L, "resolution", snake->resolution);
+  lua_pushlstring(L, (const char *)snake->image, (size_t)snake->resolution * snake->resolution);
+  lua_setfield(L, -2, "image");
+  lua_createtable(L, snake->iteration_count, 0);
+  for (int i = 0; i < snake->iteration_count; i++) {
+    push_contour(L, snake->points + (size_t)i * snake->point_count, snake->point_count);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "iterations");
+}
+
+static size_t longest_snake(const graze_refit_result *result) {
+  size_t longest = 0;
+  for (size_t i = 1; i < result->snake_count; i++) {
+    if (result->snakes[i].iteration_count > result->snakes[longest].iteration_count) {
+      longest = i;
+    }
+  }
+  return longest;
+}
+
+/// (window, frame, previous or nil, body, { index =, first =, second = }): draws a patch's box
+/// before and after one of the step's Snakes, by default the longest, and gives its trace.
+static int snake(lua_State *L) {
+  gz_lua_window *self = gz_lua_check_window(L);
+  const gz_frame *previous = lua_isnil(L, 3) ? NULL : gz_lua_check_frame(L, 3);
+  const gz_figure *figure = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 4));
+  luaL_checktype(L, 5, LUA_TTABLE);
+  gz_color colors[] = {word_option(L, 5, "first"), word_option(L, 5, "second")};
+  size_t index = word_option(L, 5, "index");
+  graze_refit_result result = {0};
+  if (figure && figure->shape) {
+    const gz_figure *before = gz_frame_find(previous, figure->id);
+    gz_lua_check_status(L, gz_trace_snakes(&self->models, before, figure, &result));
+  }
+  if (result.snake_count == 0) {
+    return 0;
+  }
+  index = index ? (index - 1) % result.snake_count : longest_snake(&result);
+  const graze_snake *chosen = &result.snakes[index];
+  gz_transform transform = gz_transform_of(figure->pose);
+  for (int after = 0; after < 2; after++) {
+    gz_box box = gz_box_of_bounds(after ? chosen->after : chosen->before);
+    gz_pen_box(&self->pen, gz_box_placed(box, &transform), 1.4f, colors[after], !after);
+  }
+  push_snake(L, chosen);
+  gz_lua_set_integer(L, "index", (lua_Integer)index + 1);
+  gz_lua_set_integer(L, "count", (lua_Integer)result.snake_count);
+  return 1;
+}
+
+void gz_lua_open_scene(lua_State *L) {
+  static const luaL_Reg methods[] = {{"set_camera", set_camera},
+                                     {"project", project},
+                                     {"pick", pick},
+                                     {"bodies", bodies},
+                                     {"ground_grid", ground_grid},
+                                     {"contacts", contacts},
+                                     {"world_line", world_line},
+                                     {"outline", outline},
+                                     {"overlay", overlay},
+                                     {"snake", snake},
+                                     {NULL, NULL}};
+  gz_lua_add_methods(L, GZ_LUA_WINDOW, methods);
+}

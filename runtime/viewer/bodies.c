@@ -1,0 +1,243 @@
+#include "viewer/bodies.h"
+
+#include <stdlib.h>
+
+#define SEE_THROUGH_ALPHA 0.35f
+#define GHOST_ALPHA 0.4f
+/// The radius of the ground's pool of light, by the height of the view at the camera's target.
+#define GROUND_REACH 1.3
+
+/// In the order that they are drawn. Floors follow what stands on them, which hides part of them.
+typedef enum layer {
+  LAYER_OPAQUE,
+  LAYER_FLOOR,
+  LAYER_CLEAR,
+} layer;
+
+struct gz_drawn_body {
+  gz_instance instance;
+  const gz_model *model;
+  layer layer;
+  double depth;   ///< along the view
+  uint32_t order; ///< its model's, so that no address decides the picture
+};
+
+typedef struct drawing {
+  gz_body_renderer *renderer;
+  gz_models *models;
+  const gz_camera *camera;
+  const gz_body_style *style;
+  gz_shadows shadows;
+  size_t triangles;
+} drawing;
+
+void gz_body_renderer_free(gz_body_renderer *renderer) {
+  gz_free(renderer->drawn.items);
+}
+
+static void lay_over(float color[4], gz_color over, float thickness) {
+  for (int i = 0; i < 3; i++) {
+    color[i] = glm_lerp(color[i], gz_color_channel(over, i), thickness * gz_color_channel(over, 3));
+  }
+}
+
+static void choose_color(const gz_body_style *style, const gz_figure *figure, float color[4]) {
+  graze_color own = figure->look->color;
+  glm_vec4_copy((vec4){own.red, own.green, own.blue, own.alpha}, color);
+  if (glm_vec4_eq(color, 0)) {
+    gz_color usual = style->palette[(figure->id - 1) % style->palette_count];
+    lay_over(color, figure->floor ? style->floor : usual, 1);
+    color[3] = 1;
+  }
+  // A floor fills the picture, and at full strength would drown what touches it.
+  float thickness = figure->floor ? 0.25f : 1;
+  if (figure->touching || figure->near) {
+    lay_over(color, figure->touching ? style->touching : style->near, thickness);
+  }
+  if (figure->id == style->selected_id) {
+    lay_over(color, style->selected, thickness);
+  }
+  if (figure->nested || (style->see_through && !figure->floor)) {
+    color[3] = glm_min(color[3], SEE_THROUGH_ALPHA);
+  }
+}
+
+static graze_status add_body(drawing *scene, const gz_figure *figure, graze_pose pose, bool ghost) {
+  gz_model *model;
+  GZ_TRY(gz_models_get(scene->models, figure, &model));
+  const gz_camera *camera = scene->camera;
+  gz_transform transform = gz_transform_of(pose);
+  graze_vec3 center = gz_transform_point(&transform, model->origin);
+  // The margin keeps most of those whose shadows are in view.
+  if (!gz_camera_sees(camera, center, model->unit + camera->distance * camera->slope / 2)) {
+    return GRAZE_OK;
+  }
+  center = gz_camera_to_stage(camera, center);
+  gz_drawn_body drawn = {.model = model, .depth = gz_dot(center, camera->forward)};
+  for (int row = 0; row < 3; row++) {
+    gz_to_floats(gz_scale(transform.rows[row], model->unit / camera->distance),
+                 drawn.instance.rows[row]);
+    drawn.instance.rows[row][3] = (float)gz_component(center, row);
+  }
+  float *color = drawn.instance.color;
+  choose_color(scene->style, figure, color);
+  color[3] = ghost ? GHOST_ALPHA : color[3];
+  drawn.layer = color[3] < 1 ? LAYER_CLEAR : figure->floor ? LAYER_FLOOR : LAYER_OPAQUE;
+  if (model->order == 0) {
+    model->order = figure->id;
+  }
+  drawn.order = model->order;
+  scene->triangles += model->surface.index_count / 3;
+  return GZ_PUSH(&scene->renderer->drawn, drawn);
+}
+
+/// Bodies that met between two steps are also shown where they met.
+static graze_status add_ghosts(drawing *scene, const gz_frame *frame, const gz_touch *touch) {
+  graze_contact_info info = graze_contact_get_info(touch->contact);
+  for (int side = 0; side < 2; side++) {
+    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
+    graze_pose pose = side ? info.pose_b : info.pose_a;
+    if (figure && !gz_pose_equal(pose, figure->pose)) {
+      GZ_TRY(add_body(scene, figure, pose, true));
+    }
+  }
+  return GRAZE_OK;
+}
+
+/// Opaque bodies go by model and then from near to far; clear ones from far to near.
+static int compare_drawn(const void *first, const void *second) {
+  const gz_drawn_body *a = first, *b = second;
+  if (a->layer != b->layer) {
+    return a->layer < b->layer ? -1 : 1;
+  }
+  if (a->layer != LAYER_CLEAR && a->order != b->order) {
+    return a->order < b->order ? -1 : 1;
+  }
+  int nearer = (a->depth > b->depth) - (a->depth < b->depth);
+  return a->layer == LAYER_CLEAR ? -nearer : nearer;
+}
+
+static graze_status gather(drawing *scene, const gz_frame *frame) {
+  gz_body_renderer *renderer = scene->renderer;
+  renderer->drawn.count = 0;
+  for (size_t i = 0; i < frame->figures.count; i++) {
+    const gz_figure *figure = &frame->figures.items[i];
+    GZ_TRY(figure->look->mesh ? add_body(scene, figure, figure->pose, false) : GRAZE_OK);
+  }
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    const gz_touch *touch = &frame->touches.items[i];
+    GZ_TRY(touch->passed ? add_ghosts(scene, frame, touch) : GRAZE_OK);
+  }
+  size_t count = renderer->drawn.count;
+  if (count > 0) {
+    qsort(renderer->drawn.items, count, sizeof(gz_drawn_body), compare_drawn);
+  }
+  if (!renderer->buffer) {
+    glGenBuffers(1, &renderer->buffer);
+    glGenVertexArrays(1, &renderer->empty_array);
+  }
+  glBindBuffer(GL_ARRAY_BUFFER, renderer->buffer);
+  glBufferData(GL_ARRAY_BUFFER, count * sizeof(gz_drawn_body), renderer->drawn.items,
+               GL_STREAM_DRAW);
+  return GRAZE_OK;
+}
+
+static void set_constant_color(gz_color color) {
+  glDisableVertexAttribArray(5);
+  glVertexAttrib4Nub(5, color >> 24, color >> 16 & 0xff, color >> 8 & 0xff, color & 0xff);
+}
+
+/// A `color` other than 0 replaces the bodies' own.
+static void draw_layers(const gz_body_renderer *renderer, layer from, layer to, gz_color color) {
+  const gz_drawn_body *drawn = renderer->drawn.items;
+  for (size_t first = 0, end = 0; first < renderer->drawn.count; first = end) {
+    while (end < renderer->drawn.count && drawn[end].model == drawn[first].model &&
+           drawn[end].layer == drawn[first].layer) {
+      end++;
+    }
+    if (drawn[first].layer < from || drawn[first].layer > to) {
+      continue;
+    }
+    glBindVertexArray(drawn[first].model->array);
+    for (GLuint i = 0; i < 4; i++) {
+      gz_gl_attribute(2 + i, 4, GL_FLOAT, sizeof *drawn, first * sizeof *drawn + i * sizeof(vec4));
+      glVertexAttribDivisor(2 + i, 1);
+    }
+    if (color) {
+      set_constant_color(color);
+    }
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)drawn[first].model->surface.index_count,
+                            GL_UNSIGNED_INT, NULL, (GLsizei)(end - first));
+  }
+}
+
+static graze_status use(const drawing *scene, gz_pass pass) {
+  return gz_shading_use(&scene->renderer->shading, pass, scene->shadows, scene->camera);
+}
+
+static graze_status cast_shadows(const drawing *scene) {
+  GZ_TRY(use(scene, GZ_PASS_DEPTH));
+  GLint picture;
+  glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &picture);
+  gz_shading_bind_shadow_map(&scene->renderer->shading, scene->shadows);
+  draw_layers(scene->renderer, LAYER_OPAQUE, LAYER_OPAQUE, 0);
+  glBindFramebuffer(GL_FRAMEBUFFER, (GLuint)picture);
+  return GRAZE_OK;
+}
+
+static graze_status draw_ground(const drawing *scene) {
+  const gz_camera *camera = scene->camera;
+  float height = (scene->style->ground_height - camera->target.z) / camera->distance;
+  if (height > -camera->forward.z) {
+    return GRAZE_OK; // the eye is beneath it
+  }
+  GZ_TRY(use(scene, GZ_PASS_GROUND));
+  float reach = GROUND_REACH * 2 * camera->slope;
+  glBindVertexArray(scene->renderer->empty_array);
+  glVertexAttrib4f(2, reach, 0, 0, 0);
+  glVertexAttrib4f(3, 0, reach, 0, 0);
+  glVertexAttrib4f(4, 0, 0, 0, height);
+  set_constant_color(scene->style->ground);
+  // At the far plane it lies behind every body, even one that has sunk below it.
+  glDepthRange(1, 1);
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  glDepthRange(0, 1);
+  return GRAZE_OK;
+}
+
+static graze_status draw_wires(const drawing *scene) {
+  GZ_TRY(use(scene, GZ_PASS_PLAIN));
+  glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+  glEnable(GL_POLYGON_OFFSET_LINE);
+  glPolygonOffset(-1, -2);
+  draw_layers(scene->renderer, LAYER_OPAQUE, LAYER_CLEAR, scene->style->wire);
+  glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+  return GRAZE_OK;
+}
+
+graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const gz_frame *frame,
+                            const gz_camera *camera, const gz_body_style *style, int height) {
+  drawing scene = {renderer, models, camera, style, style->shadows, 0};
+  GZ_TRY(gather(&scene, frame));
+  glEnable(GL_DEPTH_TEST);
+  glDepthFunc(GL_LEQUAL);
+  glDepthMask(GL_TRUE);
+  glDisable(GL_BLEND);
+  if (scene.triangles > style->most_shadowed_triangles) {
+    scene.shadows = GZ_SHADOWS_NONE;
+  }
+  GZ_TRY(scene.shadows == GZ_SHADOWS_NONE ? GRAZE_OK : cast_shadows(&scene));
+
+  glViewport(0, height - camera->height, camera->width, camera->height);
+  GZ_TRY(use(&scene, GZ_PASS_LIT));
+  draw_layers(renderer, LAYER_OPAQUE, LAYER_FLOOR, 0);
+
+  glEnable(GL_BLEND);
+  glDepthMask(GL_FALSE);
+  if (style->ground && !frame->has_floor) {
+    GZ_TRY(draw_ground(&scene));
+    GZ_TRY(use(&scene, GZ_PASS_LIT));
+  }
+  draw_layers(renderer, LAYER_CLEAR, LAYER_CLEAR, 0);
+  return style->wire ? draw_wires(&scene) : GRAZE_OK;
+}

@@ -1,0 +1,271 @@
+#include "viewer/frame.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "viewer/survey.h"
+
+enum {
+  /// Generous allowances for a contact, and for each of its triangle pairs with its details.
+  CONTACT_BYTES = 1024,
+  PAIR_BYTES = 256,
+  /// A world with GRAZE_DETAIL_ANY is asked for the details of this many contacts at a step.
+  MOST_DETAILED = 16,
+};
+
+static size_t held_bytes;
+static uint64_t last_serial;
+
+size_t gz_frames_bytes(void) {
+  return held_bytes;
+}
+
+static void release_look(gz_look *look) {
+  if (look && --look->references == 0) {
+    held_bytes -= look->bytes;
+    graze_mesh_release(look->mesh);
+    gz_free(look);
+  }
+}
+
+static void release_shape(gz_shape *shape) {
+  if (shape && --shape->references == 0) {
+    held_bytes -= shape->bytes;
+    gz_free(shape);
+  }
+}
+
+void gz_frame_destroy(gz_frame *frame) {
+  if (!frame) {
+    return;
+  }
+  for (size_t i = 0; i < frame->figures.count; i++) {
+    release_look(frame->figures.items[i].look);
+    release_shape(frame->figures.items[i].shape);
+  }
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    graze_contact_release(frame->touches.items[i].contact);
+  }
+  held_bytes -= frame->bytes;
+  gz_free(frame->figures.items);
+  gz_free(frame->touches.items);
+  gz_free(frame->approaches.items);
+  gz_free(frame);
+}
+
+static int compare_ids(const void *id, const void *figure) {
+  uint32_t a = *(const uint32_t *)id, b = ((const gz_figure *)figure)->id;
+  return (a > b) - (a < b);
+}
+
+gz_figure *gz_frame_find(const gz_frame *frame, uint32_t id) {
+  if (!frame || frame->figures.count == 0) {
+    return NULL;
+  }
+  return bsearch(&id, frame->figures.items, frame->figures.count, sizeof(gz_figure), compare_ids);
+}
+
+static bool looks_like(const gz_look *look, const graze_body_info *info) {
+  graze_color a = look->color, b = info->color;
+  bool same = look->parent == info->parent.generation && look->solid == info->solid &&
+              look->tag_count == info->tag_count && a.red == b.red && a.green == b.green &&
+              a.blue == b.blue && a.alpha == b.alpha;
+  const char *word = look->words;
+  for (size_t i = 0; same && i < info->tag_count; i++) {
+    word += strlen(word) + 1;
+    same = strcmp(word, info->tags[i]) == 0;
+  }
+  return same;
+}
+
+static graze_status take_look(gz_figure *figure, const gz_figure *before,
+                              const graze_body_info *info) {
+  if (before && looks_like(before->look, info)) {
+    figure->look = before->look;
+    figure->look->references++;
+    return GRAZE_OK;
+  }
+  size_t bytes = sizeof(gz_look) + strlen(info->name) + 1;
+  for (size_t i = 0; i < info->tag_count; i++) {
+    bytes += strlen(info->tags[i]) + 1;
+  }
+  gz_look *look = figure->look = gz_alloc(bytes, 1);
+  if (!look) {
+    return gz_out_of_memory();
+  }
+  *look = (gz_look){.references = 1,
+                    .bytes = bytes,
+                    .mesh = info->scaled_mesh ? graze_mesh_retain(info->scaled_mesh) : NULL,
+                    .color = info->color,
+                    .parent = info->parent.generation,
+                    .solid = info->solid,
+                    .tag_count = info->tag_count};
+  char *end = stpcpy(look->words, info->name);
+  for (size_t i = 0; i < info->tag_count; i++) {
+    end = stpcpy(end + 1, info->tags[i]);
+  }
+  held_bytes += bytes;
+  return GRAZE_OK;
+}
+
+static graze_status take_shape(gz_figure *figure, const gz_figure *before,
+                               const graze_body_info *info) {
+  if (before && before->shape && before->shape->version == info->shape_version) {
+    figure->shape = before->shape;
+    figure->shape->references++;
+    return GRAZE_OK;
+  }
+  size_t vertex_bytes = info->vertex_count * sizeof(graze_vec3);
+  gz_shape *shape = figure->shape = gz_alloc(sizeof *shape + vertex_bytes, 1);
+  if (!shape) {
+    return gz_out_of_memory();
+  }
+  *shape = (gz_shape){.references = 1,
+                      .bytes = sizeof *shape + vertex_bytes,
+                      .version = info->shape_version,
+                      .serial = ++last_serial,
+                      .bounds = gz_bounds_of_points(info->vertices, info->vertex_count)};
+  memcpy(shape->vertices, info->vertices, vertex_bytes);
+  held_bytes += shape->bytes;
+  return GRAZE_OK;
+}
+
+static graze_status capture_figures(gz_frame *frame, graze_world *world, const gz_frame *previous) {
+  const graze_body_id *bodies;
+  size_t count;
+  GZ_TRY(graze_world_bodies(world, NULL, 0, &bodies, &count));
+  GZ_TRY(GZ_RESERVE(&frame->figures, count));
+  for (size_t i = 0; i < count; i++) {
+    graze_body_info info;
+    GZ_TRY(graze_body_get_info(world, bodies[i], &info));
+    gz_figure *figure = &frame->figures.items[frame->figures.count++];
+    *figure = (gz_figure){
+        .id = bodies[i].generation, .index = bodies[i].index, .grid_box = info.grid_box};
+    GZ_TRY(graze_body_world_pose(world, bodies[i], &figure->pose));
+    const gz_figure *before = gz_frame_find(previous, figure->id);
+    GZ_TRY(take_look(figure, before, &info));
+    if (info.shape_version != 0) {
+      GZ_TRY(take_shape(figure, before, &info));
+    }
+  }
+  return GRAZE_OK;
+}
+
+static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact *contact,
+                              bool passed) {
+  GZ_TRY(GZ_RESERVE(&frame->touches, frame->touches.count + 1));
+  graze_contact_info info = graze_contact_get_info(contact);
+  graze_contact *detailed = NULL;
+  if (info.detail == GRAZE_DETAIL_ANY && !passed && frame->touches.count < MOST_DETAILED) {
+    // A contact too large to list is drawn without its details.
+    (void)graze_body_contact(world, info.a, info.b, &detailed);
+  }
+  contact = detailed ? detailed : graze_contact_retain(contact);
+  frame->touches.items[frame->touches.count++] = (gz_touch){contact, passed};
+  for (int side = 0; side < 2; side++) {
+    gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
+    if (figure) {
+      figure->touching = true;
+      figure->nested |= info.kind == GRAZE_CONTACT_INSIDE;
+    }
+  }
+  return GRAZE_OK;
+}
+
+static bool is_pass(const graze_event *enter, const graze_event *next) {
+  return enter->type == GRAZE_EVENT_ENTER && next->type == GRAZE_EVENT_EXIT &&
+         enter->a.generation == next->a.generation && enter->b.generation == next->b.generation;
+}
+
+static graze_status capture_touches(gz_frame *frame, graze_world *world) {
+  size_t count;
+  graze_contact *const *contacts = graze_world_step_contacts(world, &count);
+  for (size_t i = 0; i < count; i++) {
+    GZ_TRY(add_touch(frame, world, contacts[i], false));
+  }
+  const graze_event *events = graze_world_events(world, &count);
+  for (size_t i = 0; i + 1 < count; i++) {
+    if (is_pass(&events[i], &events[i + 1])) {
+      GZ_TRY(add_touch(frame, world, events[i].contact, true));
+    }
+  }
+  return GRAZE_OK;
+}
+
+static graze_status capture_approaches(gz_frame *frame, graze_world *world) {
+  size_t count;
+  const graze_approach *approaches = graze_world_step_approaches(world, &count);
+  for (size_t i = 0; i < count; i++) {
+    GZ_TRY(GZ_PUSH(&frame->approaches, approaches[i]));
+    for (int side = 0; side < 2; side++) {
+      graze_body_id body = side ? approaches[i].b : approaches[i].a;
+      gz_figure *figure = gz_frame_find(frame, body.generation);
+      if (figure) {
+        figure->near = true;
+      }
+    }
+  }
+  return GRAZE_OK;
+}
+
+static bool uses_mesh(const gz_frame *frame, const graze_mesh *mesh) {
+  for (size_t i = frame->figures.count; i-- > 0;) {
+    if (frame->figures.items[i].look->mesh == mesh) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Once a mesh's last body is removed, only the frames keep it, so it counts as theirs.
+static void charge_removed_meshes(const gz_frame *frame, const gz_frame *previous) {
+  const graze_mesh *settled = NULL;
+  for (size_t i = 0; previous && i < previous->figures.count; i++) {
+    const gz_figure *figure = &previous->figures.items[i];
+    const graze_mesh *mesh = figure->look->mesh;
+    if (!mesh || mesh == settled || gz_frame_find(frame, figure->id)) {
+      continue;
+    }
+    settled = mesh;
+    if (!uses_mesh(frame, mesh)) {
+      // Its vertices; and for each triangle, its indices and its share of a tree and of topology.
+      size_t bytes = graze_mesh_vertex_count(mesh) * sizeof(graze_vec3) +
+                     graze_mesh_triangle_count(mesh) * (size_t)64;
+      figure->look->bytes += bytes;
+      held_bytes += bytes;
+    }
+  }
+}
+
+static size_t own_bytes(const gz_frame *frame) {
+  size_t bytes = sizeof *frame + frame->figures.capacity * sizeof(gz_figure) +
+                 frame->touches.capacity * sizeof(gz_touch) +
+                 frame->approaches.capacity * sizeof(graze_approach);
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    size_t pairs = graze_contact_get_info(frame->touches.items[i].contact).count;
+    bytes += CONTACT_BYTES + pairs * PAIR_BYTES;
+  }
+  return bytes;
+}
+
+static graze_status capture(gz_frame *frame, graze_world *world, const gz_frame *previous) {
+  frame->cell_size = graze_world_get_stats(world).cell_size;
+  GZ_TRY(capture_figures(frame, world, previous));
+  GZ_TRY(capture_approaches(frame, world));
+  return capture_touches(frame, world);
+}
+
+graze_status gz_frame_capture(graze_world *world, const gz_frame *previous, gz_frame **frame) {
+  gz_frame *made = gz_alloc_zeroed(1, sizeof *made);
+  graze_status status = made ? capture(made, world, previous) : gz_out_of_memory();
+  if (status != GRAZE_OK) {
+    gz_frame_destroy(made);
+    return status;
+  }
+  gz_frame_survey(made);
+  charge_removed_meshes(made, previous);
+  made->bytes = own_bytes(made);
+  held_bytes += made->bytes;
+  *frame = made;
+  return GRAZE_OK;
+}

@@ -1,0 +1,173 @@
+#include "viewer/marks.h"
+
+#include <stdlib.h>
+
+/// These two are by the height of the view at the camera's target.
+#define GRID_REACH 1.25
+#define NORMAL_LENGTH 0.085
+
+enum {
+  GRID_PIECES = 10,
+  MAJOR_EVERY = 5,
+  MOST_GRID_LINES = 100,
+  MOST_NORMALS = 200,
+};
+
+static double view_height(const gz_pen *pen) {
+  return 2 * pen->camera->slope * pen->camera->distance;
+}
+
+/// A chord of the grid's disc, `offset` from its middle; both are by its radius.
+static void draw_chord(const gz_pen *pen, graze_vec3 middle, graze_vec3 radius, double offset,
+                       float width, gz_color color) {
+  double reach = sqrt(gz_max(1 - offset * offset, 0));
+  graze_vec3 last = middle;
+  gz_color last_color = 0;
+  for (int i = 0; i <= GRID_PIECES; i++) {
+    double along = reach * (2.0 * i / GRID_PIECES - 1);
+    double strength = gz_max(1 - offset * offset - along * along, 0);
+    graze_vec3 point = gz_add(middle, gz_scale(radius, along));
+    gz_color faded = gz_color_fade(color, strength * strength);
+    if (i > 0) {
+      gz_pen_fading_line(pen, last, point, width, last_color, faded);
+    }
+    last = point;
+    last_color = faded;
+  }
+}
+
+void gz_draw_ground_grid(const gz_pen *pen, double height, double spacing, gz_color color,
+                         const gz_color axes[2]) {
+  graze_vec3 target = pen->camera->target;
+  double radius = gz_min(GRID_REACH * view_height(pen), MOST_GRID_LINES * spacing);
+  int count = (int)(radius / spacing) + 1;
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_HIDDEN);
+  for (int axis = 0; axis < 2; axis++) {
+    double center = axis ? target.x : target.y;
+    for (int i = -count; i <= count; i++) {
+      double line = round(center / spacing) + i, across = line * spacing;
+      graze_vec3 middle =
+          axis ? gz_vec(across, target.y, height) : gz_vec(target.x, across, height);
+      gz_color shade = fmod(line, MAJOR_EVERY) == 0 ? color : gz_color_fade(color, 0.45);
+      draw_chord(pen, middle, axis ? gz_vec(0, radius, 0) : gz_vec(radius, 0, 0),
+                 (across - center) / radius, line == 0 ? 1.5f : 1, line == 0 ? axes[axis] : shade);
+    }
+  }
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+}
+
+static int compare_triangles(const void *first, const void *second) {
+  uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+  return (a > b) - (a < b);
+}
+
+/// Each triangle once, however many pairs it is in.
+static void draw_triangles(const gz_pen *pen, const gz_figure *figure, graze_pose pose,
+                           uint32_t *triangles, size_t count, gz_color color) {
+  qsort(triangles, count, sizeof *triangles, compare_triangles);
+  gz_transform transform = gz_transform_of(pose);
+  const graze_vec3 *vertices = gz_figure_vertices(figure);
+  const uint32_t *indices = graze_mesh_indices(figure->look->mesh);
+  for (size_t i = 0; i < count; i++) {
+    if (i == 0 || triangles[i] != triangles[i - 1]) {
+      graze_vec3 corners[3];
+      for (size_t k = 0; k < 3; k++) {
+        corners[k] =
+            gz_transform_point(&transform, vertices[indices[3 * (size_t)triangles[i] + k]]);
+      }
+      gz_pen_triangle(pen, corners, color);
+    }
+  }
+}
+
+static graze_status draw_pairs(const gz_pen *pen, const gz_frame *frame, graze_contact *contact,
+                               size_t stride, gz_color color) {
+  graze_contact_info info = graze_contact_get_info(contact);
+  const graze_triangle_pair *pairs;
+  size_t count;
+  GZ_TRY(graze_contact_triangles(contact, &pairs, &count));
+  uint32_t *triangles = gz_alloc(count / stride + 1, sizeof *triangles);
+  if (!triangles) {
+    return gz_out_of_memory();
+  }
+  for (int side = 0; side < 2; side++) {
+    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i += stride) {
+      triangles[taken++] = side ? pairs[i].b : pairs[i].a;
+    }
+    if (figure) {
+      draw_triangles(pen, figure, side ? info.pose_b : info.pose_a, triangles, taken, color);
+    }
+  }
+  gz_free(triangles);
+  return GRAZE_OK;
+}
+
+static graze_status draw_segments(const gz_pen *pen, graze_contact *contact, size_t stride,
+                                  const gz_contact_style *style) {
+  const graze_segment *segments;
+  size_t count;
+  GZ_TRY(graze_contact_segments(contact, &segments, &count));
+  for (int halo = 1; halo >= 0; halo--) {
+    for (size_t i = 0; i < count; i += stride) {
+      gz_pen_line(pen, segments[i].from, segments[i].to, halo ? 4.5f : 2.2f,
+                  halo ? gz_color_fade(style->halo, 0.6) : style->segments);
+    }
+  }
+  return GRAZE_OK;
+}
+
+static graze_status draw_normal(const gz_pen *pen, graze_contact *contact,
+                                const gz_contact_style *style) {
+  graze_vec3 point, normal;
+  GZ_TRY(graze_contact_point(contact, &point, &normal));
+  graze_vec3 tip = gz_add(point, gz_scale(normal, NORMAL_LENGTH * view_height(pen)));
+  for (int halo = 1; halo >= 0; halo--) {
+    gz_color color = halo ? style->halo : style->normals;
+    gz_pen_arrow(pen, point, tip, halo ? 5 : 2.5f, color);
+    gz_pen_line(pen, point, point, halo ? 10 : 7, color);
+  }
+  return GRAZE_OK;
+}
+
+static void draw_clearance(const gz_pen *pen, const graze_approach *approach,
+                           const gz_contact_style *style) {
+  for (int halo = 1; halo >= 0; halo--) {
+    gz_color color = halo ? style->halo : style->clearances;
+    gz_pen_line(pen, approach->point_a, approach->point_b, halo ? 4.5f : 2, color);
+    gz_pen_line(pen, approach->point_a, approach->point_a, halo ? 9 : 6, color);
+    gz_pen_line(pen, approach->point_b, approach->point_b, halo ? 9 : 6, color);
+  }
+}
+
+graze_status gz_draw_contacts(const gz_pen *pen, const gz_frame *frame,
+                              const gz_contact_style *style) {
+  const gz_touch *touches = frame->touches.items;
+  size_t pairs = 0;
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    pairs += graze_contact_get_info(touches[i].contact).count;
+  }
+  size_t stride = pairs / style->most_pairs + 1;
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    if (graze_contact_get_info(touches[i].contact).count > 0) {
+      GZ_TRY(draw_pairs(pen, frame, touches[i].contact, stride, style->triangles));
+    }
+  }
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    if (graze_contact_get_info(touches[i].contact).count > 0) {
+      GZ_TRY(draw_segments(pen, touches[i].contact, stride, style));
+    }
+  }
+  for (size_t i = 0; i < frame->approaches.count; i++) {
+    if (frame->approaches.items[i].distance > 0) {
+      draw_clearance(pen, &frame->approaches.items[i], style);
+    }
+  }
+  for (size_t i = 0; i < frame->touches.count && i < MOST_NORMALS; i++) {
+    if (graze_contact_get_info(touches[i].contact).detail == GRAZE_DETAIL_ALL) {
+      GZ_TRY(draw_normal(pen, touches[i].contact, style));
+    }
+  }
+  return GRAZE_OK;
+}

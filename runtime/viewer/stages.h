@@ -1,0 +1,42 @@
+// The four stages of detection, worked out again for a recorded frame on the viewer's own trees.
+#ifndef GZ_VIEWER_STAGES_H
+#define GZ_VIEWER_STAGES_H
+
+#include "graze/refit.h"
+#include "viewer/models.h"
+#include "viewer/pen.h"
+
+/// The most boxes that one overlay draws.
+#define GZ_MOST_BOXES 6000
+
+/// Each overlay draws two kinds of box, and counts them.
+typedef struct gz_overlay {
+  gz_color colors[2];
+  uint32_t selected; ///< the only body to show, or 0
+  uint32_t depth;    ///< of the tree or the task tree, from 0
+
+  size_t counts[2];
+  size_t left_out; ///< boxes past GZ_MOST_BOXES
+  uint32_t levels; ///< in the deepest tree or task tree
+  size_t bodies;   ///< too large for the grid's cells; with a tree; or pairs with a task tree
+  uint64_t box_tests, triangle_tests;
+} gz_overlay;
+
+/// The occupied cells: 0 with one body, 1 with more.
+graze_status gz_draw_cells(const gz_pen *pen, const gz_frame *frame, gz_overlay *overlay);
+
+/// The boxes at a depth, and the leaves above it: 0 an AABB, which is dashed, 1 an OBB.
+graze_status gz_draw_trees(const gz_pen *pen, gz_models *models, const gz_frame *frame,
+                           gz_overlay *overlay);
+
+/// The pairs of boxes that were tested at a depth, and those that led to triangles above it:
+/// 0 apart, 1 overlapping. A line joins the two boxes of a pair. `world` says what is ignored.
+graze_status gz_draw_tasks(const gz_pen *pen, gz_models *models, const graze_world *world,
+                           const gz_frame *frame, gz_overlay *overlay);
+
+/// Traces the Snake from a body's shape `before`, which is NULL for its rest shape, to that in
+/// `figure`. The result lasts until the body's tree is next asked for.
+graze_status gz_trace_snakes(gz_models *models, const gz_figure *before, const gz_figure *figure,
+                             graze_refit_result *result);
+
+#endif

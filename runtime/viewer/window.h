@@ -1,0 +1,53 @@
+// A window with an OpenGL 3.3 context, or the same with no display. Every picture is drawn into a
+// framebuffer of its own, so both give the same pixels. One may be open at a time.
+#ifndef GZ_VIEWER_WINDOW_H
+#define GZ_VIEWER_WINDOW_H
+
+#include "viewer/color.h"
+#include "viewer/gl.h"
+
+typedef struct gz_window gz_window;
+
+graze_status gz_window_open(int width, int height, bool visible, gz_window **window);
+/// Frees every OpenGL object too. NULL is allowed.
+void gz_window_close(gz_window *window);
+
+void gz_window_set_title(gz_window *window, const char *title);
+/// In pixels.
+void gz_window_size(const gz_window *window, int *width, int *height);
+
+/// Starts a picture. A `fine` one is multisampled.
+graze_status gz_window_begin(gz_window *window, int width, int height, bool fine,
+                             gz_color background);
+/// Finishes it, and shows it if the window is visible.
+graze_status gz_window_end(gz_window *window);
+
+/// Room enough for the last picture as a PNG file.
+size_t gz_window_png_bound(const gz_window *window);
+graze_status gz_window_png(gz_window *window, void *bytes, size_t *size);
+
+typedef enum gz_input_type {
+  GZ_INPUT_QUIT,
+  GZ_INPUT_EXPOSE, ///< the window needs drawing, perhaps at a new size
+  GZ_INPUT_KEY,
+  GZ_INPUT_TEXT,
+  GZ_INPUT_PRESS,
+  GZ_INPUT_RELEASE,
+  GZ_INPUT_MOVE,
+  GZ_INPUT_WHEEL,
+} gz_input_type;
+
+typedef struct gz_input {
+  gz_input_type type;
+  char text[32]; ///< a key's name, or what was typed
+  double x, y;   ///< where the pointer is, in pixels
+  int button;    ///< 1 left, 2 middle, 3 right
+  int clicks;
+  double turn; ///< of the wheel, away from the user
+  bool shift, control;
+} gz_input;
+
+/// The next input, or false if none comes within `seconds`.
+bool gz_window_input(gz_window *window, double seconds, gz_input *input);
+
+#endif

@@ -1,0 +1,114 @@
+---Draws the world at the step that is shown, with its overlays and the scenario's marks.
+local text = require "graze.text"
+local theme = require "graze.view.theme"
+
+local scene = {}
+
+local MOST_LABELS = 12
+---What a software renderer can draw at full speed; a fine picture has more time.
+local QUALITIES = {
+  [false] = { shadows = "hard", shadowed_triangles = 60000, pairs = 1500 },
+  [true] = { shadows = "soft", shadowed_triangles = 5000000, pairs = 40000 },
+}
+
+local function draw_bodies(window, player, selected, quality)
+  local show = player.show
+  window:bodies(player:moment().frame, {
+    palette = theme.palette,
+    floor = theme.floor,
+    touching = theme.fade(theme.touching, 0.86),
+    near = theme.fade(theme.near, 0.42),
+    selected = theme.fade(theme.selected, 0.22),
+    selected_id = selected and selected.id,
+    wire = show.wire and theme.wire or nil,
+    ground = show.ground and theme.ground or nil,
+    ground_height = player.tape.opening.ground,
+    see_through = show.xray or false,
+    shadows = quality.shadows,
+    most_shadowed_triangles = quality.shadowed_triangles,
+  })
+  if show.ground then
+    window:ground_grid(player.tape.opening.ground, player.camera:grid_spacing(), theme.grid,
+      theme.fade(theme.axes[1], 0.7), theme.fade(theme.axes[2], 0.7))
+  end
+end
+
+local function draw_stages(window, player, selected)
+  local tape, frame, found = player.tape, player:moment().frame, {}
+  for _, stage in ipairs { "grid", "tree", "tasks" } do
+    if player.show[stage] then
+      local colors = theme.stages[stage]
+      found[stage] = window:overlay(frame, stage, {
+        first = colors[1], second = colors[2], depth = player.depth,
+        selected = selected and selected.id,
+      }, tape.world)
+    end
+  end
+  if player.show.snake then
+    local previous = tape.moments[player.shown - 1]
+    previous = previous and previous.frame
+    local id = selected and selected.deformed and selected.id or frame:deforming(previous)
+    local colors = theme.stages.snake
+    found.snake = {
+      body = id and frame:body(id),
+      trace = id and window:snake(frame, previous, id,
+        { first = colors[1], second = colors[2], index = player.snake.index }),
+    }
+  end
+  return found
+end
+
+local function draw_label(ui, point, words, color)
+  local x, y = ui:project(point)
+  if x then
+    local width = math.min(ui:measure(text.printable(words), "small"), 320)
+    ui:box(x + 7, y - 22, width + 12, 18, theme.card, 5)
+    ui:text(words, x + 13, y - 13, { font = "small", color = color, width = width })
+  end
+end
+
+local function draw_marks(ui, player)
+  player.tape.sketch:each_mark(player:moment().notes, player.tape.world.rate, function(mark)
+    local from, color = player:locate(mark.from), mark.color or theme.mark
+    local to = mark.to and player:locate(mark.to)
+    if from and mark.text then
+      ui.window:world_line(from, from, 4, color)
+      draw_label(ui, from, mark.text, color)
+    elseif from and (to or not mark.to) then
+      ui.window:world_line(from, to or from, mark.width or mark.size, color)
+    end
+  end)
+end
+
+local function draw_contacts(ui, frame, quality)
+  ui.window:contacts(frame, {
+    triangles = theme.triangles, segments = theme.segments, normals = theme.normals,
+    clearances = theme.near, halo = theme.halo, most_pairs = quality.pairs,
+  })
+  for _, approach in ipairs(frame:approaches(nil, MOST_LABELS)) do
+    draw_label(ui, approach.middle, text.number(approach.distance, 3), theme.near)
+  end
+end
+
+---@param ui graze.view.Ui
+---@param player graze.view.Player
+---@param area graze.view.Area at the top left of the picture
+---@param fine boolean
+---@return table found what each overlay that is on has counted or traced
+function scene.draw(ui, player, area, fine)
+  local window, frame = ui.window, player:moment().frame
+  local selected = player:body(player.selected)
+  window:set_camera(player.camera, area.width * ui.scale, area.height * ui.scale, ui.scale)
+  draw_bodies(window, player, selected, QUALITIES[fine])
+  local found = draw_stages(window, player, selected)
+  if selected then
+    window:outline(frame, selected.id, theme.fade(theme.selected, 0.8))
+  end
+  if player.show.contacts then
+    draw_contacts(ui, frame, QUALITIES[fine])
+  end
+  draw_marks(ui, player)
+  return found
+end
+
+return scene

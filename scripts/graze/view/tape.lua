@@ -1,0 +1,282 @@
+---A run of a scenario, with its latest steps recorded as far as a memory cap allows. A step that
+---has been dropped is reached by running the scenario again, which gives the same steps.
+local check = require "graze.check"
+local flags = require "graze.flags"
+local scenario = require "graze.scenario"
+local system = require "graze.system"
+local traceback = require "graze.traceback"
+local viewer = require "graze.viewer"
+local worlds = require "graze.world"
+local Sketch = require "graze.view.sketch"
+
+---Allowances for the Lua tables of a moment, and of each of its marks.
+local MOMENT_BYTES, MARK_BYTES = 1536, 512
+
+local active = check.shared("view")
+
+---@class graze.view.Moment
+---@field step integer
+---@field frame graze.Frame
+---@field notes graze.view.Notes
+---@field stats table the world's totals so far
+---@field bytes integer
+
+---@class graze.view.Tape
+---@field world graze.World
+---@field sketch graze.view.Sketch
+---@field moments table<integer, graze.view.Moment> from `first` to `last`
+---@field first integer
+---@field last integer
+---@field origin integer the first step that the viewer saw
+---@field furthest integer the last step that any run has reached
+---@field final integer? the step that ends the run, if that is known
+---@field events table[] of the run that went furthest
+---@field problem string? the error that ended the run
+---@field failed_step integer?
+---@field opening table the summary of its first frame
+---@field scenario graze.Scenario
+---@field recording boolean
+---@field private open fun(): graze.World
+---@field private cap number
+---@field private note_bytes integer
+---@field private presses table<integer, string[]> the keys that the scenario got after each step
+local Tape = {}
+Tape.__index = Tape
+
+local function explain(problem)
+  return flags.is_refusal(problem) and problem.message or traceback.append(problem)
+end
+
+---Runs a scenario's code, which draws on `sketch`. Returns what xpcall does.
+local function attempt(sketch, action, ...)
+  active.sketch = sketch
+  local succeeded, outcome = xpcall(action, explain, ...)
+  active.sketch = nil
+  return succeeded, outcome
+end
+
+---The memory that the recording holds.
+---@return integer
+function Tape:bytes()
+  return viewer.frame_bytes() + self.note_bytes
+end
+
+---Whether recording more would soon drop the oldest step.
+---@return boolean
+function Tape:is_full()
+  return self:bytes() > self.cap * 0.9
+end
+
+---@private
+function Tape:drop_first()
+  local moment = self.moments[self.first]
+  moment.frame:close()
+  self.note_bytes = self.note_bytes - moment.bytes
+  self.moments[self.first], self.first = nil, self.first + 1
+end
+
+---@private
+function Tape:record()
+  local step, previous = self.world.step_index, self.moments[self.last]
+  self.moments[step] = {
+    step = step,
+    frame = viewer.capture(self.world, previous and previous.frame),
+    notes = self.sketch.notes,
+    stats = self.world:stats(),
+    bytes = 0,
+  }
+  self.last = step
+end
+
+---Counts the newest moment, now that its marks are drawn, and makes room for it.
+---@private
+function Tape:settle()
+  local moment = self.moments[self.last]
+  self.note_bytes = self.note_bytes - moment.bytes
+  moment.bytes = MOMENT_BYTES + MARK_BYTES * #moment.notes.marks
+  self.note_bytes = self.note_bytes + moment.bytes
+  while self:bytes() > self.cap and self.last - self.first > 1 do
+    self:drop_first()
+  end
+end
+
+---@private
+---@param problem string
+function Tape:fail(problem)
+  self.problem, self.failed_step = problem, self.sketch.notes.step
+  self.final = math.max(self.world.step_index, self.origin)
+end
+
+---@private
+---@param key string
+function Tape:call_handlers(key)
+  for _, handler in ipairs(self.sketch.handlers[key] or {}) do
+    local succeeded, problem = attempt(self.sketch, worlds.call, self.world, handler, key)
+    if not succeeded then
+      return self:fail(problem)
+    elseif self.world.stopped then
+      self.final = self.world.step_index
+    end
+  end
+end
+
+local function take_step(world, final)
+  world:step()
+  if world.stopped or world.step_index == final then
+    worlds.check_selectors(world)
+  end
+end
+
+---Takes one step, unless the run is over.
+---@return boolean stepped
+function Tape:advance()
+  local world = self.world
+  local step = world.step_index + 1
+  if self.final and step > self.final then
+    return false
+  end
+  self.sketch:begin_step(step)
+  local succeeded, problem = attempt(self.sketch, take_step, world, self.final)
+  if not succeeded then
+    self:fail(problem)
+  elseif world.stopped then
+    self.final = step
+  end
+  if self.recording and not self.moments[self.last] then
+    self:record() -- the first step failed: show the bodies as they were spawned
+    self.moments = { [0] = self.moments[self.last] }
+    self.moments[0].step, self.last = 0, 0
+  end
+  for _, key in ipairs(self.presses[step] or {}) do
+    self:call_handlers(key)
+  end
+  if self.moments[self.last] then
+    self:settle()
+  end
+  if world.step_index >= self.furthest then
+    self.furthest, self.events = world.step_index, world.log.events
+  end
+  return world.step_index == step
+end
+
+---Frees the recording, and leaves the world as it is.
+function Tape:erase()
+  while self.moments[self.first] do
+    self:drop_first()
+  end
+end
+
+function Tape:close()
+  self:erase()
+  self.world:close()
+end
+
+---Loads the scenario afresh. If that fails, the tape is as it was.
+---@private
+---@return boolean
+---@return string? problem
+function Tape:start()
+  local sketch = Sketch.new()
+  local loaded, world = attempt(sketch, self.open)
+  if not loaded then
+    return false, world
+  elseif self.world then
+    self:close()
+  end
+  self.world, self.sketch, self.scenario = world, sketch, scenario.last()
+  self.origin = math.max(world.step_index, 0)
+  self.first, self.last = self.origin, self.origin - 1
+  worlds.observe(world, function()
+    if self.recording then
+      self:record()
+    end
+  end)
+  if world.step_index < 0 then
+    self.final = self.final or world.duration and worlds.last_step(world)
+    self:advance()
+  else -- the scenario has taken steps of its own
+    local final = world.stopped and 0 or world.duration and worlds.last_step(world)
+    self.final = self.final or final and math.max(final, self.origin)
+    self.furthest, self.events = math.max(self.furthest, self.origin), world.log.events
+    sketch:begin_step(self.origin)
+    self:record()
+  end
+  return true
+end
+
+---@param open fun(): graze.World loads the scenario
+---@param cap number in bytes; the last two steps are kept whatever they take
+---@return graze.view.Tape?
+---@return string? problem
+function Tape.new(open, cap)
+  local tape = setmetatable({
+    open = open, cap = cap, moments = {}, note_bytes = 0, furthest = -1, events = {}, presses = {},
+    recording = true,
+  }, Tape)
+  local started, problem = tape:start()
+  if not started then
+    return nil, problem
+  end
+  tape.opening = tape.moments[tape.origin].frame:summary()
+  return tape
+end
+
+---The nearest step that the run has, as far as is known.
+---@param step integer
+---@return integer
+function Tape:clamp(step)
+  return math.max(math.min(step, self.final or step), self.origin)
+end
+
+---Works towards having a step recorded, until `deadline` on the system's clock.
+---@param step integer
+---@param deadline number
+---@return integer nearest the nearest step that is recorded now
+function Tape:seek(step, deadline)
+  if self:clamp(step) < self.first then
+    local started, problem = self:start()
+    if not started then
+      self.problem, self.failed_step, self.origin = problem, 0, self.first
+    end
+  end
+  while self.last < step and self:advance() do
+    if system.clock() > deadline then
+      break
+    end
+  end
+  return math.max(math.min(step, self.last), self.first)
+end
+
+---Hands a key to the scenario after the newest step. A later run gets it at the same step.
+---@param key string
+function Tape:press(key)
+  if self.last == self.furthest and not self.problem then
+    self.presses[self.last] = self.presses[self.last] or {}
+    table.insert(self.presses[self.last], key)
+    self:call_handlers(key)
+  end
+end
+
+---Stops recording, and runs on to a step.
+---@param step integer
+---@param on_step fun(step: integer)?
+function Tape:run_blind(step, on_step)
+  self.recording = false
+  while self.world.step_index < step and self:advance() do
+    if on_step then
+      on_step(self.world.step_index)
+    end
+  end
+end
+
+---Records again, from the next step.
+function Tape:resume()
+  if not self.recording and self.last < self.world.step_index then
+    self:erase()
+    self.first, self.last = self.world.step_index, self.world.step_index - 1
+    self:record()
+  end
+  self.recording = true
+end
+
+return Tape
