@@ -5,7 +5,7 @@
 
 #include "graze/pose.h"
 
-/// The largest mesh, model or CSV file that is read.
+/// The largest mesh file that is read.
 #define GRAZE_MAX_FILE_BYTES 8000000000u
 /// The most corners of one polygon in a file.
 #define GRAZE_MAX_POLYGON_CORNERS 100000u
@@ -37,6 +37,19 @@ GRAZE_API graze_bounds graze_mesh_bounds(const graze_mesh *mesh);
 /// Whether, with equal positions welded, every edge has an even number of triangles.
 /// The first call works that out, and so may run out of memory.
 GRAZE_API graze_status graze_mesh_is_closed(graze_mesh *mesh, bool *closed);
+
+/// How a mesh's triangles hang together, with equal positions welded.
+typedef struct graze_mesh_survey {
+  uint32_t shell_count; ///< connected pieces of surface
+  /// Two vertices for each edge that has an odd number of triangles. They last as long as the mesh.
+  const uint32_t *open_edges;
+  size_t open_edge_count;
+} graze_mesh_survey;
+
+GRAZE_API graze_status graze_mesh_get_survey(graze_mesh *mesh, graze_mesh_survey *survey);
+
+/// Whether a triangle's corners lie exactly on one line. False if there is no such triangle.
+GRAZE_API bool graze_mesh_is_degenerate(const graze_mesh *mesh, uint32_t triangle);
 
 /// A fingerprint of the vertices and triangles, the same on every machine and in every release.
 /// A file's line ends, comments and encoding don't affect it. It is not cryptographic.

@@ -1,6 +1,8 @@
 ---graze.mesh: primitives, meshes from numbers, and meshes from files.
 local check = require "graze.check"
 local core = require "graze.core"
+local formats = require "graze.model.formats"
+local path_of = require "graze.path"
 local scenario = require "graze.scenario"
 local system = require "graze.system"
 
@@ -22,6 +24,9 @@ local LOAD_OPTIONS = { scale = check_scale, up = check.one_of { "x", "y", "z" } 
 ---@param options table
 ---@return graze.Mesh
 local function read(file, options)
+  if formats[path_of.extension(file)] then
+    return require("graze.model").flatten(file, options)
+  end
   local status = system.status(file)
   if not status or status.kind ~= "file" or status.size > 1 << 30 then
     return core.mesh.load(file, options)

@@ -4,10 +4,10 @@
 declare -A package_groups=(
   [core]="gcc libc6-dev cmake ninja-build pkg-config libgmp-dev lua5.4 liblua5.4-dev lua-busted
           lua-dkjson"
-  [model]="lua-expat libassimp-dev"
+  [model]="lua-expat"
   [viewer]="libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libepoxy-dev libcglm-dev libegl1 libgl1
             libgl1-mesa-dri fonts-dejavu-core"
-  [test]="libcmocka-dev assimp-testmodels parallel"
+  [test]="libcmocka-dev libassimp-dev assimp-testmodels parallel"
   [oracle]="g++ libcgal-dev libcgal-demo"
   [peers]="libfcl-dev libembree-dev"
 )

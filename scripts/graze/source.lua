@@ -1,0 +1,141 @@
+---Reads users' data files, and refuses what is wrong in them by file and line.
+local check = require "graze.check"
+local files = require "graze.files"
+local path = require "graze.path"
+local scenario = require "graze.scenario"
+local system = require "graze.system"
+local text = require "graze.text"
+
+---Somewhere in a file. An XML element is one.
+---@class graze.Place
+---@field file string
+---@field line integer?
+
+local source = {}
+
+source.MAX_BYTES = 1000000000
+
+local SHOWN_BYTES = 80
+
+---@param place graze.Place
+---@param format string
+---@param ... any
+function source.fail(place, format, ...)
+  local line = place.line and ":" .. place.line or ""
+  check.fail("%s%s: %s", path.shown(place.file), line, text.printable(format:format(...)))
+end
+
+---Returns `value`, or if that is nil fails with `reason`.
+---@generic T
+---@param place graze.Place
+---@param value T?
+---@param reason string?
+---@return T
+function source.ok(place, value, reason)
+  if value == nil then
+    source.fail(place, "%s", reason)
+  end
+  return value
+end
+
+---A word from a file, in quotes and cut short.
+---@param word string
+---@return string
+function source.quote(word)
+  return '"' .. word:sub(1, SHOWN_BYTES) .. (#word > SHOWN_BYTES and '..."' or '"')
+end
+
+---A file's bytes. It becomes one of the log's assets.
+---@param file string
+---@return string
+function source.bytes(file)
+  local place, status = { file = file }, system.status(file)
+  if not status then
+    source.fail(place, "no such file%s", files.suggest(file))
+  elseif status.kind ~= "file" then
+    source.fail(place, "not a regular file")
+  elseif status.size > source.MAX_BYTES then
+    source.fail(place, "the file is larger than the limit of 1 GB")
+  elseif status.size == 0 then
+    source.fail(place, "the file is empty")
+  end
+  local bytes = check.ok(files.read(file))
+  if bytes:find("^version https://git%-lfs") then
+    source.fail(place, "this is a Git LFS pointer, not the file itself: run git lfs pull")
+  end
+  scenario.add_asset(file)
+  return bytes
+end
+
+local function from_utf16(bytes, unit, place)
+  if #bytes % 2 == 1 then
+    source.fail(place, "at byte %d: the UTF-16 text is cut off within a character", #bytes - 1)
+  end
+  local high = 0
+  return (bytes:gsub("..", function(pair)
+    local code = unit:unpack(pair)
+    if code & 0xfc00 == 0xd800 then
+      high = code & 0x3ff
+      return ""
+    end
+    return utf8.char(code & 0xfc00 == 0xdc00 and 0x10000 + (high << 10 | code & 0x3ff) or code)
+  end))
+end
+
+---UTF-8 without a byte order mark, from that, UTF-16 or Latin-1.
+---@param bytes string
+---@param place graze.Place
+---@return string
+function source.decode(bytes, place)
+  if bytes:find("^\xff\xfe") or bytes:find("^[^\0]\0[^\0]\0") then
+    bytes = from_utf16(bytes, "<I2", place)
+  elseif bytes:find("^\xfe\xff") or bytes:find("^\0[^\0]\0[^\0]") then
+    bytes = from_utf16(bytes, ">I2", place)
+  end
+  local start = 1
+  while bytes:find("^\xef\xbb\xbf", start) do
+    start = start + 3
+  end
+  bytes = start > 1 and bytes:sub(start) or bytes
+  if utf8.len(bytes) then
+    return bytes
+  end
+  return (bytes:gsub("[\x80-\xff]", function(byte)
+    return utf8.char(byte:byte())
+  end))
+end
+
+---@param file string
+---@return string
+function source.text(file)
+  return source.decode(source.bytes(file), { file = file })
+end
+
+---Without the spaces around it. Unlike the usual pattern, it takes linear time.
+---@param word string
+---@return string
+function source.trim(word)
+  local first = word:find("[^ \t\r\n]")
+  return first and word:match(".*[^ \t\r\n]", first) or ""
+end
+
+---Turns a URL's %20 and the like back into bytes.
+---@param url string
+---@return string
+function source.unescape(url)
+  return (url:gsub("%%(%x%x)", function(digits)
+    return string.char(tonumber(digits, 16))
+  end))
+end
+
+---The file that `reference`, a path or a URL's path, names from within `folder`.
+---@param folder string
+---@param reference string
+---@return string
+function source.locate(folder, reference)
+  local literal = path.join(folder, (reference:gsub("\0", "?")))
+  local decoded = path.join(folder, (source.unescape(reference):gsub("\0", "?"):gsub("\\", "/")))
+  return not files.kind(literal) and files.kind(decoded) and decoded or literal
+end
+
+return source
