@@ -80,12 +80,12 @@ static void push(gz_probe *probe, const gz_node *node, double bound) {
   probe->height += bound < INFINITY;
 }
 
-void gz_probe_begin(gz_probe *probe, const gz_placed *placed, gz_box_bound *bound,
-                    const void *context) {
+void gz_probe_begin_with_margin(gz_probe *probe, const gz_placed *placed, double margin,
+                                gz_box_bound *bound, const void *context) {
   probe->placed = placed;
   probe->bound = bound;
   probe->context = context;
-  probe->error = gz_box_margin(placed);
+  probe->error = gz_box_margin(placed) + margin;
   probe->height = 0;
   probe->slot = probe->end = 0;
   const gz_node *root = gz_tree_node(placed->tree, 0);

@@ -52,8 +52,14 @@ typedef struct gz_probe {
   uint32_t slot, end; ///< what is left of the present leaf
 } gz_probe;
 
-void gz_probe_begin(gz_probe *probe, const gz_placed *placed, gz_box_bound *bound,
-                    const void *context);
+/// Grows the boxes by a further `margin`.
+void gz_probe_begin_with_margin(gz_probe *probe, const gz_placed *placed, double margin,
+                                gz_box_bound *bound, const void *context);
+
+static inline void gz_probe_begin(gz_probe *probe, const gz_placed *placed, gz_box_bound *bound,
+                                  const void *context) {
+  gz_probe_begin_with_margin(probe, placed, 0, bound, context);
+}
 
 /// Gives the next triangle in a leaf whose bound is at most `limit`, which may fall between calls.
 bool gz_probe_next(gz_probe *probe, double limit, uint32_t *triangle);
