@@ -33,11 +33,6 @@ Simplex simplex_of(const Mesh &mesh, uint32_t index) {
   return low == high ? Simplex(low) : Simplex(Kernel::Segment_3(low, high));
 }
 
-CGAL::Bbox_3 grown(const CGAL::Bbox_3 &box, double margin) {
-  return {box.xmin() - margin, box.ymin() - margin, box.zmin() - margin,
-          box.xmax() + margin, box.ymax() + margin, box.zmax() + margin};
-}
-
 CGAL::Bbox_3 bounds_of(const Mesh &mesh) {
   CGAL::Bbox_3 bounds;
   for (graze_vec3 vertex : mesh.vertices) {
@@ -46,11 +41,11 @@ CGAL::Bbox_3 bounds_of(const Mesh &mesh) {
   return bounds;
 }
 
-/// The boxes of the triangles, grown by `margin`, that reach `region`.
-std::vector<Box> boxes_in(const Mesh &mesh, double margin, const CGAL::Bbox_3 &region) {
+/// The boxes of the triangles that reach `region`.
+std::vector<Box> boxes_in(const Mesh &mesh, const CGAL::Bbox_3 &region) {
   std::vector<Box> boxes;
   for (uint32_t i = 0; i < mesh.triangle_count(); i++) {
-    CGAL::Bbox_3 box = grown(triangle_of(mesh, i).bbox(), margin);
+    CGAL::Bbox_3 box = triangle_of(mesh, i).bbox();
     if (CGAL::do_overlap(box, region)) {
       boxes.emplace_back(box, i);
     }
@@ -58,21 +53,29 @@ std::vector<Box> boxes_in(const Mesh &mesh, double margin, const CGAL::Bbox_3 &r
   return boxes;
 }
 
-using Visitor = std::function<void(uint32_t, uint32_t)>;
+/// Some of a mesh's boxes.
+struct Group {
+  Box *first, *last;
+  CGAL::Bbox_3 bounds;
 
-/// Visits the pairs of triangles whose boxes are within `margin` along every axis.
-void visit_near_pairs(const Mesh &a, const Mesh &b, double margin, const Visitor &visit) {
-  std::vector<Box> boxes_a = boxes_in(a, margin, bounds_of(b));
-  CGAL::Bbox_3 region;
-  for (const Box &box : boxes_a) {
-    region += box.bbox();
+  Group(Box *first, Box *last) : first(first), last(last) {
+    for (const Box *box = first; box < last; box++) {
+      bounds += box->bbox();
+    }
   }
-  std::vector<Box> boxes_b = boxes_in(b, 0, region);
-  const std::ptrdiff_t scan_below = 1000;
-  CGAL::box_intersection_d(
-      boxes_a.begin(), boxes_a.end(), boxes_b.begin(), boxes_b.end(),
-      [&](const Box &first, const Box &second) { visit(first.info(), second.info()); }, scan_below);
-}
+
+  explicit Group(std::vector<Box> &boxes) : Group(boxes.data(), boxes.data() + boxes.size()) {}
+
+  std::array<Group, 2> halves() const {
+    auto span = [&](int axis) { return bounds.max(axis) - bounds.min(axis); };
+    int axis = std::max({0, 1, 2}, [&](int i, int j) { return span(i) < span(j); });
+    Box *middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, [&](const Box &a, const Box &b) {
+      return a.min_coord(axis) < b.min_coord(axis);
+    });
+    return {Group(first, middle), Group(middle, last)};
+  }
+};
 
 double squared_gap(const CGAL::Bbox_3 &a, const CGAL::Bbox_3 &b) {
   double sum = 0;
@@ -82,6 +85,25 @@ double squared_gap(const CGAL::Bbox_3 &a, const CGAL::Bbox_3 &b) {
   return sum;
 }
 
+/// The squared distance between two groups' triangles if it is below `least`, or else `least`.
+double least_square(const Mesh &mesh_a, const Group &a, const Mesh &mesh_b, const Group &b,
+                    double least) {
+  if (squared_gap(a.bounds, b.bounds) > least) {
+    return least;
+  }
+  if (a.last - a.first < b.last - b.first) {
+    return least_square(mesh_b, b, mesh_a, a, least);
+  }
+  if (a.last - a.first == 1) {
+    return std::min(least, CGAL::squared_distance(triangle_of(mesh_a, a.first->info()),
+                                                  triangle_of(mesh_b, b.first->info())));
+  }
+  for (const Group &half : a.halves()) {
+    least = least_square(mesh_a, half, mesh_b, b, least);
+  }
+  return least;
+}
+
 } // namespace
 
 TrianglePairs exact_pairs(const Mesh &a, const Mesh &b) {
@@ -89,22 +111,22 @@ TrianglePairs exact_pairs(const Mesh &a, const Mesh &b) {
   auto meet = [](const auto &first, const auto &second) -> bool {
     return CGAL::do_intersect(first, second);
   };
-  visit_near_pairs(a, b, 0, [&](uint32_t i, uint32_t j) {
-    if (std::visit(meet, simplex_of(a, i), simplex_of(b, j))) {
-      pairs.emplace_back(i, j);
+  auto test = [&](const Box &first, const Box &second) {
+    if (std::visit(meet, simplex_of(a, first.info()), simplex_of(b, second.info()))) {
+      pairs.emplace_back(first.info(), second.info());
     }
-  });
+  };
+  std::vector<Box> boxes_a = boxes_in(a, bounds_of(b)),
+                   boxes_b = boxes_in(b, Group(boxes_a).bounds);
+  const std::ptrdiff_t scan_below = 1000;
+  CGAL::box_intersection_d(boxes_a.begin(), boxes_a.end(), boxes_b.begin(), boxes_b.end(), test,
+                           scan_below);
   std::sort(pairs.begin(), pairs.end());
   return pairs;
 }
 
 double distance_within(const Mesh &a, const Mesh &b, double limit) {
-  double least = INFINITY;
-  visit_near_pairs(a, b, limit, [&](uint32_t i, uint32_t j) {
-    Kernel::Triangle_3 first = triangle_of(a, i), second = triangle_of(b, j);
-    if (squared_gap(first.bbox(), second.bbox()) <= std::min(least, limit * limit)) {
-      least = std::min(least, CGAL::squared_distance(first, second));
-    }
-  });
-  return least <= limit * limit ? std::sqrt(least) : INFINITY;
+  std::vector<Box> boxes_a = boxes_in(a, bounds_of(a)), boxes_b = boxes_in(b, bounds_of(b));
+  double least = least_square(a, Group(boxes_a), b, Group(boxes_b), limit * limit);
+  return least < limit * limit ? std::sqrt(least) : INFINITY;
 }

@@ -198,13 +198,18 @@ private:
   Points moved;
 };
 
+/// The OBB trees tell much sooner than the RSS trees that the distance is 0, so they go first.
 class Distance : public Engine {
 public:
   explicit Distance(const Scene &scene)
-      : a(model_of<fcl::RSSf>(scene.mesh_of(0))), b(model_of<fcl::RSSf>(scene.mesh_of(1))) {}
+      : collision(scene, Question::any), a(model_of<fcl::RSSf>(scene.mesh_of(0))),
+        b(model_of<fcl::RSSf>(scene.mesh_of(1))) {}
 
   double step(const Frame &frame) override {
     result.clear();
+    if (collision.step(frame) > 0) {
+      return result.min_distance = 0;
+    }
     fcl::detail::MeshDistanceTraversalNodeRSSf node;
     fcl::detail::initialize(node, *a, transform_of(frame.poses[0]), *b,
                             transform_of(frame.poses[1]), fcl::DistanceRequestf(true), result);
@@ -217,6 +222,7 @@ public:
   }
 
 private:
+  Rigid collision;
   Model<fcl::RSSf> a, b;
   fcl::DistanceResultf result;
 };
