@@ -45,7 +45,8 @@ function mesh.load(path, options)
   options = check.options(options, "graze.mesh.load", LOAD_OPTIONS)
   local file = scenario.resolve(path)
   local result = read(file, options)
-  scenario.add_asset(file, result.hash, result)
+  -- A model's reader has entered its files by their bytes.
+  scenario.add_asset(file, not formats[path_of.extension(file)] and result.hash or nil, result)
   return result
 end
 

@@ -45,6 +45,51 @@ function source.quote(word)
   return '"' .. word:sub(1, SHOWN_BYTES) .. (#word > SHOWN_BYTES and '..."' or '"')
 end
 
+---The files that are read while it is open.
+---@class graze.Watch
+---@field [integer] { file: string, hash: string }
+local Watch = {}
+Watch.__index = Watch
+
+---@type graze.Watch?
+local watching
+
+function Watch.__close()
+  watching = nil
+end
+
+---Enters the files in a world's log, which a scenario does only for the world that it returns.
+---@param world graze.World
+function Watch:record(world)
+  for _, asset in ipairs(self) do
+    scenario.record_asset(world.log.assets, scenario.asset_name(asset.file), asset.hash)
+  end
+end
+
+---Keep it in a <close> variable.
+---@return graze.Watch
+function source.watch()
+  watching = setmetatable({}, Watch)
+  return watching
+end
+
+local function note(file, hash)
+  scenario.add_asset(file, hash)
+  if watching then
+    table.insert(watching, { file = file, hash = hash })
+  end
+end
+
+---Loads a mesh that a model needs. It becomes one of the log's assets.
+---@param file string
+---@param options table?
+---@return graze.Mesh
+function source.mesh(file, options)
+  local mesh = require("graze.mesh").load(path.absolute(file), options)
+  note(file, scenario.asset_of[mesh].hash)
+  return mesh
+end
+
 ---A file's bytes. It becomes one of the log's assets.
 ---@param file string
 ---@return string
@@ -63,7 +108,7 @@ function source.bytes(file)
   if bytes:find("^version https://git%-lfs") then
     source.fail(place, "this is a Git LFS pointer, not the file itself: run git lfs pull")
   end
-  scenario.add_asset(file)
+  note(file, check.ok(system.hash_file(file)))
   return bytes
 end
 

@@ -94,6 +94,7 @@ static int new_rig(lua_State *L) {
     lua_settop(L, result + 1);
   }
   lua_settop(L, result);
+  gz_lua_note_memory(L, rig->node_count * sizeof(gz_node) + 2 * values.count * sizeof(double));
   return gz_rig_finish(rig) == GRAZE_OK ? 1 : gz_lua_push_refusal(L);
 }
 

@@ -2,6 +2,7 @@
 local check = require "graze.check"
 local core = require "graze.core"
 local csv = require "graze.csv"
+local scenario = require "graze.scenario"
 local source = require "graze.source"
 
 local poses = {}
@@ -110,11 +111,10 @@ local function read_rotations(log, angles)
   end
 end
 
----The rows of a file, as graze.motion.keyframes takes them.
 ---@param path string
 ---@param options table?
----@return table
-function poses.keyframes(path, options)
+---@return graze.Motion
+function poses.motion(path, options)
   options = check.options(options, "graze.motion.csv", OPTIONS)
   local log = csv.read(path, FIELDS, options)
   local position = read_positions(log, options.scale or 1)
@@ -135,7 +135,9 @@ function poses.keyframes(path, options)
     end
     keys[row] = key
   end
-  return keys
+  local motion = core.motion.keyframes(keys)
+  scenario.add_asset(log.file, nil, motion)
+  return motion
 end
 
 return poses

@@ -45,6 +45,12 @@ local IMPORT_OPTIONS = {
   clips = check.boolean,
 }
 
+---@param options table?
+---@return table
+function model.check_options(options)
+  return check.options(options, "world:import", IMPORT_OPTIONS)
+end
+
 ---@param file string
 ---@param options table those of world:import, checked
 ---@return graze.Blueprint
@@ -75,13 +81,16 @@ end
 ---@param options table?
 ---@return graze.Model
 function model.import(world, file, options)
-  options = check.options(options, "world:import", IMPORT_OPTIONS)
+  options = model.check_options(options)
+  local assets <close> = source.watch()
   local plan = model.read(scenario.resolve(file), options)
   local scale = options.scale or { 1, 1, 1 }
   if #plan.joints > 0 and (scale[1] ~= scale[2] or scale[1] ~= scale[3]) then
     check.fail("scale must be one number for a robot with joints")
   end
-  return require("graze.model.instance").spawn(world, plan)
+  local spawned = require("graze.model.instance").spawn(world, plan)
+  assets:record(world)
+  return spawned
 end
 
 return model

@@ -99,27 +99,21 @@ function Model:replay(csv, options)
   elseif not options.angles then
     check.fail('model:replay needs angles = "degrees" or "radians"')
   end
+  local assets <close> = source.watch()
   local take = replay.read(inner.plan, csv, options)
   check_lap(take, options, path.base(csv))
   drive_joints(inner, take, options)
+  assets:record(inner.world)
   return take.duration / (options.speed or 1)
 end
 
+---A part stays rigid, and shares its tree, until a clip first changes its shape.
 local function reshape(inner, node, rig)
-  local body, old, new = inner.bodies[node], inner.deformers[node], nil
-  if shapes.deforms(node.shape) or not rig:keeps_shape(node.index, inner.rest) then
-    inner.skins[node] = inner.skins[node] or shapes.skin(node)
-    new = inner.skins[node]:deformer(rig)
-  end
-  if (old or new) and not body.removed then
-    local is_there = false
-    for _, deformer in ipairs(body:deformers()) do
-      is_there = is_there or deformer == old
-    end
-    if is_there or new then
-      body:replace_deformer(is_there and old or nil, new)
-    end
-    inner.deformers[node] = new
+  local body, skin = inner.bodies[node], inner.skins[node]
+  local changes = skin or shapes.deforms(node.shape) or not rig:keeps_shape(node.index, inner.rest)
+  if changes and not body.removed then
+    inner.skins[node] = skin or shapes.skin(node)
+    inner.skins[node]:play(rig, body)
     body:apply_deformers()
   end
 end
@@ -257,7 +251,7 @@ function instance.spawn(world, plan)
   local root = world:spawn { name = name, parent = options.parent, position = options.position,
     rotation = options.rotation }
   local inner = { world = world, plan = plan, rest = rest, root = root,
-    bodies = {}, skins = {}, deformers = {}, driving = {} }
+    bodies = {}, skins = {}, driving = {} }
   local spawned, problem = pcall(spawn_parts, inner, meshes, poses)
   if not spawned then
     world:remove(root)

@@ -192,6 +192,11 @@ function methods.run(world, options)
   return state.log
 end
 
+function methods.import(world, path, options)
+  native.state(world)
+  return require("graze.model").import(world, path, options)
+end
+
 function methods.stop(world)
   local state = native.state(world)
   state.stopped, state.log.stopped = true, true

@@ -59,7 +59,7 @@ local function load_mesh(plan, element, file)
   end
   plan:earn(system.status(file).size)
   -- As in ROS, a Collada mesh keeps its unit, and its up axis is passed over.
-  return mesh.load(path.absolute(file), { up = extension == "dae" and "z" or nil })
+  return source.mesh(file, { up = extension == "dae" and "z" or nil })
 end
 
 ---Makes the function that gives a link's mesh, or nil if it has no collision shape.
