@@ -3,6 +3,7 @@ local files = require "graze.files"
 local flags = require "graze.flags"
 local json = require "graze.json"
 local path = require "graze.path"
+local system = require "graze.system"
 
 ---@class graze.Shard
 ---@field index integer from 1
@@ -63,12 +64,22 @@ function shards.write(name, contents)
 end
 
 ---Removes an earlier run's output, which a run that is cut short would otherwise leave as its own.
+---A flag whose value was forgotten takes the next word, so what looks like an input is refused.
 ---@param name string?
-function shards.discard(name)
-  if name and files.kind(name) == "folder" then
+---@param is_results boolean? it is to hold results, and so may hold some now
+function shards.discard(name, is_results)
+  local kind = name and files.kind(name)
+  if not name or kind == "other" or name:find("^/dev/") or name:find("^/proc/") then
+    return
+  elseif kind == "folder" then
     flags.refuse("cannot write %s: it is a folder", name)
-  elseif name and files.kind(name) == "file" and not name:find("^/dev/") then
-    os.remove(name)
+  end
+  local file <close> = kind and io.open(name, "rb")
+  local holds_results = file and (file:read(64) or ""):find(FORMAT, 1, true)
+  if path.extension(name) == "lua" or holds_results and not is_results then
+    flags.refuse("will not write over %s: is a flag's FILE missing?", path.shown(name))
+  elseif kind then
+    os.remove(system.real_path(name) or name)
   end
 end
 

@@ -3,6 +3,7 @@
 ---A worker's messages travel in the same pipe as what it prints, so the parent knows what was
 ---printed between any two of them.
 local flags = require "graze.flags"
+local frames = require "graze.testing.frames"
 local interrupt = require "graze.interrupt"
 local json = require "graze.json"
 local system = require "graze.system"
@@ -47,24 +48,15 @@ function workers.abandon(problem)
   exit(1)
 end
 
----The running script's frames, as `traceback.frames` gives them, but without busted's.
----@return string
-function workers.frames()
-  return (traceback.frames():gsub("\n\t[^\n]*", function(frame)
-    local foreign = frame:find("/busted/") or frame:find("/luassert/") or frame:find("/mediator%.")
-    return (foreign or frame == "\n\t...") and "" or frame
-  end))
-end
-
 local function work(job)
   interrupt.forget()
   interrupt.on(function(reason)
-    send { farewell = reason, problem = workers.frames() }
+    send { farewell = reason, problem = frames.users() }
   end)
   io.stdout:setvbuf("no")
   rawset(os, "exit", function(code)
     local call = ("called os.exit(%s)"):format(code == nil and "" or tostring(code))
-    workers.abandon(call .. workers.frames())
+    workers.abandon(call .. frames.users())
   end)
   local ran, problem = xpcall(job.run, traceback.append, send)
   if ran then

@@ -26,7 +26,6 @@ local function merge_tests(parts, options)
     flags.refuse("no specs found in any shard")
   end
   require("graze.testing.claims").settle(whole)
-  output.prepare(options)
   return output.finish(whole, options, ", from " .. require("graze.text").count(#parts, "shard"))
 end
 
@@ -35,6 +34,8 @@ local function merge_sweeps(parts, options)
 end
 
 local function run(options, operands)
+  require("graze.testing.output").prepare(options)
+  require("graze.sweep.output").prepare(options)
   local parts = shards.load_all(operands)
   local command = parts[1].command
   for _, name in ipairs(FLAGS_OF[command == "test" and "sweep" or "test"]) do

@@ -108,7 +108,7 @@ end
 function output.prepare(options)
   shards.discard(options.csv ~= "-" and options.csv or nil)
   shards.discard(options.svg)
-  shards.discard(options.results)
+  shards.discard(options.results, true)
 end
 
 ---A run with no answer ends the command with status 2, once the rest is written.

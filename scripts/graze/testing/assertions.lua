@@ -1,6 +1,7 @@
 ---Turns verdicts into luassert's assertions.
 local check = require "graze.check"
 local evidence = require "graze.testing.evidence"
+local frames = require "graze.testing.frames"
 local golden = require "graze.testing.golden"
 local judge = require "graze.testing.judge"
 local session = require "graze.testing.session"
@@ -36,21 +37,11 @@ local function decide(name, arguments, context)
   return judge_log(judge.check_log(arguments[1]), table.unpack(arguments, 2, count + 1))
 end
 
----The first frame outside graze and luassert. An error is about the spec's line, not luassert's.
-local function caller()
-  for level = 3, math.maxinteger do
-    local frame = debug.getinfo(level, "Sl") or { source = "@.", currentline = 0 }
-    local own = frame.source:sub(1, #check.package_source) == check.package_source
-    if frame.currentline >= 0 and not own and not frame.source:find("/luassert/") then
-      return frame.source:sub(2), frame.currentline
-    end
-  end
-end
-
 local function run(name, state, given)
-  local arguments, file, line = table.pack(table.unpack(given, 1, given.n)), caller()
+  local arguments, file, line = table.pack(table.unpack(given, 1, given.n)), frames.caller()
   local decided, verdict = pcall(decide, name, arguments, { negated = not state.mod, file = file })
   if not decided then
+    -- the error is about the spec's line, not luassert's
     local reason = tostring(verdict):gsub("^[^\n]-/luassert/[a-z]+%.lua:%d+: ", "")
     error(("%s:%d: %s"):format(file, line, reason), 0)
   elseif verdict.holds ~= state.mod then

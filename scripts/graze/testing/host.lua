@@ -1,6 +1,7 @@
 ---Real busted, inside graze: its flags and its .busted file are read once, by its own parser, and
 ---each worker then runs its runner on one file.
 local flags = require "graze.flags"
+local frames = require "graze.testing.frames"
 
 local host = {}
 
@@ -75,6 +76,26 @@ function host.is_filtered(settings)
   return #settings.filter + #settings["filter-out"] + #settings.tags + #settings["exclude-tags"] > 0
 end
 
+---busted's own takes a full traceback of every `it` that it registers, which costs a millisecond.
+local function get_trace(_, _, message)
+  local file, line = frames.caller()
+  return { short_src = file, currentline = line, message = message, traceback = "" }
+end
+
+---Makes busted's core, in which an error's trace has the user's `frames`.
+local function new_core(original)
+  local core = original()
+  local rewrite = core.rewriteMessage
+  core.getTrace = get_trace
+  function core.rewriteMessage(element, message, trace)
+    if trace then
+      trace.frames = frames.users()
+    end
+    return rewrite(element, message, trace)
+  end
+  return core
+end
+
 ---Runs busted on one file. It works once in a process.
 ---@param settings table
 ---@param file string
@@ -89,6 +110,10 @@ function host.run(settings, file, listen)
   package.loaded["busted.outputHandlers.graze"] = function()
     listen(require "busted")
     return { subscribe = nothing }
+  end
+  local original = require "busted.core"
+  package.loaded["busted.core"] = function()
+    return new_core(original)
   end
   _G.arg = { [0] = "busted" }
   require("busted.runner") { standalone = false }

@@ -160,12 +160,8 @@ end
 function Listener:on_file_start(file)
   local body, busted = file.run, self.busted
   self.nodes[file], self.open[1].element = self.nodes.root, file
-  file.run = setmetatable({
-    getTrace = function(_, trace)
-      trace.frames = workers.frames()
-      return trace
-    end,
-  }, {
+  file.run = setmetatable({}, {
+    __index = body,
     __call = function()
       busted.before_each(function() self:enter_next_spec() end)
       body()

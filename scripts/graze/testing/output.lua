@@ -15,7 +15,7 @@ function output.prepare(options)
     options[name] = options[name] and path.absolute(options[name])
   end
   shards.discard(options.junit)
-  shards.discard(options.results)
+  shards.discard(options.results, true)
   shards.discard(options.report and path.join(options.report, "index.html"))
 end
 

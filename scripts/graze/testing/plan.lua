@@ -10,7 +10,8 @@ local system = require "graze.system"
 
 local plan = {}
 
-local MOST_IN_A_PIECE = 25
+local SHORT_FILE = 25 -- a file of up to this many specs is one piece
+local PIECES_FOR_A_JOB = 4 -- more would even out the load, but each loads its file again
 
 ---The specs of a file, in groups that stay together: those of one name, or of one #serial block.
 ---Sorting by name makes the split the same wherever `pairs` registered them in another order.
@@ -35,13 +36,13 @@ local function weight(unit)
 end
 
 ---Groups units into pieces of about equal size.
-local function cut(units, may_cut)
-  local total, groups, filled = 0, {}, 0
+local function cut(units, jobs)
+  local may_cut, total, groups, filled = jobs > 1, 0, {}, 0
   for _, unit in ipairs(units) do
     total = total + (unit.alone and 0 or #unit)
   end
-  local size = total / math.max(math.ceil(total / MOST_IN_A_PIECE), 1)
-  local group
+  local count = total <= SHORT_FILE and 1 or jobs * math.min(math.ceil(total / SHORT_FILE / jobs), PIECES_FOR_A_JOB)
+  local size, group = total / count, nil
   for _, unit in ipairs(units) do
     if may_cut and unit.alone then
       groups[#groups + 1] = { unit }
@@ -77,10 +78,10 @@ end
 ---Shards take consecutive runs of specs, so that few files have their setup run twice.
 ---@param listings graze.Listing[]
 ---@param shard graze.Shard
----@param may_cut boolean whether a long file becomes several pieces
+---@param jobs integer with more than one, a long file becomes several pieces
 ---@return graze.Piece[] pieces
 ---@return string digest of the whole suite
-function plan.pieces(listings, shard, may_cut)
+function plan.pieces(listings, shard, jobs)
   local units, total, outline = {}, 0, {}
   for i, listing in ipairs(listings) do
     units[i], outline[#outline + 1] = units_of(listing), listing.file
@@ -96,7 +97,7 @@ function plan.pieces(listings, shard, may_cut)
       ours[#ours + 1] = before * shard.count // total + 1 == shard.index and unit or nil
       before = before + weight(unit)
     end
-    for _, group in ipairs(cut(ours, may_cut)) do
+    for _, group in ipairs(cut(ours, jobs)) do
       pieces[#pieces + 1] = piece_of(listing, group)
     end
   end

@@ -229,7 +229,7 @@ end
 ---@return graze.TestResults? outcome nil if the suite has no specs
 function run.suite(def, on_file)
   local started, listings = system.clock(), listings_for(def)
-  local pieces, digest = plan.pieces(listings, def.shard, def.jobs > 1)
+  local pieces, digest = plan.pieces(listings, def.shard, def.jobs)
   local self = setmetatable({ def = def, queue = {}, results = {}, claims = {} }, Run)
   self.files, self.seen = {}, {}
   local rounds = def.settings["repeat"]

@@ -2,6 +2,11 @@
 local program = package.loaded["graze.program"]
 local build = program and program.path:match("^(.*)/") or os.getenv("GRAZE_BUILD") or "build"
 package.cpath = build .. "/graze-lib/?.so;" .. package.cpath
+-- The package tells its own frames from a user's by one path, which the program has already chosen.
+if program then
+  package.path = require("graze.check").package_source:gsub("^@(.*)graze/$", "%1?.lua;%1?/init.lua;")
+    .. package.path
+end
 
 local system = require "graze.system"
 package.loaded["support.folders"] = {
