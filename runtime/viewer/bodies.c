@@ -51,13 +51,15 @@ static void choose_color(const gz_body_style *style, const gz_figure *figure, fl
   }
   // A floor fills the picture, and at full strength would drown what touches it.
   float thickness = figure->floor ? 0.25f : 1;
-  if (figure->touching || figure->near) {
-    lay_over(color, figure->touching ? style->touching : style->near, thickness);
+  if (figure->touching) {
+    lay_over(color, figure->smaller ? style->touching : style->touched, thickness);
+  } else if (figure->near) {
+    lay_over(color, style->near, thickness);
   }
   if (figure->id == style->selected_id) {
     lay_over(color, style->selected, thickness);
   }
-  if (figure->nested || (style->see_through && !figure->floor)) {
+  if (figure->hollow || (style->see_through && !figure->floor)) {
     color[3] = glm_min(color[3], SEE_THROUGH_ALPHA);
   }
 }

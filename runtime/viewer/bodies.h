@@ -14,8 +14,9 @@ typedef struct gz_body_style {
   gz_color palette[GZ_MOST_PALETTE_COLORS]; ///< for bodies with no colour, by spawn order
   size_t palette_count;
   gz_color floor; ///< for a floor with no colour
-  /// Each is laid over a body's own colour, as thickly as its alpha says.
-  gz_color touching, near, selected;
+  /// Each is laid over a body's own colour, as thickly as its alpha says. Of two bodies in
+  /// contact, the smaller is `touching` and the larger `touched`, so that they can be told apart.
+  gz_color touching, touched, near, selected;
   gz_color wire;   ///< of triangles' edges; 0 for none
   gz_color ground; ///< of the ground where there is no floor; 0 for none
   double ground_height;

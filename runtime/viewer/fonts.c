@@ -34,6 +34,7 @@ graze_status gz_fonts_create(gz_fonts **fonts) {
   gz_fonts_bind(made);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, ATLAS_SIDE, ATLAS_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
   *fonts = made;
   return GRAZE_OK;
 }

@@ -151,6 +151,21 @@ static graze_status capture_figures(gz_frame *frame, graze_world *world, const g
   return GRAZE_OK;
 }
 
+static double size_of(const gz_figure *figure) {
+  return gz_length(gz_bounds_half(gz_figure_local_bounds(figure)));
+}
+
+static void mark_touching(const gz_frame *frame, const graze_contact_info *contact) {
+  gz_figure *a = gz_frame_find(frame, contact->a.generation);
+  gz_figure *b = gz_frame_find(frame, contact->b.generation);
+  if (a && b) {
+    a->touching = b->touching = true;
+    gz_figure *smaller = size_of(a) < size_of(b) ? a : b, *larger = smaller == a ? b : a;
+    smaller->smaller = true;
+    larger->hollow |= contact->kind == GRAZE_CONTACT_INSIDE;
+  }
+}
+
 static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact *contact,
                               bool passed) {
   GZ_TRY(GZ_RESERVE(&frame->touches, frame->touches.count + 1));
@@ -162,13 +177,7 @@ static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact
   }
   contact = detailed ? detailed : graze_contact_retain(contact);
   frame->touches.items[frame->touches.count++] = (gz_touch){contact, passed};
-  for (int side = 0; side < 2; side++) {
-    gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
-    if (figure) {
-      figure->touching = true;
-      figure->nested |= info.kind == GRAZE_CONTACT_INSIDE;
-    }
-  }
+  mark_touching(frame, &info);
   return GRAZE_OK;
 }
 

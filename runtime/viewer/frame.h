@@ -32,7 +32,8 @@ typedef struct gz_shape {
 typedef struct gz_figure {
   uint32_t id, index;
   bool touching; ///< it is in a contact
-  bool nested;   ///< one of them is an inside contact
+  bool smaller;  ///< than a body that it touches
+  bool hollow;   ///< a smaller body is inside it, so it is drawn clear
   bool near;     ///< it is within a clearance
   bool floor;    ///< it is flat, and lies under the others
   gz_look *look;

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 /// These two are by the height of the view at the camera's target.
-#define GRID_REACH 1.25
+#define GRID_REACH 1.15
 #define NORMAL_LENGTH 0.085
 
 enum {
-  GRID_PIECES = 10,
+  GRID_PIECES = 8,
   MAJOR_EVERY = 5,
   MOST_GRID_LINES = 100,
   MOST_NORMALS = 200,
@@ -118,15 +118,16 @@ static graze_status draw_segments(const gz_pen *pen, graze_contact *contact, siz
   return GRAZE_OK;
 }
 
-static graze_status draw_normal(const gz_pen *pen, graze_contact *contact,
+static graze_status draw_normal(const gz_pen *pen, graze_contact *contact, float size,
                                 const gz_contact_style *style) {
+  gz_pen small = {pen->canvas, pen->camera, pen->scale * size};
   graze_vec3 point, normal;
   GZ_TRY(graze_contact_point(contact, &point, &normal));
-  graze_vec3 tip = gz_add(point, gz_scale(normal, NORMAL_LENGTH * view_height(pen)));
+  graze_vec3 tip = gz_add(point, gz_scale(normal, size * NORMAL_LENGTH * view_height(pen)));
   for (int halo = 1; halo >= 0; halo--) {
     gz_color color = halo ? style->halo : style->normals;
-    gz_pen_arrow(pen, point, tip, halo ? 5 : 2.5f, color);
-    gz_pen_line(pen, point, point, halo ? 10 : 7, color);
+    gz_pen_arrow(&small, point, tip, halo ? 5 : 2.5f, color);
+    gz_pen_line(&small, point, point, halo ? 10 : 7, color);
   }
   return GRAZE_OK;
 }
@@ -164,9 +165,11 @@ graze_status gz_draw_contacts(const gz_pen *pen, const gz_frame *frame,
       draw_clearance(pen, &frame->approaches.items[i], style);
     }
   }
+  // The more there are, the smaller, or they would hide the bodies.
+  float normal_size = glm_clamp(2 / sqrtf(frame->touches.count + 1), 0.5f, 1);
   for (size_t i = 0; i < frame->touches.count && i < MOST_NORMALS; i++) {
     if (graze_contact_get_info(touches[i].contact).detail == GRAZE_DETAIL_ALL) {
-      GZ_TRY(draw_normal(pen, touches[i].contact, style));
+      GZ_TRY(draw_normal(pen, touches[i].contact, normal_size, style));
     }
   }
   return GRAZE_OK;

@@ -2,8 +2,8 @@
 
 #include "viewer/camera.h"
 
-/// The cosine of 40 degrees. Faces that differ by more do not share a normal.
-#define CREASE 0.766f
+/// The cosine of 43 degrees. Faces that differ by more do not share a normal.
+#define CREASE 0.731f
 #define NONE UINT32_MAX
 
 enum {
@@ -13,7 +13,7 @@ enum {
 
 /// One of the copies of a vertex, which form a list.
 typedef struct copy {
-  vec3 normal; ///< of the first face that used it
+  vec3 normal; ///< the sum of those of its faces
   uint32_t next;
 } copy;
 
@@ -21,7 +21,8 @@ static uint32_t find_copy(gz_surface *surface, copy *copies, uint32_t *newest, u
                           vec3 normal) {
   uint32_t index = newest[vertex];
   for (int i = 0; index != NONE && i < MOST_SEARCHED; i++, index = copies[index].next) {
-    if (glm_vec3_dot(copies[index].normal, normal) > CREASE) {
+    if (glm_vec3_dot(copies[index].normal, normal) > CREASE * glm_vec3_norm(copies[index].normal)) {
+      glm_vec3_add(copies[index].normal, normal, copies[index].normal);
       return index;
     }
   }

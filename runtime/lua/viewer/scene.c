@@ -71,6 +71,7 @@ static int bodies(lua_State *L) {
   gz_body_style style = {
       .floor = word_option(L, 3, "floor"),
       .touching = word_option(L, 3, "touching"),
+      .touched = word_option(L, 3, "touched"),
       .near = word_option(L, 3, "near"),
       .selected = word_option(L, 3, "selected"),
       .wire = word_option(L, 3, "wire"),

@@ -135,7 +135,7 @@ end
 ---A round spacing for the ground's grid: 1, 2 or 5 times a power of ten.
 ---@return number
 function Camera:grid_spacing()
-  local wanted = self.slope * self.distance / 7
+  local wanted = self.slope * self.distance / 5
   local power = 10 ^ math.floor(math.log(wanted, 10))
   return power * (wanted / power < 1.5 and 1 or wanted / power < 3.5 and 2 or 5)
 end

@@ -16,9 +16,10 @@ local function draw_bodies(window, player, selected, quality)
   window:bodies(player:moment().frame, {
     palette = theme.palette,
     floor = theme.floor,
-    touching = theme.fade(theme.touching, 0.86),
+    touching = theme.fade(theme.touching, 0.92),
+    touched = theme.fade(theme.touched, 0.9),
     near = theme.fade(theme.near, 0.42),
-    selected = theme.fade(theme.selected, 0.22),
+    selected = theme.fade(theme.selected, 0.15),
     selected_id = selected and selected.id,
     wire = show.wire and theme.wire or nil,
     ground = show.ground and theme.ground or nil,

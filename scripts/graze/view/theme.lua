@@ -24,6 +24,7 @@ local theme = {
   wire = 0x0b0e1470,
 
   touching = VERMILION,
+  touched = 0xffa870ff,
   near = YELLOW,
   triangles = YELLOW,
   segments = 0xffffffff,
