@@ -76,6 +76,11 @@ protected:
     for (size_t i = 0; i < bodies.size(); i++) {
       require(graze_body_set_pose(world.get(), bodies[i], frame.poses[i]));
     }
+    for (const Edit &edit : frame.edits) {
+      const uint32_t *ids = edit.vertex_ids.empty() ? nullptr : edit.vertex_ids.data();
+      require(graze_body_set_vertices(world.get(), bodies[edit.body], edit.positions.data(), ids,
+                                      edit.positions.size()));
+    }
   }
 
   Owned<graze_world> world = {nullptr, nullptr};
@@ -89,8 +94,8 @@ public:
   double step(const Frame &frame) override {
     apply(frame);
     require(graze_world_step(world.get()));
-    contacts = graze_world_step_contacts(world.get(), &contact_count);
-    size_t hits = 0;
+    size_t contact_count = 0, hits = 0;
+    graze_contact *const *contacts = graze_world_step_contacts(world.get(), &contact_count);
     for (size_t i = 0; i < contact_count; i++) {
       hits += std::max<size_t>(graze_contact_get_info(contacts[i]).count, 1);
     }
@@ -99,6 +104,8 @@ public:
 
   Answer answer() const override {
     Answer answer;
+    size_t contact_count = 0;
+    graze_contact *const *contacts = graze_world_step_contacts(world.get(), &contact_count);
     for (size_t i = 0; i < contact_count; i++) {
       graze_contact_info info = graze_contact_get_info(contacts[i]);
       const graze_triangle_pair unnamed = {}, *pairs = &unnamed;
@@ -113,10 +120,26 @@ public:
     }
     return answer;
   }
+};
 
-private:
-  graze_contact *const *contacts = nullptr;
-  size_t contact_count = 0;
+class Update : public Steps {
+public:
+  Update(const Scene &scene, graze_refit_method method) : Steps(scene, Question::all, 1) {
+    graze_refit_def def = graze_refit_def_default();
+    def.method = method;
+    require(graze_body_set_refit(world.get(), bodies[0], &def));
+    Steps::step(scene.frame(0)); // a body with no tree yet has nothing to refit
+  }
+
+  double step(const Frame &frame) override {
+    apply(frame);
+    return 0;
+  }
+
+  Answer answer() const override {
+    require(graze_world_step(world.get()));
+    return Steps::answer();
+  }
 };
 
 class Distance : public InWorld {
@@ -138,6 +161,10 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Engine> make_graze_update(const Scene &scene, graze_refit_method method) {
+  return std::make_unique<Update>(scene, method);
+}
 
 std::unique_ptr<Engine> make_graze(const Scene &scene, Question question, int threads) {
   if (question == Question::distance) {

@@ -18,7 +18,8 @@ const char usage[] =
     "swim\n"
     "  question=all   or any, or distance\n"
     "  engines=graze  with commas, the likely fastest rival first: graze, graze_two_threads, fcl,\n"
-    "                 embree, embree_rebuilt, cgal, or a name from baselines/baselines.hpp\n"
+    "                 embree, embree_rebuilt, cgal, or a name from baselines/baselines.hpp;\n"
+    "                 graze_snake, graze_bottom_up and graze_full time a refit alone\n"
     "  passes=5       timed passes, of which the median is reported\n"
     "  steps=N        in each pass, instead of the workload's own number\n"
     "  size=N         bodies or triangles, where that can vary\n"
@@ -40,6 +41,13 @@ std::unique_ptr<Engine> make_engine(const std::string &name, const Scene &scene,
                                     Question question) {
   if (name == "graze" || name == "graze_two_threads") {
     return make_graze(scene, question, name == "graze" ? 1 : 2);
+  }
+  const std::map<std::string, graze_refit_method> updates = {
+      {"graze_snake", GRAZE_REFIT_SNAKE},
+      {"graze_bottom_up", GRAZE_REFIT_BOTTOM_UP},
+      {"graze_full", GRAZE_REFIT_FULL}};
+  if (updates.count(name)) {
+    return make_graze_update(scene, updates.at(name));
   }
   if (name == "fcl") {
     return make_fcl(scene, question);

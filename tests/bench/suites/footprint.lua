@@ -45,8 +45,8 @@ local FOOTPRINTS = {
   { name = "pair", bytes = 32, steps = 100, quick = true },
   { name = "pair_cad", bytes = 32, steps = 100 },
   { name = "crowd", bytes = 32, steps = 3 },
-  -- DEFORM { name = "dent", bytes = 80, steps = 10, quick = true },
-  -- DEFORM { name = "swim", bytes = 80, steps = 10 },
+  { name = "dent", bytes = 80, steps = 10, quick = true },
+  { name = "swim", bytes = 80, steps = 10 },
 }
 
 local MEMORY_COLUMNS = {

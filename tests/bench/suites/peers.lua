@@ -11,8 +11,8 @@ local WORKLOADS = {
   { name = "flush", peers = CHANGING, all = 2, quick = 8 },
   { name = "crowd", peers = RIGID, all = 10, any = 6, quick = 2 },
   { name = "swarm", peers = RIGID, all = 8, any = 6, quick = 2 },
-  -- DEFORM { name = "dent", peers = CHANGING, all = 30, any = 50, quick = 20 },
-  -- DEFORM { name = "swim", peers = CHANGING, all = 6, any = 15, quick = 10 },
+  { name = "dent", peers = CHANGING, all = 30, any = 50, quick = 20 },
+  { name = "swim", peers = CHANGING, all = 6, any = 15, quick = 10 },
 }
 
 local COLUMNS = {
