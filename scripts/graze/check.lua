@@ -7,6 +7,22 @@ local check = {}
 check.package_source = debug.getinfo(1, "S").source:gsub("check%.lua$", "")
 system.set_package_source(check.package_source)
 
+---Finds the package's other files beside this one. package.path may change, as busted changes it,
+---and a file loaded by another way would pass for a user's.
+local function search_package(name)
+  local within = name == "graze" and "init" or name:match("^graze%.(.+)$")
+  local folder = check.package_source:sub(2)
+  local file = within and package.searchpath(within, folder .. "?.lua;" .. folder .. "?/init.lua")
+  if file then
+    return assert(loadfile(file)), file
+  end
+end
+
+if not debug.getregistry()["graze.searcher"] then
+  debug.getregistry()["graze.searcher"] = true
+  table.insert(package.searchers, 2, search_package)
+end
+
 ---Raises an error at the user's file and line.
 ---@param format string
 ---@param ... any

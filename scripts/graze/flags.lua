@@ -78,6 +78,10 @@ flags.count = flags.number("a whole number, 1 or more", function(number)
   return math.type(number) == "integer" and number >= 1
 end)
 
+flags.threads = flags.number("a whole number from 1 to 256", function(number)
+  return math.type(number) == "integer" and number >= 1 and number <= 256
+end)
+
 ---A `parse` for NAME=VALUE.
 ---@param word string
 ---@return { name: string, value: string }?

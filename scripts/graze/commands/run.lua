@@ -16,7 +16,7 @@ local FLAGS = {
   { name = "fail-on-contact", help = "exit with status 1 if any contact begins" },
   { name = "quiet", help = "print the summary, but not the events" },
   { name = "stats", help = "print counts and times for each stage" },
-  { name = "threads", value = "N", parse = flags.count, help = "use N threads, not one a core" },
+  { name = "threads", value = "N", parse = flags.threads, help = "use N threads, not one a core" },
   { name = "cell-size", value = "SIZE", parse = flags.positive, help = "fix the grid's cell size" },
   { name = "timeout", value = "S", parse = flags.positive, help = "give up after S real seconds" },
 }
