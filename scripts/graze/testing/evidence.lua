@@ -28,6 +28,7 @@ local time = require "graze.time"
 ---@field message string? the failure that it belongs to
 ---@field scene string[]? the arguments of `graze run` that repeat the run
 ---@field command string?
+---@field focus string[]? the two bodies to look at
 ---@field time number?
 ---@field window number[]?
 ---@field duration number
@@ -149,11 +150,12 @@ end
 function evidence.gather(log, verdict)
   local moment = verdict.time or log.time
   local rows, pairs = timeline(log, verdict)
+  local pair = verdict.focus and verdict.focus[1]
   return {
     scene = scene_arguments(log, moment), command = evidence.command(log, moment),
     time = verdict.time, window = verdict.window, diff = verdict.diff, rows = rows, pairs = pairs,
     duration = math.max(log.time, verdict.golden and verdict.golden.time or 0),
-    events = events_around(log, verdict.time or 0),
+    events = events_around(log, verdict.time or 0), focus = pair and { pair.a, pair.b },
   }
 end
 

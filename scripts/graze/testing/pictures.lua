@@ -6,15 +6,25 @@ local workers = require "graze.workers"
 
 local pictures = {}
 
-local MOST_PICTURES, TIMEOUT = 40, 60
+local MOST_PICTURES, TIMEOUT, SIZE = 40, 60, "960x540"
 
-local function command_for(evidence, file)
+local function screenshot(evidence, file, focus)
   local words = { package.loaded["graze.program"].path, "run", table.unpack(evidence.scene) }
-  table.move({ "--screenshot", file }, 1, 2, #words + 1, words)
+  table.move({ "--quiet", "--size=" .. SIZE, "--screenshot=" .. file }, 1, 3, #words + 1, words)
+  for _, name in ipairs(focus) do
+    words[#words + 1] = "--focus=" .. name
+  end
   for i, word in ipairs(words) do
     words[i] = path.shell_quote(word)
   end
-  return table.concat(words, " ") .. " >/dev/null"
+  return os.execute(table.concat(words, " ") .. " >/dev/null")
+end
+
+---A body that only the spec or the golden had can't be focused on.
+local function draw(evidence, file)
+  if not evidence.focus or not screenshot(evidence, file, evidence.focus) then
+    screenshot(evidence, file, {})
+  end
 end
 
 ---Replaces the pictures in a folder. One that can't be drawn is left out, with the reason.
@@ -34,7 +44,7 @@ function pictures.draw(failures, folder, jobs)
     local file = path.join(folder, name)
     queue[#queue + 1] = result.evidence and result.evidence.scene and #queue < MOST_PICTURES and {
       run = function()
-        os.execute(command_for(result.evidence, file))
+        draw(result.evidence, file)
       end,
       on_end = function(problem, printed)
         drawn[result] = files.kind(file) and { file = name }

@@ -87,7 +87,7 @@ local function run_console(block, folder)
     end
   end
   for i, command in ipairs(commands) do
-    local result = folder:run("exec 2>&1\n" .. command.line)
+    local result = folder:run("exec 2>&1; export PARALLEL_HOME=$PWD\n" .. command.line)
     require_status(i == #commands and tonumber(block.status or 0) or 0, result, command.line)
     if command.output ~= "" and not examples.shows(command.output, result.out) then
       error(("%s printed:\n%s\nand not:\n%s"):format(command.line, result.out, command.output), 0)
