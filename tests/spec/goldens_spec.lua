@@ -143,6 +143,8 @@ describe("a golden", function()
       assert.not_matches("old", (expect(0, folder, "graze test " .. part):gsub("[Gg]old", "")))
     end
     assert.equal("", folder:read("goldens/old.jsonl"))
+    folder:write("a_spec.lua", 'pending("lands")')
+    contains(expect(0, folder, "graze test"), "stopped short of them:\n  goldens/old.jsonl\n\n")
   end)
 
   it("of version 1 still matches", function()

@@ -1,5 +1,6 @@
 ---What a whole run did with goldens: conflicts, updates and orphans. Only here are they written.
 local files = require "graze.files"
+local golden = require "graze.testing.golden"
 local path = require "graze.path"
 local results = require "graze.testing.results"
 
@@ -103,12 +104,14 @@ function claims.orphans(outcome)
   end
   for _, result in ipairs(outcome.results) do
     if result.status ~= "passed" then
-      unfinished[path.folder(result.file)] = true
+      local store = path.join(path.folder(result.file), "goldens")
+      unfinished[store], used[store .. "/" .. golden.name_for(result.file, result.name)] = true, true
     end
   end
-  for _, golden in ipairs(outcome.stored) do
-    local list = unfinished[path.folder(path.folder(golden))] and doubtful or orphans
-    list[#list + 1] = not used[golden] and golden or nil
+  for _, file in ipairs(outcome.stored) do
+    local list = unfinished[path.folder(file)] and doubtful or orphans
+    local owner = file:gsub("%.jsonl$", ""):gsub("^(.*/[^./]*%.[^./]*)%.%d+$", "%1")
+    list[#list + 1] = not used[file] and not used[owner] and file or nil
   end
   return orphans, doubtful
 end

@@ -20,15 +20,24 @@ local function slug(words)
   return lossless and plain or (plain ~= "" and plain .. "-" or "") .. shards.digest(words):sub(-6)
 end
 
+---The name of a spec's first golden, if it gives none.
+---@param file string
+---@param spec_name string
+---@return string
+function golden.name_for(file, spec_name)
+  local stem = path.base(file):gsub("%.lua$", ""):gsub("_spec$", "")
+  return slug(stem) .. "." .. slug(spec_name)
+end
+
 local function default_name(file)
   local spec = session.spec
   if not spec then
-    check.fail("outside an `it`, or in the one that first requires graze.busted, a golden needs a name")
+    check.fail("a golden needs a name, unless it is in an `it` that starts after graze.busted "
+      .. "is required")
   end
   ---@cast spec -?
   spec.unnamed = spec.unnamed + 1
-  local stem = path.base(file):gsub("%.lua$", ""):gsub("_spec$", "")
-  return slug(stem) .. "." .. slug(spec.name) .. (spec.unnamed > 1 and "." .. spec.unnamed or "")
+  return golden.name_for(file, spec.name) .. (spec.unnamed > 1 and "." .. spec.unnamed or "")
 end
 
 local function check_name(name)
@@ -49,7 +58,9 @@ function golden.text(log)
     return log:approaches()
   end)
   for i, event in ipairs(log.events) do
-    kept.events[i] = { type = event.type, step = event.step, time = event.time, a = event.a, b = event.b }
+    kept.events[i] = {
+      type = event.type, step = event.step, time = event.time, a = event.a, b = event.b,
+    }
   end
   return table.concat(kept:lines(), "\n") .. "\n"
 end

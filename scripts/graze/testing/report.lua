@@ -1,6 +1,7 @@
 ---The HTML report: one static page, with no script, that opens from a file.
 local check = require "graze.check"
 local claims = require "graze.testing.claims"
+local diff = require "graze.diff"
 local files = require "graze.files"
 local flags = require "graze.flags"
 local markup = require "graze.markup"
@@ -58,7 +59,8 @@ local function add_evidence(add, evidence, picture)
     add(words("h4", nil, "Golden diff (− golden, + this run)"), diff_block(evidence.diff))
   end
   if evidence.command then
-    add(words("h4", nil, "The scenario at " .. evidence.scene[#evidence.scene] .. " s"))
+    local at = evidence.scene[#evidence.scene]
+    add(words("h4", nil, "The scenario at " .. diff.seconds(tonumber(at) or 0)))
     if picture and picture.file then
       local image = tag("img", { src = picture.file, alt = "the scenario at that moment" })
       add(tag("a", { href = picture.file }, image))

@@ -34,6 +34,8 @@ function terminal.file(file, list, printed)
   end
   for _, result in ipairs(list) do
     local time = result.seconds >= SLOW_SECONDS and (" (%.1f s)"):format(result.seconds) or ""
+    local reason = result.status == "pending" and result.message
+    time = reason and " (" .. text.printable(reason) .. ")" or time
     local mark = paint(table.unpack(MARKS[result.status]))
     io.stdout:write("  ", mark, " ", text.printable(result.name), paint("dim", time), "\n")
     if result.printed and not results.is_failure(result) then
