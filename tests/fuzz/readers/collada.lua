@@ -1,0 +1,1 @@
+return { file = "model.dae", read = require "support.models" }

@@ -1,0 +1,1 @@
+return { file = "model.gltf", read = require "support.models" }
