@@ -1,5 +1,5 @@
 -- Runs the parts in suites/ and reports their tables. scripts/bench starts it in the project's top
--- folder. A file in suites/ returns a part, `{ name =, run = function(bench) }`, or a list of them.
+-- folder. A file in suites/ returns a part, `{ name, run(bench), group }`, or a list of them.
 local bench = require "driver.bench"
 local report = require "driver.report"
 local system = require "driver.system"
@@ -25,16 +25,26 @@ local function refuse(message)
   os.exit(2)
 end
 
-local function choose(parts, names)
-  local by_name, chosen = {}, {}
+-- A name is a part's, or a group's. A group's parts fill one table, so the docs need them all.
+local function choose(parts, names, whole_groups)
+  local wanted, chosen = {}, {}
+  for _, name in ipairs(names) do
+    local known = false
+    for _, part in ipairs(parts) do
+      if name == part.name or name == part.group then
+        known, wanted[whole_groups and part.group or part.name] = true, true
+      end
+    end
+    if not known then
+      refuse("no part is called " .. name .. "; see scripts/bench --list")
+    end
+  end
   for _, part in ipairs(parts) do
-    by_name[part.name] = part
+    if #names == 0 or wanted[part.name] or wanted[part.group] then
+      table.insert(chosen, part)
+    end
   end
-  for i, name in ipairs(names) do
-    chosen[i] = by_name[name]
-      or refuse("no part is called " .. name .. "; see scripts/bench --list")
-  end
-  return #chosen > 0 and chosen or parts
+  return chosen
 end
 
 local flags, names = {}, {}
@@ -50,7 +60,7 @@ if flags.docs and (flags.quick or flags.alone) then
   refuse "--docs takes whole figures, so it can't go with --quick or --alone"
 end
 
-local parts = choose(load_parts(), names)
+local parts = choose(load_parts(), names, flags.docs)
 if flags.list then
   for _, part in ipairs(parts) do
     print(part.name)
@@ -61,11 +71,14 @@ end
 bench.quick, bench.alone = flags.quick or false, flags.alone or false
 local results = { machine = system.describe(), quick = bench.quick, failures = {} }
 for i, part in ipairs(parts) do
-  io.stderr:write(("[%d/%d] %s\n"):format(i, #parts, part.name))
+  io.stderr:write(("[%d/%d] %s"):format(i, #parts, part.name))
   bench.part = part.name
+  local start = os.time()
   local ran, message = pcall(part.run, bench)
+  io.stderr:write((", %d s\n"):format(os.time() - start))
   if not ran then
     table.insert(results.failures, part.name .. ": " .. tostring(message))
+    bench.mark_unfinished()
   end
 end
 results.tables, results.plots = bench.tables, bench.plots
@@ -75,9 +88,7 @@ report.save(results, OUTPUT)
 for _, failure in ipairs(results.failures) do
   io.stderr:write("graze: ", failure, "\n")
 end
-if #results.failures > 0 then
-  os.exit(1)
-end
 if flags.docs then
   report.publish(results, "docs/performance.md", "docs/images")
 end
+os.exit(#results.failures == 0)

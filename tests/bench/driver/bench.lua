@@ -15,11 +15,20 @@ local bench = {
 function bench.table(name, title, columns)
   for _, existing in ipairs(bench.tables) do
     if existing.name == name then
+      existing.part = bench.part
       return existing.rows
     end
   end
-  table.insert(bench.tables, { name = name, title = title, columns = columns, rows = {} })
-  return bench.tables[#bench.tables].rows
+  local new = { name = name, title = title, columns = columns, rows = {}, part = bench.part }
+  table.insert(bench.tables, new)
+  return new.rows
+end
+
+-- Keeps out of the docs the tables of the running part, which has failed.
+function bench.mark_unfinished()
+  for _, result in ipairs(bench.tables) do
+    result.unfinished = result.unfinished or result.part == bench.part
+  end
 end
 
 -- Adds `{ name, value, unit, at_least or at_most, note }` to the table that has the part's name.

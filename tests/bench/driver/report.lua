@@ -117,7 +117,9 @@ function report.publish(results, page, image_folder)
   end
   replace("machine", describe(results.machine))
   for _, result in ipairs(results.tables) do
-    replace(result.name, markdown_table(result))
+    if not result.unfinished then
+      replace(result.name, markdown_table(result))
+    end
   end
   save_plots(results, image_folder)
   system.write(page, text)

@@ -65,7 +65,7 @@ local function part(name, workloads, questions)
       end
     end
   end
-  return { name = name, run = run }
+  return { name = name, group = "peers", run = run }
 end
 
 local parts = {}

@@ -47,7 +47,7 @@ return {
       end)
     end
     local name = ("graze test, %d specs"):format(files * SPECS_IN_A_FILE)
-    bench.figure { name = name .. ", one job", value = seconds[1], unit = " s" }
+    bench.figure { name = name .. ", one job", value = seconds[1], unit = "s" }
     bench.figure {
       name = name .. ", --jobs 2 over one job", value = seconds[1] / seconds[2], unit = "×",
       at_least = 1.7,
