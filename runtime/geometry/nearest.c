@@ -72,7 +72,9 @@ gz_face gz_face_of(const gz_triangle *triangle) {
   if (width > 0x1p-51 * base.length) {
     face.width = width;
     face.across = divided(rise, width);
-    face.normal = gz_cross(face.along, face.across);
+    // Dividing by its length makes the normal of a level or upright face exact.
+    graze_vec3 normal = gz_cross(face.along, face.across);
+    face.normal = divided(normal, gz_length(normal));
   }
   return face;
 }
@@ -162,15 +164,19 @@ static gz_nearest nearest_in_order(const gz_triangle *a, const gz_triangle *b) {
   return best;
 }
 
-// Taking them in an order of their own makes the distance the same both ways, to the last bit.
-gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b) {
+bool gz_triangle_precedes(const gz_triangle *a, const gz_triangle *b) {
   for (int i = 0; i < 9; i++) {
     double lead = gz_component(gz_sub(a->corners[i / 3], b->corners[i / 3]), i % 3);
     if (lead != 0) {
-      return lead < 0 ? nearest_in_order(a, b) : reversed(nearest_in_order(b, a));
+      return lead < 0;
     }
   }
-  return nearest_in_order(a, b);
+  return false;
+}
+
+// Taking them in an order of their own makes the distance the same both ways, to the last bit.
+gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b) {
+  return gz_triangle_precedes(b, a) ? reversed(nearest_in_order(b, a)) : nearest_in_order(a, b);
 }
 
 gz_nearest gz_nearest_triangles(const gz_triangle *a, const gz_triangle *b) {

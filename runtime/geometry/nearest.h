@@ -36,6 +36,9 @@ gz_nearest gz_nearest_point_triangle(graze_vec3 point, const gz_triangle *triang
 gz_nearest gz_nearest_segments(graze_vec3 from_a, graze_vec3 to_a, graze_vec3 from_b,
                                graze_vec3 to_b);
 
+/// An order of triangles by their coordinates.
+bool gz_triangle_precedes(const gz_triangle *a, const gz_triangle *b);
+
 /// The nearest of the nine edge pairs and the six corners over a face. That is the distance of two
 /// triangles unless they cross.
 gz_nearest gz_nearest_features(const gz_triangle *a, const gz_triangle *b);

@@ -123,15 +123,24 @@ static graze_status measure(gz_scratch *scratch, const gz_figure *a, const gz_fi
   return GRAZE_OK;
 }
 
+// Taking them in an order of their own makes the depth the same both ways, to the last bit.
+static graze_status measure_in_order(gz_scratch *scratch, const gz_figure *a, const gz_figure *b,
+                                     double allowed, double *depth) {
+  gz_triangle first_a = gz_world_triangle(&a->placed, 0),
+              first_b = gz_world_triangle(&b->placed, 0);
+  bool swap = gz_triangle_precedes(&first_b, &first_a);
+  return measure(scratch, swap ? b : a, swap ? a : b, allowed, depth);
+}
+
 graze_status gz_depth(gz_scratch *scratch, const gz_figure *a, const gz_figure *b, double *depth) {
-  return measure(scratch, a, b, 0, depth);
+  return measure_in_order(scratch, a, b, 0, depth);
 }
 
 graze_status gz_deeper_than(gz_scratch *scratch, const gz_figure *a, const gz_figure *b,
                             double allowed, bool *deeper) {
   double depth;
   allowed = allowed > 0 ? allowed : float_rounding(&a->placed, &b->placed);
-  GZ_TRY(measure(scratch, a, b, allowed, &depth));
+  GZ_TRY(measure_in_order(scratch, a, b, allowed, &depth));
   *deeper = depth > 0;
   return GRAZE_OK;
 }

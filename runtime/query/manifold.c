@@ -38,12 +38,14 @@ graze_status gz_surface_manifold(const gz_contact_faces *faces, const graze_segm
       chosen = i;
     }
   }
-  graze_vec3 normal;
-  GZ_TRY(gz_contact_normal(faces, segments, best.on_b, &normal));
+  // A segment that passes through the middle gives it without the rounding of a slanted line.
+  double reach = gz_max(gz_max_norm(segments[chosen].from), gz_max_norm(segments[chosen].to));
+  graze_vec3 point = best.distance <= 0x1p-50 * reach ? middle : best.on_b, normal;
+  GZ_TRY(gz_contact_normal(faces, segments, point, &normal));
   gz_triangle a, b;
   faces->triangles(faces->context, chosen, &a, &b);
-  *manifold = (gz_manifold){best.on_b, normal, surface_point(faces->pairs[chosen].a, &a, best.on_b),
-                            surface_point(faces->pairs[chosen].b, &b, best.on_b)};
+  *manifold = (gz_manifold){point, normal, surface_point(faces->pairs[chosen].a, &a, point),
+                            surface_point(faces->pairs[chosen].b, &b, point)};
   return GRAZE_OK;
 }
 

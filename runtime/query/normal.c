@@ -125,6 +125,27 @@ static const candidate *best_candidate(const chooser *c) {
   return best;
 }
 
+/// From `origin` to the segment end that is farthest from a line through it, or with no `along`,
+/// from the point itself.
+static graze_vec3 farthest_end(const chooser *c, graze_vec3 origin, graze_vec3 along) {
+  graze_vec3 farthest = {0, 0, 0};
+  for (size_t i = 0; i < 2 * c->faces->count; i++) {
+    graze_vec3 offset = gz_sub(i % 2 ? c->segments[i / 2].to : c->segments[i / 2].from, origin);
+    offset = gz_sub(offset, gz_scale(along, gz_dot(offset, along)));
+    farthest = gz_norm(offset) > gz_norm(farthest) ? offset : farthest;
+  }
+  return farthest;
+}
+
+/// The plane through three segment ends that are far apart.
+static void add_ring_normal(chooser *c, int side) {
+  graze_vec3 along = gz_normalize(farthest_end(c, c->point, gz_vec(0, 0, 0)));
+  graze_vec3 across = farthest_end(c, c->point, along);
+  if (gz_norm(across) > c->tolerance) {
+    add_candidate(c, gz_normalize(gz_cross(along, gz_normalize(across))), side, 0);
+  }
+}
+
 /// Where two curved surfaces cross, every face leans, but their mean does not.
 static void add_mean_normals(chooser *c, graze_vec3 guide) {
   graze_vec3 sums[2] = {{0, 0, 0}, {0, 0, 0}};
@@ -262,7 +283,11 @@ graze_status gz_contact_normal(const gz_contact_faces *faces, const graze_segmen
   const candidate *best = best_candidate(&c);
   if (best->segments.high - best->segments.low > c.tolerance) {
     int first = c.count;
-    add_mean_normals(&c, best->direction);
+    add_ring_normal(&c, best->side);
+    measure(&c, first);
+    graze_vec3 guide = best_candidate(&c)->direction;
+    c.count = first;
+    add_mean_normals(&c, guide);
     measure(&c, first);
     best = best_candidate(&c);
   }

@@ -110,11 +110,11 @@ static place stride_from(const gz_sounding *s, place start) {
   return best;
 }
 
-graze_status gz_climb(gz_sounding *s) {
-  if (!s->has_point || s->depth <= 4 * s->noise) {
+graze_status gz_climb(gz_sounding *s, graze_vec3 from) {
+  place here = place_at(s, from);
+  if (here.depth <= 4 * s->noise) {
     return GRAZE_OK;
   }
-  place here = place_at(s, s->point);
   for (int strides = 0; strides < MOST_STRIDES && !gz_sounding_is_over(s); strides++) {
     place next = stride_from(s, here);
     bool in_other = next.depth > here.depth;

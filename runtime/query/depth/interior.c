@@ -12,6 +12,7 @@ enum {
   MOST_CELLS = 4000,
   /// Cells this many times smaller than the whole are split only if the depth is of their size.
   COARSEST = 12,
+  FOOTHILLS = 8,
 };
 
 static const double CELL_PRECISION = 0x1p-6;
@@ -64,7 +65,7 @@ graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count,
   for (uint32_t i = 1; i < topology->shell_count && i < SEEDED_SHELLS; i++) {
     GZ_TRY(try_behind(s, topology->shell_triangles[topology->shells[i].first]));
   }
-  return gz_climb(s);
+  return s->has_point ? gz_climb(s, s->point) : GRAZE_OK;
 }
 
 /// Where a peak that matters may be, in the solid's frame.
@@ -81,8 +82,30 @@ static graze_bounds region_of(const gz_sounding *s) {
   return region;
 }
 
+/// The deepest cell centres so far, no two of them close: where the climbs start.
+typedef struct foothills {
+  graze_vec3 points[FOOTHILLS];
+  double depths[FOOTHILLS];
+} foothills;
+
+static void offer_foothill(foothills *hills, graze_vec3 point, double depth) {
+  int rival = 0;
+  for (int i = 0; i < FOOTHILLS; i++) {
+    if (hills->depths[i] > 0 && gz_norm(gz_sub(point, hills->points[i])) < hills->depths[i] / 2) {
+      rival = i;
+      break;
+    }
+    rival = hills->depths[i] < hills->depths[rival] ? i : rival;
+  }
+  if (depth > hills->depths[rival]) {
+    hills->points[rival] = point;
+    hills->depths[rival] = depth;
+  }
+}
+
 /// Notes the cell's centre. Depth changes no faster than position, which bounds the rest.
-static graze_status may_hold_deeper(gz_sounding *s, graze_bounds cell, bool *may) {
+static graze_status may_hold_deeper(gz_sounding *s, graze_bounds cell, foothills *hills,
+                                    bool *may) {
   graze_vec3 center = gz_transform_point(&s->solid->placed.transform, gz_bounds_center(cell));
   double radius = gz_norm(gz_bounds_half(cell)), depth, in_other = 0;
   GZ_TRY(gz_signed_depth(s->scratch, s->solid, center, &depth));
@@ -91,6 +114,7 @@ static graze_status may_hold_deeper(gz_sounding *s, graze_bounds cell, bool *may
   GZ_TRY(*may || depth > s->depth ? holds(s, s->other, center, &within) : GRAZE_OK);
   if (within) {
     gz_sounding_note(s, center, depth);
+    offer_foothill(hills, center, depth);
   } else if (*may) {
     in_other = -gz_nearest_on_surface(&s->other->placed, center).distance;
   }
@@ -117,14 +141,19 @@ graze_status gz_sound_cells(gz_sounding *s) {
   if (gz_bounds_overlap(region, region) && !left_to_seeds) {
     GZ_TRY(GZ_PUSH(&memory->cells, region));
   }
+  foothills hills = {0};
   for (size_t i = 0; i < memory->cells.count && i < MOST_CELLS && !gz_sounding_is_over(s); i++) {
     graze_bounds cell = memory->cells.items[i];
     double radius = gz_norm(gz_bounds_half(cell));
     bool may;
-    GZ_TRY(may_hold_deeper(s, cell, &may));
+    GZ_TRY(may_hold_deeper(s, cell, &hills, &may));
     if (may && (radius > coarse || !s->other || 2 * gz_sounding_level(s) > radius)) {
       GZ_TRY(push_halves(memory, cell));
     }
   }
-  return gz_climb(s);
+  GZ_TRY(s->has_point ? gz_climb(s, s->point) : GRAZE_OK);
+  for (int i = 0; i < FOOTHILLS; i++) {
+    GZ_TRY(hills.depths[i] > s->depth / 2 ? gz_climb(s, hills.points[i]) : GRAZE_OK);
+  }
+  return GRAZE_OK;
 }

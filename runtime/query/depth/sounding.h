@@ -69,8 +69,8 @@ graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count,
 /// Searches the space that both figures enclose, to a limited resolution. Then climbs.
 graze_status gz_sound_cells(gz_sounding *s);
 
-/// Goes uphill from the deepest point so far, to the peak.
-graze_status gz_climb(gz_sounding *s);
+/// Goes uphill from a point of both figures, to a peak.
+graze_status gz_climb(gz_sounding *s, graze_vec3 from);
 
 /// The least distance that the figures overlap along a few directions, which bounds their depth.
 /// Anything above `useful` may be given as infinite. `pair` is two triangles that meet.

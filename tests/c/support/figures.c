@@ -1,0 +1,147 @@
+#include "support/figures.h"
+
+#include "support/worlds.h"
+
+gz_scratch test_scratch;
+
+static GZ_ARRAY(graze_tree *) trees;
+
+int figures_teardown(void **state __attribute__((unused))) {
+  for (size_t i = 0; i < trees.count; i++) {
+    graze_tree_release(trees.items[i]);
+  }
+  gz_free(trees.items);
+  memset(&trees, 0, sizeof trees);
+  gz_scratch_free(&test_scratch);
+  return 0;
+}
+
+gz_figure figure_of(graze_mesh *mesh) {
+  gz_figure figure = {.placed.transform = gz_transform_of(graze_pose_identity())};
+  assert_ok(graze_tree_create(mesh, &figure.placed.tree));
+  assert_ok(GZ_PUSH(&trees, figure.placed.tree));
+  assert_ok(graze_mesh_is_closed(mesh, &figure.solid));
+  graze_mesh_release(mesh);
+  return figure;
+}
+
+gz_figure figure_box(graze_vec3 low, graze_vec3 high) {
+  return figure_of(mesh_between(low, high));
+}
+
+gz_figure figure_fine_box(graze_vec3 low, graze_vec3 high, uint32_t segments) {
+  graze_mesh *mesh;
+  assert_ok(graze_mesh_box(gz_sub(high, low), segments, &mesh));
+  return figure_shifted(figure_of(mesh), gz_lerp(low, high, 0.5));
+}
+
+gz_figure figure_ball(graze_vec3 center, double radius, uint32_t segments) {
+  graze_mesh *mesh;
+  assert_ok(graze_mesh_sphere(radius, segments, 0, &mesh));
+  return figure_shifted(figure_of(mesh), center);
+}
+
+gz_figure figure_sheet(graze_vec3 center, double side, uint32_t segments) {
+  graze_mesh *mesh;
+  assert_ok(graze_mesh_sheet(side, side, segments, 0, &mesh));
+  return figure_shifted(figure_of(mesh), center);
+}
+
+typedef GZ_ARRAY(gz_triangle) triangle_list;
+
+/// Frees the list.
+static gz_figure figure_of_triangles(triangle_list *list) {
+  uint32_t *indices = gz_alloc(3 * list->count, sizeof *indices);
+  assert_non_null(indices);
+  for (uint32_t i = 0; i < 3 * list->count; i++) {
+    indices[i] = i;
+  }
+  graze_mesh *mesh;
+  assert_ok(
+      graze_mesh_create((graze_vec3 *)list->items, 3 * list->count, indices, list->count, &mesh));
+  gz_free(indices);
+  gz_free(list->items);
+  return figure_of(mesh);
+}
+
+gz_figure figure_triangle(graze_vec3 a, graze_vec3 b, graze_vec3 c) {
+  triangle_list list = {0};
+  assert_ok(GZ_PUSH(&list, (gz_triangle){{a, b, c}}));
+  return figure_hollow(figure_of_triangles(&list));
+}
+
+gz_figure figure_joined(const gz_figure *figures, size_t count) {
+  triangle_list list = {0};
+  for (size_t i = 0; i < count; i++) {
+    for (uint32_t t = 0; t < triangles_in(&figures[i]); t++) {
+      assert_ok(GZ_PUSH(&list, gz_world_triangle(&figures[i].placed, t)));
+    }
+  }
+  return figure_of_triangles(&list);
+}
+
+gz_figure figure_rewound(gz_figure figure, rng *random) {
+  triangle_list list = {0};
+  for (uint32_t t = 0; t < triangles_in(&figure); t++) {
+    gz_triangle was = gz_tree_triangle(figure.placed.tree, t);
+    int flip = rng_int(random, 0, 1);
+    assert_ok(
+        GZ_PUSH(&list, (gz_triangle){{was.corners[flip], was.corners[!flip], was.corners[2]}}));
+  }
+  figure.placed.tree = figure_of_triangles(&list).placed.tree;
+  return figure;
+}
+
+/// Among them are needles and points.
+static gz_figure loose_triangles(rng *random, double size) {
+  triangle_list list = {0};
+  for (int left = rng_int(random, 1, 60); left > 0; left--) {
+    graze_vec3 a = rng_point(random, size / 2), b = gz_add(a, rng_point(random, size / 4));
+    graze_vec3 c = gz_add(a, rng_point(random, size / 4));
+    int kind = rng_int(random, 0, 9);
+    c = kind == 0 ? gz_lerp(a, b, 0.3) : kind < 3 ? a : c;
+    assert_ok(GZ_PUSH(&list, (gz_triangle){{a, kind == 1 ? a : b, c}}));
+  }
+  return figure_hollow(figure_of_triangles(&list));
+}
+
+gz_figure figure_random(rng *random, double size) {
+  graze_mesh *mesh = NULL;
+  uint32_t segments = (uint32_t)rng_int(random, 5, 12);
+  switch (rng_int(random, 0, 4)) {
+  case 0:
+    assert_ok(graze_mesh_torus(size / 2, size / 5, segments, 6, &mesh));
+    break;
+  case 1:
+    assert_ok(graze_mesh_cylinder(size / 10, 2 * size, segments, 1, &mesh));
+    break;
+  case 2:
+    assert_ok(graze_mesh_box(gz_vec(size, size / 2, size / 4), segments / 4, &mesh));
+    break;
+  case 3:
+    assert_ok(graze_mesh_sphere(size / 2, segments, 0, &mesh));
+    break;
+  default:
+    return loose_triangles(random, size);
+  }
+  return figure_of(mesh);
+}
+
+gz_figure figure_moved(gz_figure figure, graze_pose pose) {
+  figure.placed.transform = gz_transform_of(graze_pose_compose(pose, figure.placed.transform.pose));
+  return figure;
+}
+
+gz_figure figure_shifted(gz_figure figure, graze_vec3 by) {
+  return figure_moved(figure, (graze_pose){by, {0, 0, 0, 1}});
+}
+
+gz_figure figure_hollow(gz_figure figure) {
+  figure.solid = false;
+  return figure;
+}
+
+graze_pose random_pose(rng *random, double reach) {
+  graze_vec3 position = rng_point(random, reach);
+  return (graze_pose){position, rng_rotation(random)};
+}

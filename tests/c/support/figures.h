@@ -1,0 +1,44 @@
+// Placed trees for the tests of the geometric queries.
+#ifndef TESTS_SUPPORT_FIGURES_H
+#define TESTS_SUPPORT_FIGURES_H
+
+#include "query/scratch.h"
+#include "support/check.h"
+
+/// Shared by a whole test program, and freed by figures_teardown.
+extern gz_scratch test_scratch;
+
+/// A cmocka teardown that frees the scratch and every figure.
+int figures_teardown(void **state);
+
+#define FIGURE_TEST(name) cmocka_unit_test_teardown(name, figures_teardown)
+
+/// Takes over the mesh. Solid if it is closed.
+gz_figure figure_of(graze_mesh *mesh);
+gz_figure figure_box(graze_vec3 low, graze_vec3 high);
+/// A box whose edges are cut into `segments`.
+gz_figure figure_fine_box(graze_vec3 low, graze_vec3 high, uint32_t segments);
+gz_figure figure_ball(graze_vec3 center, double radius, uint32_t segments);
+/// Level, and centred on `center`.
+gz_figure figure_sheet(graze_vec3 center, double side, uint32_t segments);
+gz_figure figure_triangle(graze_vec3 a, graze_vec3 b, graze_vec3 c);
+
+/// One mesh of one part from the world triangles of several figures.
+gz_figure figure_joined(const gz_figure *figures, size_t count);
+/// The same triangles in the same place, each wound at random.
+gz_figure figure_rewound(gz_figure figure, rng *random);
+/// A primitive or a heap of loose triangles, about `size` across.
+gz_figure figure_random(rng *random, double size);
+
+/// Carries the figure along with a frame that moves from the origin to `pose`.
+gz_figure figure_moved(gz_figure figure, graze_pose pose);
+gz_figure figure_shifted(gz_figure figure, graze_vec3 by);
+gz_figure figure_hollow(gz_figure figure);
+
+graze_pose random_pose(rng *random, double reach);
+
+static inline uint32_t triangles_in(const gz_figure *figure) {
+  return figure->placed.tree->mesh->triangle_count;
+}
+
+#endif
