@@ -27,7 +27,7 @@ typedef struct graze_node {
 } graze_node;
 
 typedef struct graze_tree_stats {
-  uint32_t nodes, leaves, triangles;
+  uint32_t nodes, leaves, triangles, vertices;
   uint32_t depth; ///< levels, so 1 for a lone root
   size_t bytes;   ///< apart from the mesh
 } graze_tree_stats;

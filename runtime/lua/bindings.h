@@ -18,6 +18,9 @@ void gz_lua_open_motion(lua_State *L);
 void gz_lua_open_world(lua_State *L);
 void gz_lua_open_body(lua_State *L);
 void gz_lua_open_contact(lua_State *L);
+void gz_lua_open_deformer(lua_State *L);
+void gz_lua_open_deform(lua_State *L);
+void gz_lua_open_refit(lua_State *L);
 
 /// Each adds its functions to core.world, which is on top of the stack.
 void gz_lua_open_spawn(lua_State *L);
@@ -26,6 +29,15 @@ void gz_lua_open_events(lua_State *L);
 
 /// A Lua function at `index` is replaced with a motion object that calls it.
 graze_motion *gz_lua_check_motion(lua_State *L, int index, const char *what);
+
+/// Likewise.
+graze_deformer *gz_lua_check_deformer(lua_State *L, int index, const char *what);
+/// Reads nil, a deformer or a list of them. Pushes the memory that it returns, and then the list of
+/// their objects.
+graze_deformer *const *gz_lua_check_deformers(lua_State *L, int index, size_t *count);
+
+/// Changes `def` by a method's name, or by a table of options.
+void gz_lua_read_refit(lua_State *L, int index, const char *what, graze_refit_def *def);
 
 void gz_lua_push_empty_contact(lua_State *L);
 /// Gives that object, on top of the stack, the caller's reference to `contact`. `world` is an

@@ -14,5 +14,8 @@ int luaopen_graze_core(lua_State *L) {
   gz_lua_open_world(L);
   gz_lua_open_body(L);
   gz_lua_open_contact(L);
+  gz_lua_open_deformer(L);
+  gz_lua_open_deform(L);
+  gz_lua_open_refit(L);
   return 1;
 }

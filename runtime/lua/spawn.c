@@ -118,6 +118,15 @@ static int spawn(lua_State *L) {
     def.motion = gz_lua_check_motion(L, -1, "motion");
     lua_setiuservalue(L, 3, GZ_LUA_BODY_MOTION);
   }
+  if (gz_lua_get_option(L, 2, "deformer")) {
+    def.deformers = gz_lua_check_deformers(L, -1, &def.deformer_count);
+    lua_setiuservalue(L, 3, GZ_LUA_BODY_DEFORMERS);
+  }
+  graze_refit_def refit = owner->refit;
+  if (gz_lua_get_option(L, 2, "refit")) {
+    gz_lua_read_refit(L, -1, "refit", &refit);
+    def.refit = &refit;
+  }
   if (gz_lua_get_option(L, 2, "parent")) {
     def.parent = gz_lua_check_member(L, -1, "parent", owner);
   }
@@ -135,7 +144,7 @@ static int spawn(lua_State *L) {
 }
 
 static int set_properties(lua_State *L) {
-  static const char *const names[] = {"tags", "color", "solid", "self_collision", NULL};
+  static const char *const names[] = {"tags", "color", "solid", "self_collision", "refit", NULL};
   const gz_lua_body *body = gz_lua_check_body(L, 1, NULL);
   lua_settop(L, 2);
   gz_lua_check_options(L, 2, "body:set", names);
@@ -157,6 +166,12 @@ static int set_properties(lua_State *L) {
   if (gz_lua_get_option(L, 2, "self_collision")) {
     self_collision = gz_lua_check_boolean(L, -1, "self_collision");
     changes.self_collision = &self_collision;
+  }
+  graze_refit_def refit;
+  if (gz_lua_get_option(L, 2, "refit")) {
+    gz_lua_check_status(L, graze_body_get_refit(body->owner->world, body->id, &refit));
+    gz_lua_read_refit(L, -1, "refit", &refit);
+    changes.refit = &refit;
   }
   gz_lua_check_status(L, graze_body_set(body->owner->world, body->id, &changes));
   return 0;

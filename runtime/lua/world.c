@@ -14,11 +14,14 @@ static int new_world(lua_State *L) {
   def.threads = gz_lua_threads_option(L, 1, def.threads);
   def.detail = gz_lua_detail_option(L, 1, def.detail);
   def.continuous = gz_lua_boolean_option(L, 1, "continuous", def.continuous);
+  if (gz_lua_get_option(L, 1, "refit")) {
+    gz_lua_read_refit(L, -1, "refit", &def.refit);
+  }
 
   gz_lua_note_memory(L, WORLD_BYTES);
   gz_lua_host *host = gz_lua_get_host(L);
   gz_lua_world *owner = gz_lua_new_object(L, GZ_LUA_WORLD, sizeof *owner, GZ_LUA_WORLD_VALUES);
-  *owner = (gz_lua_world){.host = host, .detail = def.detail};
+  *owner = (gz_lua_world){.host = host, .detail = def.detail, .refit = def.refit};
   lua_pushvalue(L, 2);
   lua_setiuservalue(L, -2, GZ_LUA_WORLD_STATE);
   lua_newtable(L);

@@ -32,6 +32,7 @@ graze_tree_stats graze_tree_get_stats(const graze_tree *tree) {
   return (graze_tree_stats){.nodes = tree->node_count - 1,
                             .leaves = tree->node_count / 2,
                             .triangles = tree->mesh->triangle_count,
+                            .vertices = tree->mesh->vertex_count,
                             .depth = tree->depth,
                             .bytes = sizeof *tree + tree->node_count * sizeof *tree->nodes +
                                      tree->slot_count * slot_bytes + gz_refit_bytes(tree)};

@@ -72,17 +72,22 @@ static graze_status check_number(const struct number *number, double value) {
   return GRAZE_OK;
 }
 
+static graze_status check_numbers(const graze_deformation *d) {
+  for (const struct number *number = NUMBERS; number < NUMBERS + GZ_COUNT_OF(NUMBERS); number++) {
+    for (int i = 0; i < number->count; i++) {
+      GZ_TRY(check_number(number, values_of(d, number)[i]));
+    }
+  }
+  return GRAZE_OK;
+}
+
 static graze_status require(bool condition, const char *complaint) {
   return condition ? GRAZE_OK : graze_fail(GRAZE_ERROR_ARGUMENT, "%s", complaint);
 }
 
 /// Also makes the directions unit, and a bend's square to its axis.
 static graze_status check_deformation(graze_deformation *d) {
-  for (const struct number *number = NUMBERS; number < NUMBERS + GZ_COUNT_OF(NUMBERS); number++) {
-    for (int i = 0; i < number->count; i++) {
-      GZ_TRY(check_number(number, values_of(d, number)[i]));
-    }
-  }
+  GZ_TRY(check_numbers(d));
   GZ_TRY(
       require((unsigned)d->region.kind <= GRAZE_REGION_SPHERE, "the region is of no known kind"));
   GZ_TRY(require(gz_bounds_overlap(d->region.box, d->region.box),
@@ -117,8 +122,8 @@ static graze_status check_def(const graze_deformer_def *def) {
       }
     }
   }
-  // Numbers that vary may stand for anything until they are asked for.
-  return def->vary ? GRAZE_OK : check_deformation(&numbers);
+  // Whether numbers that vary agree with each other shows only when they are asked for.
+  return def->vary ? check_numbers(&numbers) : check_deformation(&numbers);
 }
 
 graze_status graze_deformer_create(const graze_deformer_def *def, graze_deformer **deformer) {

@@ -17,6 +17,7 @@ local graze = {
   world = require("graze.world").new,
   wait = require("graze.world.schedule").wait,
   motion = require "graze.motion",
+  deform = check.module("graze.deform", core.deform),
   grid = core.grid,
   mesh = require "graze.mesh",
   log = check.module("graze.log", { load = log.load, parse = log.parse }),

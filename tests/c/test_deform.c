@@ -59,15 +59,19 @@ static graze_vec3 closed_form(graze_deformation_kind kind, graze_vec3 p) {
   double beyond = p.x - fmin(fmax(p.x, 0), 1);
   double nearness = fmax(0, 1 - (pow(p.x - 1, 2) + p.y * p.y + pow(p.z - 2, 2)) / 2.25);
   switch (kind) {
-  case GRAZE_DEFORM_WAVE: return gz_vec(p.x, p.y, p.z + 0.3 * sin(2 * M_PI * (p.x / 3 - 0.2) + M_PI / 6));
+  case GRAZE_DEFORM_WAVE:
+    return gz_vec(p.x, p.y, p.z + 0.3 * sin(2 * M_PI * (p.x / 3 - 0.2) + M_PI / 6));
   case GRAZE_DEFORM_BEND:
     return gz_vec((radius - p.z) * sin(arc) + beyond * cos(arc), p.y,
                   radius - (radius - p.z) * cos(arc) + beyond * sin(arc));
   case GRAZE_DEFORM_TWIST:
     return gz_vec(p.x * cos(turn) - p.y * sin(turn), p.x * sin(turn) + p.y * cos(turn), p.z);
-  case GRAZE_DEFORM_SQUASH: return gz_vec(2 * p.x, 2 * p.y, p.z / 4);
-  case GRAZE_DEFORM_DENT: return gz_vec(p.x, p.y, p.z - 0.5 * nearness * nearness);
-  default: return gz_scale(p, 0.75);
+  case GRAZE_DEFORM_SQUASH:
+    return gz_vec(2 * p.x, 2 * p.y, p.z / 4);
+  case GRAZE_DEFORM_DENT:
+    return gz_vec(p.x, p.y, p.z - 0.5 * nearness * nearness);
+  default:
+    return gz_scale(p, 0.75);
   }
 }
 
@@ -77,8 +81,8 @@ TEST(the_built_in_deformers_match_their_closed_forms) {
   size_t count = graze_mesh_vertex_count(mesh);
   graze_vec3 *zeros = calloc(count, sizeof *zeros);
   for (graze_deformation_kind kind = GRAZE_DEFORM_WAVE; kind <= GRAZE_DEFORM_MORPH; kind++) {
-    graze_deformer_def def =
-        kind == GRAZE_DEFORM_DENT ? dent_at(gz_vec(1, 0, 2), 1.5, 0.5) : graze_deformer_def_default(kind);
+    graze_deformer_def def = kind == GRAZE_DEFORM_DENT ? dent_at(gz_vec(1, 0, 2), 1.5, 0.5)
+                                                       : graze_deformer_def_default(kind);
     graze_deformation *d = &def.deformation;
     d->amplitude = 0.3, d->wavelength = 3, d->period = 5, d->phase = 30;
     d->angle = 90, d->factor = 0.25, d->bulge = 1, d->weight = 0.25;
@@ -116,10 +120,11 @@ typedef struct lifter {
 
 static graze_status drift(void *state, double time, graze_deformation *deformation) {
   const lifter *lift = state;
-  deformation->region = (graze_region){.kind = GRAZE_REGION_SPHERE,
-                                       .center = gz_add(lift->center, gz_scale(lift->velocity, time)),
-                                       .radius = lift->radius,
-                                       .falloff = lift->falloff};
+  deformation->region =
+      (graze_region){.kind = GRAZE_REGION_SPHERE,
+                     .center = gz_add(lift->center, gz_scale(lift->velocity, time)),
+                     .radius = lift->radius,
+                     .falloff = lift->falloff};
   return GRAZE_OK;
 }
 
@@ -286,7 +291,8 @@ TEST(a_failed_step_keeps_every_bodys_last_good_shape) {
   for (int i = 0; i < 3; i++) {
     memcpy(before[i], info_of(world, bodies[i]).vertices, sizeof before[i]);
   }
-  const graze_status statuses[] = {0, GRAZE_ERROR_ARGUMENT, GRAZE_ERROR_LIMIT, GRAZE_ERROR_CALLBACK};
+  const graze_status statuses[] = {0, GRAZE_ERROR_ARGUMENT, GRAZE_ERROR_LIMIT,
+                                   GRAZE_ERROR_CALLBACK};
   const char *messages[] = {"", "deformer of 'culprit', at t = 0: it takes the vertex at (2, 2, 0)",
                             "past the coordinate limit", "it broke"};
   for (how = 1; how <= 3; how++) {
@@ -370,7 +376,8 @@ TEST(a_ball_meets_itself_only_while_a_dent_goes_through_it) {
   }
 }
 
-static graze_status count_step(graze_world *world, size_t *allocations, void *(*counter)(void *, void *, size_t)) {
+static graze_status count_step(graze_world *world, size_t *allocations,
+                               void *(*counter)(void *, void *, size_t)) {
   graze_set_allocator(counter, allocations);
   graze_status status = graze_world_step(world);
   graze_set_allocator(NULL, NULL);

@@ -7,12 +7,27 @@ graze_mesh *gz_lua_check_mesh(lua_State *L, int index, const char *what) {
   return gz_lua_check_handle(L, index, GZ_LUA_MESH, what);
 }
 
+/// A body leaves its mesh's shared tree when it first deforms, and its tree objects go with it.
+static void follow_body(lua_State *L, int index) {
+  graze_tree **slot = (graze_tree **)lua_touserdata(L, index), *present = NULL;
+  lua_getiuservalue(L, index, 1);
+  const gz_lua_body *body = luaL_testudata(L, -1, GZ_LUA_BODY);
+  if (body && !body->owner->closed &&
+      graze_body_tree(body->owner->world, body->id, &present) == GRAZE_OK && present != *slot) {
+    graze_tree_release(*slot);
+    *slot = graze_tree_retain(present);
+  }
+  lua_pop(L, 1);
+}
+
 graze_tree *gz_lua_check_tree(lua_State *L, int index, const char *what) {
   if (luaL_testudata(L, index, GZ_LUA_MESH)) {
     gz_lua_fail(L, "%s must be a tree, not a mesh (did you mean graze.tree(mesh)?)",
                 what ? what : "self");
   }
-  return gz_lua_check_handle(L, index, GZ_LUA_TREE, what);
+  gz_lua_check_handle(L, index, GZ_LUA_TREE, what);
+  follow_body(L, index);
+  return *(graze_tree **)lua_touserdata(L, index);
 }
 
 graze_mesh **gz_lua_push_mesh_slot(lua_State *L) {
@@ -25,6 +40,10 @@ graze_tree **gz_lua_push_tree_slot(lua_State *L) {
 
 graze_motion **gz_lua_push_motion_slot(lua_State *L) {
   return (graze_motion **)gz_lua_new_object(L, GZ_LUA_MOTION, sizeof(graze_motion *), 1);
+}
+
+graze_deformer **gz_lua_push_deformer_slot(lua_State *L) {
+  return (graze_deformer **)gz_lua_new_object(L, GZ_LUA_DEFORMER, sizeof(graze_deformer *), 1);
 }
 
 void gz_lua_finish_mesh(lua_State *L, graze_status status, graze_mesh *const *slot) {

@@ -3,13 +3,14 @@
 #ifndef GZ_LUA_OBJECTS_H
 #define GZ_LUA_OBJECTS_H
 
-#include "graze/body.h"
+#include "graze/deform.h"
 #include "lua/support/callback.h"
 #include "lua/support/class.h"
 
 #define GZ_LUA_MESH "graze.Mesh"
 #define GZ_LUA_TREE "graze.Tree"
 #define GZ_LUA_MOTION "graze.Motion"
+#define GZ_LUA_DEFORMER "graze.Deformer"
 #define GZ_LUA_WORLD "graze.World"
 #define GZ_LUA_BODY "graze.Body"
 
@@ -22,6 +23,8 @@ graze_mesh **gz_lua_push_mesh_slot(lua_State *L);
 graze_tree **gz_lua_push_tree_slot(lua_State *L);
 /// Its user value keeps alive the Lua functions that it calls.
 graze_motion **gz_lua_push_motion_slot(lua_State *L);
+/// Likewise.
+graze_deformer **gz_lua_push_deformer_slot(lua_State *L);
 
 /// Raises unless `status` is GRAZE_OK, and tells the collector of the new mesh's size.
 void gz_lua_finish_mesh(lua_State *L, graze_status status, graze_mesh *const *slot);
@@ -31,6 +34,7 @@ typedef struct gz_lua_world {
   gz_lua_host *host;
   graze_detail detail;
   bool closed; ///< `world` may last a while longer, if it is in the middle of a call
+  graze_refit_def refit;
 } gz_lua_world;
 
 /// A world's user values.

@@ -24,7 +24,6 @@ local worlds = {
 ---@field rate number
 ---@field seed integer
 ---@field duration number?
----@field refit string?
 ---@field stopped boolean
 ---@field stepping boolean
 ---@field stream userdata of math.random
@@ -70,7 +69,7 @@ function worlds.new(options)
   def.params, def.assets = {}, {}
   local state = setmetatable({
     log = logs.new(def), rate = def.rate, seed = def.seed, duration = def.duration,
-    refit = def.refit, stopped = false, stepping = false, scenario = loading,
+    stopped = false, stepping = false, scenario = loading,
     stream = random.new(def.seed), handlers = handlers.new(), has_event_handlers = false,
     unchecked = {}, children = {}, waiting = {}, due_done = 0,
   }, State)
