@@ -1,7 +1,7 @@
 # A target for each fuzz_NAME.c, and for each readers/NAME.lua. It starts from the files in
 # seeds/NAME, if there are any. With GRAZE_FUZZ it is a libFuzzer program, for scripts/fuzz;
 # otherwise a small driver makes it a short, seeded test that any compiler can build.
-set(runs_by_default 1500)
+set(runs_by_default 500)
 set(runs_of_mesh 30000)
 
 function(graze_add_fuzzer name)

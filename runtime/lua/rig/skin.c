@@ -7,24 +7,17 @@
 
 #define SKIN "graze.skin"
 
-typedef struct skin_object {
-  gz_skin *skin;
-  graze_deformer *deformer; ///< the last that it gave its body
-} skin_object;
-
 /// The rig is the second argument.
-static skin_object *check_skin(lua_State *L) {
-  skin_object *object = luaL_checkudata(L, 1, SKIN);
-  luaL_argcheck(L, object->skin && gz_skin_fits(object->skin, gz_lua_check_rig(L, 2)), 1,
-                "not the rig's skin");
-  return object;
+static gz_skin *check_skin(lua_State *L) {
+  gz_skin **skin = luaL_checkudata(L, 1, SKIN);
+  luaL_argcheck(L, *skin && gz_skin_fits(*skin, gz_lua_check_rig(L, 2)), 1, "not the rig's skin");
+  return *skin;
 }
 
 static int collect(lua_State *L) {
-  skin_object *object = luaL_checkudata(L, 1, SKIN);
-  gz_skin_release(object->skin);
-  graze_deformer_release(object->deformer);
-  *object = (skin_object){0};
+  gz_skin **skin = luaL_checkudata(L, 1, SKIN);
+  gz_skin_release(*skin);
+  *skin = NULL;
   return 0;
 }
 
@@ -148,9 +141,8 @@ static int new_skin(lua_State *L) {
   gz_numbers bones = gz_lua_numbers_field(L, 1, "bones");
   gz_numbers joints = gz_lua_numbers_field(L, 1, "joints");
   luaL_argcheck(L, joints.count > 0, 1, "no joints");
-  skin_object *object = lua_newuserdatauv(L, sizeof *object, 0);
-  gz_skin *skin = gz_skin_begin(mesh, bones.count / 2, joints.count, weight_count, shift_count);
-  *object = (skin_object){.skin = skin};
+  gz_skin **slot = lua_newuserdatauv(L, sizeof *slot, 0);
+  gz_skin *skin = *slot = gz_skin_begin(mesh, bones.count / 2, joints.count, weight_count, shift_count);
   luaL_setmetatable(L, SKIN);
   if (!skin) {
     gz_lua_fail(L, "not enough memory");
@@ -168,7 +160,7 @@ static int new_skin(lua_State *L) {
 
 /// skin:mesh(rig): its shape at time 0. Where the node mirrors it, it is wound the other way.
 static int posed_mesh(lua_State *L) {
-  gz_skin *skin = check_skin(L)->skin;
+  gz_skin *skin = check_skin(L);
   const graze_vec3 *vertices = gz_skin_pose(skin, gz_lua_check_rig(L, 2), 0);
   size_t count = graze_mesh_triangle_count(skin->mesh);
   const uint32_t *source = graze_mesh_indices(skin->mesh);
@@ -185,25 +177,16 @@ static int posed_mesh(lua_State *L) {
       slot);
 }
 
-/// skin:play(rig, body): has the body follow the rig from now on, in place of the one before.
-static int play(lua_State *L) {
-  skin_object *object = check_skin(L);
-  const gz_lua_body *body = gz_lua_check_body(L, 3, "the body");
-  graze_world *world = body->owner->world;
-  graze_deformer *next = NULL;
-  gz_lua_check_status(L, gz_skin_deformer(object->skin, gz_lua_check_rig(L, 2), &next));
-  graze_status status = graze_body_replace_deformer(world, body->id, object->deformer, next);
-  if (status == GRAZE_ERROR_ARGUMENT) { // body:set_deformer has taken the last one off
-    status = graze_body_replace_deformer(world, body->id, NULL, next);
-  }
-  graze_deformer_release(status == GRAZE_OK ? object->deformer : next);
-  gz_lua_check_status(L, status);
-  object->deformer = next;
-  return 0;
+/// skin:deformer(rig)
+static int deformer(lua_State *L) {
+  gz_skin *skin = check_skin(L);
+  gz_rig *rig = gz_lua_check_rig(L, 2);
+  gz_lua_check_status(L, gz_skin_deformer(skin, rig, gz_lua_push_deformer_slot(L)));
+  return 1;
 }
 
 void gz_lua_open_skins(lua_State *L) {
-  static const luaL_Reg methods[] = {{"mesh", posed_mesh}, {"play", play}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"mesh", posed_mesh}, {"deformer", deformer}, {NULL, NULL}};
   luaL_newmetatable(L, SKIN);
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

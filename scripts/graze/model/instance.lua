@@ -113,7 +113,12 @@ local function reshape(inner, node, rig)
   local changes = skin or shapes.deforms(node.shape) or not rig:keeps_shape(node.index, inner.rest)
   if changes and not body.removed then
     inner.skins[node] = skin or shapes.skin(node)
-    inner.skins[node]:play(rig, body)
+    local old, new = nil, inner.skins[node]:deformer(rig)
+    for _, deformer in ipairs(body:deformers()) do -- the user may have taken it off
+      old = deformer == inner.deformers[node] and deformer or old
+    end
+    body:replace_deformer(old, new)
+    inner.deformers[node] = new
     body:apply_deformers()
   end
 end
@@ -251,7 +256,7 @@ function instance.spawn(world, plan)
   local root = world:spawn { name = name, parent = options.parent, position = options.position,
     rotation = options.rotation }
   local inner = { world = world, plan = plan, rest = rest, root = root,
-    bodies = {}, skins = {}, driving = {} }
+    bodies = {}, skins = {}, deformers = {}, driving = {} }
   local spawned, problem = pcall(spawn_parts, inner, meshes, poses)
   if not spawned then
     world:remove(root)

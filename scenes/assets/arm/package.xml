@@ -1,0 +1,1 @@
+<package format="3"><name>cell_arm</name></package>
