@@ -67,22 +67,24 @@ static graze_status append_records(lua_State *L, const graze_world *world,
   return outcome;
 }
 
-/// step(world, log): takes a step, logs it, and returns how many events it had.
+/// step(world, log): takes a step, logs it, and returns its index and how many events it had.
 static int step(lua_State *L) {
   graze_world *world = gz_lua_check_world(L, 1)->world;
   lua_settop(L, 2);
   gz_lua_check_status(L, graze_world_step(world));
   size_t count = 0;
   const graze_event *events = graze_world_events(world, &count);
-  gz_lua_set_integer(L, "steps", graze_world_step_index(world) + 1);
-  gz_lua_set_number(L, "time", graze_world_time(world));
   if (count > 0) {
+    // so that the log is whole even if this fails
+    gz_lua_set_integer(L, "steps", graze_world_step_index(world) + 1);
+    gz_lua_set_number(L, "time", graze_world_time(world));
     lua_getfield(L, 2, "events");
     luaL_checktype(L, -1, LUA_TTABLE);
     gz_lua_check_status(L, append_records(L, world, events, count));
   }
+  lua_pushinteger(L, graze_world_step_index(world));
   lua_pushinteger(L, (lua_Integer)count);
-  return 1;
+  return 2;
 }
 
 static graze_selector selector_at(lua_State *L, int handler, int place) {

@@ -1,7 +1,6 @@
 #include "lua/bindings.h"
 
 #define QUERY "graze.Query"
-#define SHARED_QUERY "graze.shared_query"
 
 graze_detail gz_lua_detail_option(lua_State *L, int index, graze_detail fallback) {
   static const char *const names[] = {[GRAZE_DETAIL_ALL] = "all", [GRAZE_DETAIL_ANY] = "any", NULL};
@@ -42,13 +41,14 @@ static void set_tasks(lua_State *L, const graze_task *tasks, size_t first, size_
   lua_setfield(L, -2, "tasks");
 }
 
-/// Takes the state's one query, or makes another if a finalizer calls in while that is in use.
+/// Takes the query that the upvalue keeps warm. It is absent at first, after an error, and when a
+/// finalizer calls in while it is in use.
 static graze_query *push_idle_query(lua_State *L) {
-  graze_query **query = NULL;
-  if (lua_getfield(L, LUA_REGISTRYINDEX, SHARED_QUERY) == LUA_TUSERDATA) {
-    query = (graze_query **)lua_touserdata(L, -1);
-    lua_pushboolean(L, false);
-    lua_setfield(L, LUA_REGISTRYINDEX, SHARED_QUERY);
+  graze_query **query = (graze_query **)lua_touserdata(L, lua_upvalueindex(1));
+  if (query) {
+    lua_pushnil(L);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_copy(L, -2, lua_upvalueindex(1));
   } else {
     query = (graze_query **)gz_lua_new_object(L, QUERY, sizeof(graze_query *), 0);
   }
@@ -59,6 +59,7 @@ static graze_query *push_idle_query(lua_State *L) {
 }
 
 static int run_query(lua_State *L) {
+  enum { DETAIL = 1, THREADS = 2, TRACE = 4, PACKED = 8 };
   static const char *const names[] = {"detail", "threads", "trace", "packed", NULL};
   lua_settop(L, 5);
   graze_tree *tree_a = gz_lua_check_tree(L, 1, "tree_a");
@@ -66,11 +67,11 @@ static int run_query(lua_State *L) {
   graze_tree *tree_b = gz_lua_check_tree(L, 3, "tree_b");
   graze_pose pose_b = gz_lua_check_pose(L, 4, "pose_b");
   graze_query_def def = graze_query_def_default();
-  gz_lua_check_options(L, 5, "graze.query", names);
-  def.detail = gz_lua_detail_option(L, 5, def.detail);
-  def.threads = gz_lua_threads_option(L, 5, def.threads);
-  def.trace = gz_lua_boolean_option(L, 5, "trace", false);
-  bool packed = gz_lua_boolean_option(L, 5, "packed", false);
+  uint32_t given = gz_lua_check_options(L, 5, "graze.query", names);
+  def.detail = given & DETAIL ? gz_lua_detail_option(L, 5, def.detail) : def.detail;
+  def.threads = given & THREADS ? gz_lua_threads_option(L, 5, def.threads) : def.threads;
+  def.trace = given & TRACE && gz_lua_boolean_option(L, 5, "trace", false);
+  bool packed = given & PACKED && gz_lua_boolean_option(L, 5, "packed", false);
 
   graze_query *query = push_idle_query(L);
   graze_query_result result;
@@ -84,8 +85,7 @@ static int run_query(lua_State *L) {
   if (def.trace) {
     set_tasks(L, result.tasks, 0, result.task_count > 0);
   }
-  lua_pushvalue(L, -2);
-  lua_setfield(L, LUA_REGISTRYINDEX, SHARED_QUERY);
+  lua_copy(L, -2, lua_upvalueindex(1));
   return 1;
 }
 
@@ -97,6 +97,7 @@ static int release(lua_State *L) {
 void gz_lua_open_query(lua_State *L) {
   static const gz_lua_class class = {.name = QUERY, .release = release};
   gz_lua_define_class(L, &class);
-  lua_pushcfunction(L, run_query);
+  lua_pushnil(L);
+  lua_pushcclosure(L, run_query, 1);
   lua_setfield(L, -2, "query");
 }

@@ -1,6 +1,7 @@
 ---Gives each world its own stream of `math.random`, so that nothing else can disturb a run.
 ---A stream is the state behind Lua's own generator. Swapping that, rather than the function, also
 ---reaches code that has kept `math.random` in a local.
+local check = require "graze.check"
 local system = require "graze.system"
 
 local random = {}
@@ -11,6 +12,9 @@ local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
 -- false if the host has put a generator of its own in Lua's place
 local swappable = type(select(2, getupvalue(draw, 1))) == "userdata"
   and select(2, getupvalue(draw, 1)) == select(2, getupvalue(reseed, 1))
+
+local in_use = check.shared("random")
+in_use.stream = select(2, getupvalue(draw, 1))
 
 ---@param seed integer
 ---@return userdata stream
@@ -27,8 +31,9 @@ end
 ---@param stream userdata
 ---@return userdata
 function random.use(stream)
-  local _, previous = getupvalue(draw, 1)
+  local previous = in_use.stream
   if previous ~= stream and swappable then
+    in_use.stream = stream
     setupvalue(draw, 1, stream)
     setupvalue(reseed, 1, stream)
   end

@@ -1,10 +1,13 @@
 #include "lua/support/class.h"
 
-#include <limits.h>
+#include "lua/support/callback.h"
+
 #include <string.h>
 
 /// A class's members map each name to a method, or to a field's number.
 #define MEMBERS "__members"
+#define LEAST_NOTED_BYTES 1024
+#define LEAST_COLLECTED_BYTES (32u << 20)
 
 static const char *push_member_hint(lua_State *L, int members) {
   if (lua_type(L, 2) != LUA_TSTRING) {
@@ -113,9 +116,17 @@ void *gz_lua_take_handle(lua_State *L, const char *class_name) {
   return taken;
 }
 
+/// Lua's own measure of debt won't do: in generational mode, it never brings a major collection.
 void gz_lua_note_memory(lua_State *L, size_t bytes) {
-  size_t kilobytes = bytes / 1024;
-  if (kilobytes > 0 && lua_gc(L, LUA_GCISRUNNING) == 1) {
-    lua_gc(L, LUA_GCSTEP, kilobytes < INT_MAX ? (int)kilobytes : INT_MAX);
+  if (bytes < LEAST_NOTED_BYTES) {
+    return;
+  }
+  gz_lua_host *host = gz_lua_get_host(L);
+  host->unseen_bytes += bytes;
+  // A collection costs in proportion to Lua's heap, so it waits for several times as much.
+  if (host->unseen_bytes > LEAST_COLLECTED_BYTES && lua_gc(L, LUA_GCISRUNNING) == 1 &&
+      host->unseen_bytes / 4096 > (size_t)lua_gc(L, LUA_GCCOUNT)) {
+    host->unseen_bytes = 0;
+    lua_gc(L, LUA_GCCOLLECT);
   }
 }

@@ -21,6 +21,10 @@ static void follow_body(lua_State *L, int index) {
 }
 
 graze_tree *gz_lua_check_tree(lua_State *L, int index, const char *what) {
+  graze_tree *const *tree = (graze_tree *const *)luaL_testudata(L, index, GZ_LUA_TREE);
+  if (tree && *tree) {
+    return *tree;
+  }
   if (luaL_testudata(L, index, GZ_LUA_MESH)) {
     gz_lua_fail(L, "%s must be a tree, not a mesh (did you mean graze.tree(mesh)?)",
                 what ? what : "self");

@@ -58,7 +58,7 @@ const char *gz_lua_check_string(lua_State *L, int index, const char *what) {
 
 static int find_name(const char *word, const char *const names[]) {
   for (int i = 0; names && names[i]; i++) {
-    if (strcmp(word, names[i]) == 0) {
+    if (word[0] == names[i][0] && strcmp(word, names[i]) == 0) {
       return i;
     }
   }
@@ -143,9 +143,11 @@ graze_vec3 gz_lua_check_scale(lua_State *L, int index, const char *what) {
 graze_pose gz_lua_check_pose(lua_State *L, int index, const char *what) {
   static const char *const names[] = {"position", "rotation", NULL};
   graze_pose pose = graze_pose_identity();
-  gz_lua_check_options(L, index, what, names);
-  pose.position = gz_lua_vec3_option(L, index, "position", pose.position);
-  if (gz_lua_get_option(L, index, "rotation")) {
+  uint32_t given = gz_lua_check_options(L, index, what, names);
+  if (given & 1) {
+    pose.position = gz_lua_vec3_option(L, index, "position", pose.position);
+  }
+  if (given & 2 && gz_lua_get_option(L, index, "rotation")) {
     pose.rotation = gz_lua_check_quat(L, -1, "rotation");
     lua_pop(L, 1);
   }
@@ -162,27 +164,30 @@ _Noreturn static void fail_key(lua_State *L, int key, const char *what, const ch
   gz_lua_fail(L, "%s has no option %s%s", what, given, hint);
 }
 
-static void check_keys(lua_State *L, int index, const char *what, const char *const names[],
+static uint32_t check_keys(lua_State *L, int index, const char *what, const char *const names[],
                        size_t length) {
+  uint32_t given = 0;
   index = lua_absindex(L, index);
   lua_pushnil(L);
   while (lua_next(L, index)) {
     lua_pop(L, 1);
-    bool known = lua_type(L, -1) == LUA_TSTRING
-                     ? find_name(lua_tostring(L, -1), names) >= 0
-                     : lua_isinteger(L, -1) && (size_t)lua_tointeger(L, -1) - 1 < length;
-    if (!known) {
+    int name = lua_type(L, -1) == LUA_TSTRING ? find_name(lua_tostring(L, -1), names) : -1;
+    if (name >= 0) {
+      given |= name < 32 ? UINT32_C(1) << name : 0;
+    } else if (!lua_isinteger(L, -1) || (size_t)lua_tointeger(L, -1) - 1 >= length) {
       fail_key(L, lua_gettop(L), what, names);
     }
   }
+  return given;
 }
 
-void gz_lua_check_options(lua_State *L, int index, const char *what, const char *const names[]) {
-  if (lua_istable(L, index)) {
-    check_keys(L, index, what, names, 0);
-  } else if (!lua_isnoneornil(L, index)) {
+uint32_t gz_lua_check_options(lua_State *L, int index, const char *what,
+                              const char *const names[]) {
+  int type = lua_type(L, index);
+  if (type != LUA_TTABLE && type != LUA_TNIL && type != LUA_TNONE) {
     gz_lua_fail(L, "%s takes a table of options, not %s", what, gz_lua_push_description(L, index));
   }
+  return type == LUA_TTABLE ? check_keys(L, index, what, names, 0) : 0;
 }
 
 size_t gz_lua_check_list(lua_State *L, int index, const char *what, const char *const names[]) {

@@ -125,10 +125,13 @@ end
 
 local function take_step(world, state)
   local log, lists = state.log, state.handlers
-  local event_count = native.step(world, log)
-  local step, step_handlers = log.steps - 1, lists.step
+  local step, event_count = native.step(world, log)
+  log.steps, log.time = step + 1, step / state.rate
+  local step_handlers = lists.step
   local step_handler_count = #step_handlers
-  state.stopped, log.stopped = false, false
+  if state.stopped then
+    state.stopped, log.stopped = false, false
+  end
   if state.waiting[step] then
     schedule.queue(state, step)
   end

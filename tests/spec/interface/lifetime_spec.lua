@@ -162,14 +162,22 @@ describe("memory #unsanitized", function()
       local world, cube = graze.world { rate = 1000, continuous = false }, graze.mesh.box(1, 1, 1)
       world:spawn { mesh = cube }
       world:spawn { mesh = cube, position = { 0.5, 0.5, 0.5 } }
-      world:spawn { mesh = cube, motion = function(t) return { t, 9, 0 } end }
-      world:on("stay", function(event) return event.count end)
-      world:script(function() while true do graze.wait(0.01) end end)
+      world:script(function()
+        while true do
+          local body = world:spawn { mesh = cube, motion = function(t) return { t, 9, 0 } end }
+          local handle = world:on("stay", function(event) return event.count end)
+          graze.wait(1)
+          world:remove(body)
+          handle:cancel()
+          for _ = 1, 100 do graze.wait(0.1) end
+        end
+      end)
       return function() world:run { to = world.time + 100 } end]])
   end)
 
   it("holds steady over meshes and worlds that are dropped without being closed", function()
-    assert.is_true(16384 > growth [[
+    assert.is_true(32768 > growth [[
+      collectgarbage("generational")
       return function()
         for _ = 1, 40 do
           graze.world():spawn { mesh = graze.mesh.sheet(1, 1, { segments = 100 }), solid = false }
