@@ -40,6 +40,17 @@ void gz_free_aligned(void *block);
 
 graze_status gz_array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size);
 
+/// How many items ahead a loop over scattered memory fetches.
+#define GZ_FETCH_AHEAD ((size_t)6)
+
+/// Starts bringing a block into the cache.
+static inline void gz_fetch(const void *block, size_t size) {
+  for (size_t at = 0; at < size; at += GZ_CACHE_LINE) {
+    __builtin_prefetch((const char *)block + at);
+  }
+  __builtin_prefetch((const char *)block + size - 1);
+}
+
 #define GZ_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

@@ -5,7 +5,8 @@
 enum {
   ITEM_COLUMN = 3,
   CELL_COLUMN = 4,
-  INTERRUPT_INTERVAL = 4096
+  INTERRUPT_INTERVAL = 4096,
+  WAITING_PAIRS = 32,
 };
 
 typedef struct columns {
@@ -38,14 +39,43 @@ GZ_INLINE unsigned overlapping_lanes(const columns *all, const gz_entry *entry, 
   return gz_bits(gz_equal_int((gz_i8)objections, gz_splat_int(0)));
 }
 
+/// Pairs whose entries overlap, while their boxes are on the way from memory.
+typedef struct waiting {
+  const graze_bounds *boxes;
+  gz_item_pairs *pairs;
+  size_t count;
+  uint32_t items[WAITING_PAIRS + GZ_LANES][2];
+} waiting;
+
+static graze_status offer_waiting(waiting *queue) {
+  for (size_t i = 0; i < queue->count; i++) {
+    GZ_TRY(gz_offer_pair(queue->pairs, queue->boxes, queue->items[i][0], queue->items[i][1]));
+  }
+  queue->count = 0;
+  return GRAZE_OK;
+}
+
+GZ_INLINE graze_status add_waiting(waiting *queue, uint32_t item, const uint32_t *others,
+                                   unsigned lanes) {
+  GZ_TRY(queue->count < WAITING_PAIRS ? GRAZE_OK : offer_waiting(queue));
+  gz_fetch(&queue->boxes[item], sizeof(graze_bounds));
+  for (; lanes; lanes &= lanes - 1) {
+    uint32_t *pair = queue->items[queue->count++];
+    pair[0] = item;
+    pair[1] = others[__builtin_ctz(lanes)] & GZ_ITEM_MASK;
+    gz_fetch(&queue->boxes[pair[1]], sizeof(graze_bounds));
+  }
+  return GRAZE_OK;
+}
+
 /// Tests `entry` against those from `at` to `end`. The lanes past `end` are in other cells, or are
 /// padding that overlaps nothing.
 GZ_INLINE graze_status scan(const columns *all, const gz_entry *entry, size_t at, size_t end,
-                            const graze_bounds *boxes, gz_item_pairs *pairs) {
+                            waiting *queue) {
   do {
-    for (unsigned lanes = overlapping_lanes(all, entry, at); lanes; lanes &= lanes - 1) {
-      uint32_t other = all->words[ITEM_COLUMN][at + (size_t)__builtin_ctz(lanes)];
-      GZ_TRY(gz_offer_pair(pairs, boxes, entry->item & GZ_ITEM_MASK, other & GZ_ITEM_MASK));
+    unsigned lanes = overlapping_lanes(all, entry, at);
+    if (lanes) {
+      GZ_TRY(add_waiting(queue, entry->item & GZ_ITEM_MASK, all->words[ITEM_COLUMN] + at, lanes));
     }
     at += GZ_LANES;
   } while (at < end);
@@ -58,6 +88,7 @@ graze_status GZ_KERNEL(gz_cells_pairs)(const gz_index *index, const gz_level *le
   const uint32_t *ends = index->buckets.items + level->first_bucket + 1;
   size_t count = level->entry_count;
   int shift = level->bucket_shift;
+  waiting queue = {.boxes = boxes, .pairs = pairs};
   for (size_t i = 0; i < count; i++) {
     if (i % INTERRUPT_INTERVAL == 0) {
       GZ_TRY(gz_check_interrupt());
@@ -65,9 +96,9 @@ graze_status GZ_KERNEL(gz_cells_pairs)(const gz_index *index, const gz_level *le
     gz_entry entry = {{all.words[0][i], all.words[1][i], all.words[2][i]},
                       all.words[ITEM_COLUMN][i],
                       all.words[CELL_COLUMN][i]};
-    GZ_TRY(scan(&all, &entry, i + 1, ends[entry.cell >> shift], boxes, pairs));
+    GZ_TRY(scan(&all, &entry, i + 1, ends[entry.cell >> shift], &queue));
   }
-  return GRAZE_OK;
+  return offer_waiting(&queue);
 }
 
 graze_status GZ_KERNEL(gz_cells_query)(const gz_index *index, const gz_level *level,
@@ -76,5 +107,10 @@ graze_status GZ_KERNEL(gz_cells_query)(const gz_index *index, const gz_level *le
   columns all = columns_of(index, level);
   const uint32_t *bucket =
       index->buckets.items + level->first_bucket + (entry->cell >> level->bucket_shift);
-  return scan(&all, entry, bucket[0], bucket[1], boxes, pairs);
+  waiting queue;
+  queue.boxes = boxes;
+  queue.pairs = pairs;
+  queue.count = 0;
+  GZ_TRY(scan(&all, entry, bucket[0], bucket[1], &queue));
+  return offer_waiting(&queue);
 }

@@ -16,9 +16,10 @@ enum {
 graze_status gz_is_too_deep(const gz_inquiry *inquiry, bool *too_deep) {
   double allowed = inquiry->meeting->verdict.allowed_depth;
   *too_deep = false;
-  return allowed == INFINITY || !gz_deeper_than ? GRAZE_OK
-                             : gz_deeper_than(&inquiry->examiner->scratch, &inquiry->figures[0],
-                                              &inquiry->figures[1], allowed, too_deep);
+  return allowed == INFINITY || !gz_deeper_than
+             ? GRAZE_OK
+             : gz_deeper_than(&inquiry->examiner->scratch, &inquiry->figures[0],
+                              &inquiry->figures[1], allowed, too_deep);
 }
 
 /// The depth allowed at a fraction of the step. A contact that was quiet when the step began
@@ -46,8 +47,9 @@ static graze_status judge_figures(gz_scratch *scratch, const gz_figure figures[2
     GZ_TRY(gz_find_inside(scratch, &figures[0], &figures[1], &inside));
   }
   bool deeper = false;
-  GZ_TRY(inside.found && gz_deeper_than ? gz_deeper_than(scratch, &figures[0], &figures[1], allowed, &deeper)
-                      : GRAZE_OK);
+  GZ_TRY(inside.found && gz_deeper_than
+             ? gz_deeper_than(scratch, &figures[0], &figures[1], allowed, &deeper)
+             : GRAZE_OK);
   *touch = deeper ? GZ_LOUD : inside.found ? GZ_QUIET : GZ_APART;
   return GRAZE_OK;
 }

@@ -93,6 +93,7 @@ static graze_status blame(const gz_body *body, const char *culprit, graze_status
 
 static graze_status evaluate_motions(graze_world *world, int64_t step) {
   for (size_t i = 0; i < world->animated.count; i++) {
+    gz_fetch_record(world, &world->animated, i, GZ_HAS_MOTION);
     gz_body *body = gz_body_at(world, world->animated.items[i]);
     if (body->flags & GZ_HAS_MOTION) {
       body->record->pose_before_step = body->pose;
@@ -168,10 +169,12 @@ graze_status gz_animate(graze_world *world, int64_t step) {
   }
   GZ_TRY(evaluate_motions(world, step));
   for (size_t i = 0; i < world->animated.count; i++) {
+    gz_fetch_record(world, &world->animated, i, GZ_HAS_MOTION);
     apply_motion(world, gz_body_at(world, world->animated.items[i]));
   }
   gz_update_world_poses(world);
   for (size_t i = 0; i < world->animated.count; i++) {
+    gz_fetch_record(world, &world->animated, i, GZ_HAS_MOTION);
     gz_body *body = gz_body_at(world, world->animated.items[i]);
     if (body->flags & GZ_MOVING) {
       chain_links(world, body);

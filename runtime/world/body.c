@@ -166,6 +166,7 @@ static gz_body *admit(graze_world *world, const gz_body *draft) {
   gz_broad_add(world, body);
   gz_note_matches(&world->rules, body);
   gz_mark_changed(world, body);
+  world->has_self_collision |= body->flags & GZ_SELF_COLLISION;
   world->stats.bodies++;
   return body;
 }
@@ -278,6 +279,7 @@ graze_status graze_body_set(graze_world *world, graze_body_id body,
   }
   if (chosen != (found->flags & options)) {
     found->flags = (found->flags & ~options) | chosen;
+    world->has_self_collision |= chosen & GZ_SELF_COLLISION;
     gz_mark_changed(world, found);
   }
   if (changes->refit) {

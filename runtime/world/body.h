@@ -18,6 +18,7 @@ typedef struct gz_shape {
   graze_vec3 center; ///< of its box
   graze_vec3 half;
   double radius; ///< no vertex is farther from the centre
+  double reach;  ///< no corner of its box is farther from the origin
   bool counted;  ///< in trees_built
   size_t users;
   graze_mesh *source;

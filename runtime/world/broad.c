@@ -1,4 +1,5 @@
 #include "tree/flex.h"
+#include "world/boxes.h"
 #include "world/world.h"
 
 enum {
@@ -28,33 +29,12 @@ void gz_broad_add(graze_world *world, gz_body *body) {
   world->broad.boxes.items[body->rank] = gz_bounds_empty();
 }
 
-// The rotation is unit to 2⁻⁴⁹, so this matrix needs no division: each entry is within 2⁻⁴⁷ of
-// the one that world vertices use. The padding covers that, and their own rounding.
-static inline graze_bounds box_at(const graze_pose *pose, graze_vec3 center, graze_vec3 half,
-                                  double radius) {
-  graze_quat q = pose->rotation;
-  double x2 = 2 * q.x, y2 = 2 * q.y, z2 = 2 * q.z;
-  double xx = x2 * q.x, yy = y2 * q.y, zz = z2 * q.z, xy = x2 * q.y, xz = x2 * q.z, yz = y2 * q.z;
-  double wx = x2 * q.w, wy = y2 * q.w, wz = z2 * q.w;
-  graze_vec3 row_x = {1 - yy - zz, xy - wz, xz + wy};
-  graze_vec3 row_y = {xy + wz, 1 - xx - zz, yz - wx};
-  graze_vec3 row_z = {xz - wy, yz + wx, 1 - xx - yy};
-  graze_vec3 middle = gz_add(
-      pose->position, gz_vec(gz_dot(row_x, center), gz_dot(row_y, center), gz_dot(row_z, center)));
-  double padding = 0x1p-44 * (gz_sum_norm(center) + radius + gz_sum_norm(middle)) + 0x1p-1020;
-  graze_vec3 reach = gz_vec(gz_min(gz_dot(gz_abs(row_x), half), radius) + padding,
-                            gz_min(gz_dot(gz_abs(row_y), half), radius) + padding,
-                            gz_min(gz_dot(gz_abs(row_z), half), radius) + padding);
-  return (graze_bounds){gz_sub(middle, reach), gz_add(middle, reach)};
-}
-
 static inline graze_bounds standing_box(const gz_body *body) {
   if (body->flags & GZ_DEFORMS) {
     gz_transform transform = gz_transform_of(*gz_world_pose(body));
     return gz_transform_bounds(&transform, gz_local_bounds(body));
   }
-  const gz_shape *shape = body->shape;
-  return box_at(gz_world_pose(body), shape->center, shape->half, shape->radius);
+  return gz_shape_box(body->shape, gz_world_pose(body));
 }
 
 static graze_status swept_box(const gz_body *body, graze_bounds *box) {
@@ -85,10 +65,6 @@ static inline graze_status update_box(graze_world *world, const gz_body *body) {
   return GRAZE_OK;
 }
 
-static gz_body *body_of_rank(const graze_world *world, uint32_t rank) {
-  return gz_body_at(world, world->ranks.items[rank]);
-}
-
 static graze_status update_boxes(graze_world *world) {
   gz_broad *broad = &world->broad;
   // A box that only shrinks can keep its entries.
@@ -100,6 +76,7 @@ static graze_status update_boxes(graze_world *world) {
   }
   broad->stretched.count = 0;
   for (size_t i = 0; i < world->changed.count; i++) {
+    gz_fetch_record(world, &world->changed, i, GZ_HAS_PARENT | GZ_SWEPT);
     GZ_TRY(update_box(world, gz_body_at(world, world->changed.items[i])));
   }
   return GRAZE_OK;
@@ -109,7 +86,7 @@ static void forget_loose(graze_world *world) {
   gz_broad *broad = &world->broad;
   for (size_t i = 0; i < broad->loose.count; i++) {
     if (world->ranks.items[broad->loose.items[i]] != GZ_NO_SLOT) {
-      body_of_rank(world, broad->loose.items[i])->flags &= ~(uint32_t)GZ_LOOSE;
+      gz_body_of_rank(world, broad->loose.items[i])->flags &= ~(uint32_t)GZ_LOOSE;
     }
   }
   broad->loose.count = broad->wasted = 0;
@@ -178,6 +155,7 @@ static void close_holes(graze_world *world) {
     }
   }
   world->ranks.count = kept;
+  gz_pairs_renumber(world);
 }
 
 void gz_broad_tidy(graze_world *world) {

@@ -20,6 +20,9 @@ static graze_contact *take_block(gz_contact_pool *pool, size_t room) {
     graze_contact *block = pool->unused[size];
     if (block) {
       pool->unused[size] = block->other;
+      if (block->other) {
+        gz_fetch(block->other, sizeof *block + LEAST_ROOM);
+      }
       return block;
     }
   }

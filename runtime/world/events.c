@@ -88,7 +88,7 @@ static graze_status add_events(graze_world *world, const gz_meeting *meeting, si
   if (!pair && gz_is_remembered(meeting)) {
     pair = world->pairs.spare.items[--*unused];
   }
-  if (!meeting->outdated || !(meeting->nearness || (pair && pair->breached.count))) {
+  if (!meeting->outdated || !world->rules.has_clearances) {
     return add_contact_events(world, meeting);
   }
   GZ_TRY(add_near_events(world, meeting));

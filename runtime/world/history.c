@@ -145,6 +145,19 @@ static void drop_parted_pairs(graze_world *world) {
   }
 }
 
+static void fetch_ahead(const gz_narrow *narrow, size_t index) {
+  if (index + 2 * GZ_FETCH_AHEAD < narrow->meetings.count) {
+    const gz_pair *near = narrow->meetings.items[index + GZ_FETCH_AHEAD].before;
+    const gz_pair *far = narrow->meetings.items[index + 2 * GZ_FETCH_AHEAD].before;
+    if (near && near->contact) {
+      gz_fetch(near->contact, sizeof(graze_contact));
+    }
+    if (far) {
+      gz_fetch(far, offsetof(gz_pair, approach));
+    }
+  }
+}
+
 void gz_history_commit(graze_world *world) {
   gz_history *history = &world->history;
   gz_event_list events = history->events;
@@ -154,6 +167,7 @@ void gz_history_commit(graze_world *world) {
   history->staying.count = history->contacts.count = history->approaches.count = 0;
   for (size_t i = 0, breach = 0; i < world->narrow.meetings.count; i++) {
     gz_meeting *meeting = &world->narrow.meetings.items[i];
+    fetch_ahead(&world->narrow, i);
     if (meeting->outdated) {
       update_pair(world, meeting, &breach);
     }
@@ -181,12 +195,9 @@ const graze_event *graze_world_events(const graze_world *world, size_t *count) {
 static void call_rolls(const graze_world *world) {
   gz_history *history = (gz_history *)&world->history;
   uint64_t *keys = history->order.keys.items;
-  size_t count = 0;
-  for (size_t i = 0; i < world->pairs.table.capacity; i++) {
-    const gz_pair *pair = world->pairs.table.slots[i].record;
-    if (pair) {
-      keys[count++] = pair->key;
-    }
+  size_t count = world->pairs.all.count;
+  for (size_t i = 0; i < count; i++) {
+    keys[i] = world->pairs.all.items[i].pair->key;
   }
   gz_sort_keys(keys, history->order.spare.items, count);
   history->contacts.count = history->approaches.count = 0;

@@ -6,6 +6,11 @@
 #include "world/contact.h"
 #include "world/meeting.h"
 
+enum {
+  /// A pair whose smaller body has this many triangles is worth splitting over threads.
+  GZ_LARGE_BODY = 1000,
+};
+
 typedef struct gz_narrow {
   gz_item_pairs keys;            ///< of ranks
   GZ_ARRAY(gz_meeting) meetings; ///< in spawn order
@@ -32,6 +37,11 @@ void gz_narrow_finish(graze_world *world);
 
 /// Builds the body's tree if need be, and counts it.
 graze_status gz_prepare_tree(graze_world *world, gz_body *body);
+
+// arrange.c
+
+/// Lists the meetings of gz_narrow_run, and the trees that they lack.
+graze_status gz_arrange_meetings(graze_world *world, bool every_contact);
 
 // record.c
 

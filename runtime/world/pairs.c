@@ -16,27 +16,31 @@ gz_pair *gz_pairs_find(const gz_pairs *pairs, uint64_t key) {
   return gz_table_find(&pairs->table, hash_of(key), has_key, NULL);
 }
 
+void gz_pairs_fetch(const gz_pairs *pairs, uint64_t key) {
+  __builtin_prefetch(&pairs->table.slots[hash_of(key) & (pairs->table.capacity - 1)]);
+}
+
 static void free_pair(gz_pair *pair) {
-  if (pair) {
-    graze_contact_release(pair->contact);
-    gz_free(pair->breached.items);
-    gz_free(pair);
-  }
+  graze_contact_release(pair->contact);
+  gz_free(pair->breached.items);
+  gz_free(pair);
 }
 
 void gz_pairs_free(gz_pairs *pairs) {
-  for (size_t i = 0; i < pairs->table.capacity; i++) {
-    free_pair(pairs->table.slots[i].record);
+  for (size_t i = 0; i < pairs->all.count; i++) {
+    free_pair(pairs->all.items[i].pair);
   }
   for (size_t i = 0; i < pairs->spare.count; i++) {
     free_pair(pairs->spare.items[i]);
   }
   gz_free(pairs->table.slots);
+  gz_free(pairs->all.items);
   gz_free((void *)pairs->spare.items);
 }
 
 graze_status gz_pairs_reserve(gz_pairs *pairs, size_t count) {
   GZ_TRY(gz_table_reserve(&pairs->table, count));
+  GZ_TRY(GZ_RESERVE(&pairs->all, pairs->all.count + count));
   GZ_TRY(GZ_RESERVE(&pairs->spare, pairs->table.count + count));
   while (pairs->spare.count < count) {
     gz_pair *made = gz_alloc_zeroed(1, sizeof *made);
@@ -82,6 +86,8 @@ gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {
   if (b != a) {
     join_list(pair, 1, b);
   }
+  pair->place = (uint32_t)pairs->all.count++;
+  pairs->all.items[pair->place] = (gz_listed_pair){gz_pair_key(a->rank, b->rank), pair};
   gz_table_insert(&pairs->table, hash_of(pair->key), pair);
   return pair;
 }
@@ -92,6 +98,17 @@ void gz_pairs_remove(graze_world *world, gz_pair *pair) {
   if (pair->slots[1] != pair->slots[0]) {
     leave_list(pair, 1, gz_body_at(world, pair->slots[1]));
   }
+  pairs->all.items[pair->place] = pairs->all.items[--pairs->all.count];
+  pairs->all.items[pair->place].pair->place = pair->place;
   gz_table_remove(&pairs->table, hash_of(pair->key), pair);
   pairs->spare.items[pairs->spare.count++] = pair;
+}
+
+void gz_pairs_renumber(graze_world *world) {
+  for (size_t i = 0; i < world->pairs.all.count; i++) {
+    gz_listed_pair *listed = &world->pairs.all.items[i];
+    const uint32_t *slots = listed->pair->slots;
+    listed->ranks =
+        gz_pair_key(gz_body_at(world, slots[0])->rank, gz_body_at(world, slots[1])->rank);
+  }
 }

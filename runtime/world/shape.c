@@ -16,6 +16,7 @@ static void measure(gz_shape *shape) {
   shape->center = gz_bounds_center(mesh->bounds);
   shape->half =
       gz_vec_max(gz_sub(mesh->bounds.max, shape->center), gz_sub(shape->center, mesh->bounds.min));
+  shape->reach = gz_sum_norm(shape->center) + gz_sum_norm(shape->half);
   double farthest = 0;
   for (uint32_t i = 0; i < mesh->vertex_count; i++) {
     graze_vec3 arm = gz_sub(mesh->vertices[i], shape->center);

@@ -31,6 +31,7 @@ struct graze_world {
   gz_slot_list removed;  ///< those that events may still name, oldest first
   gz_slot_list vacant;
   bool animated_outdated;
+  bool has_self_collision; ///< some body has had it
 
   gz_rules rules;
   bool rules_changed; ///< since the last step
@@ -54,6 +55,11 @@ static inline gz_body *gz_body_at(const graze_world *world, uint32_t slot) {
 
 static inline uint32_t gz_slot_of(const graze_world *world, const gz_body *body) {
   return (uint32_t)(body - world->bodies.items);
+}
+
+/// The rank must be some body's.
+static inline gz_body *gz_body_of_rank(const graze_world *world, size_t rank) {
+  return gz_body_at(world, world->ranks.items[rank]);
 }
 
 /// NULL unless a body that has not been removed has this rank.
@@ -101,12 +107,31 @@ static inline graze_status gz_check_idle(const graze_world *world) {
   return GRAZE_OK;
 }
 
+/// For a loop over a list: fetches the motion and world pose of a body further on, if it has any of
+/// `flags`.
+static inline void gz_fetch_record(const graze_world *world, const gz_slot_list *list, size_t index,
+                                   uint32_t flags) {
+  if (index + GZ_FETCH_AHEAD < list->count) {
+    const gz_body *body = gz_body_at(world, list->items[index + GZ_FETCH_AHEAD]);
+    if (body->flags & flags) {
+      gz_fetch(body->record, offsetof(gz_body_record, selectors));
+    }
+  }
+}
+
 /// Has the next step test the body's pairs again.
 static inline void gz_mark_changed(graze_world *world, gz_body *body) {
   if (!(body->flags & GZ_CHANGED)) {
     body->flags |= GZ_CHANGED;
     world->changed.items[world->changed.count++] = gz_slot_of(world, body);
   }
+}
+
+static inline void gz_count_tree(graze_world *world, const gz_body *body) {
+  bool *counted =
+      body->flags & GZ_DEFORMS ? &body->record->deforming->counted : &body->shape->counted;
+  world->stats.trees_built += !*counted;
+  *counted = true;
 }
 
 /// Adds the time since `clock` to a stage's, and moves the clock on.
