@@ -13,6 +13,11 @@
 /// The most pairs of bodies whose boxes overlap in one step, or of ids in a graze_grid.
 #define GRAZE_MAX_BODY_PAIRS 10000000u
 
+/// The most intersecting triangle pairs that one step lists, over all of its contacts.
+#define GRAZE_MAX_STEP_TRIANGLE_PAIRS 100000000u
+/// The most moving parents above a swept body. A run of still ones between them counts as one more.
+#define GRAZE_MAX_MOVING_PARENTS 1000u
+
 typedef struct graze_world graze_world;
 
 typedef struct graze_world_def {

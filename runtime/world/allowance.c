@@ -3,9 +3,6 @@
 #include "query/inside.h"
 #include "world/world.h"
 
-#pragma weak gz_deeper_than
-#pragma weak gz_depth_ceiling
-
 enum {
   /// How often to look again, where a pair is apart midway between its first and last touch.
   MOST_MIDDLES = 15,
@@ -16,10 +13,9 @@ enum {
 graze_status gz_is_too_deep(const gz_inquiry *inquiry, bool *too_deep) {
   double allowed = inquiry->meeting->verdict.allowed_depth;
   *too_deep = false;
-  return allowed == INFINITY || !gz_deeper_than
-             ? GRAZE_OK
-             : gz_deeper_than(&inquiry->examiner->scratch, &inquiry->figures[0],
-                              &inquiry->figures[1], allowed, too_deep);
+  return allowed == INFINITY ? GRAZE_OK
+                             : gz_deeper_than(&inquiry->examiner->scratch, &inquiry->figures[0],
+                                              &inquiry->figures[1], allowed, too_deep);
 }
 
 /// The depth allowed at a fraction of the step. A contact that was quiet when the step began
@@ -47,9 +43,8 @@ static graze_status judge_figures(gz_scratch *scratch, const gz_figure figures[2
     GZ_TRY(gz_find_inside(scratch, &figures[0], &figures[1], &inside));
   }
   bool deeper = false;
-  GZ_TRY(inside.found && gz_deeper_than
-             ? gz_deeper_than(scratch, &figures[0], &figures[1], allowed, &deeper)
-             : GRAZE_OK);
+  GZ_TRY(inside.found ? gz_deeper_than(scratch, &figures[0], &figures[1], allowed, &deeper)
+                      : GRAZE_OK);
   *touch = deeper ? GZ_LOUD : inside.found ? GZ_QUIET : GZ_APART;
   return GRAZE_OK;
 }
@@ -115,7 +110,7 @@ graze_status gz_was_loud_between(const gz_inquiry *inquiry, bool *loud) {
 
 graze_status gz_vet_allowance(graze_world *world, const gz_body *a, const gz_body *b,
                               double depth) {
-  if (!gz_depth_ceiling || !(depth > 0 && depth < INFINITY)) {
+  if (!(depth > 0 && depth < INFINITY)) {
     return GRAZE_OK;
   }
   gz_figure first = gz_body_figure(a), second = gz_body_figure(b);

@@ -146,12 +146,12 @@ static void continue_chain(gz_body *body, const gz_body *parent) {
 
 /// Joins up the links at and below the highest moving body of a chain. What is above it stands
 /// still, so one link with the parent's world pose does for all of that.
-static void chain_links(graze_world *world, gz_body *top) {
+static graze_status chain_links(graze_world *world, gz_body *top) {
   gz_link *base = NULL;
   if (top->flags & GZ_HAS_PARENT) {
     gz_body *parent = gz_body_at(world, top->record->parent);
     if (parent->flags & GZ_TRAVELING) {
-      return;
+      return GRAZE_OK;
     }
     base = &parent->record->link;
     hold_link(base, gz_world_pose(parent));
@@ -160,7 +160,14 @@ static void chain_links(graze_world *world, gz_body *top) {
   hang_link(&top->record->link, base);
   for (gz_body *each = top; (each = gz_next_below(world, top, each, false));) {
     continue_chain(each, gz_body_at(world, each->record->parent));
+    if (each->record->link.depth > GRAZE_MAX_MOVING_PARENTS) {
+      return graze_fail(GRAZE_ERROR_LIMIT,
+                        "'%s' has more moving parents than the limit of %u, which is for sweeps; "
+                        "set continuous to false",
+                        each->record->name, GRAZE_MAX_MOVING_PARENTS);
+    }
   }
+  return GRAZE_OK;
 }
 
 graze_status gz_animate(graze_world *world, int64_t step) {
@@ -177,7 +184,7 @@ graze_status gz_animate(graze_world *world, int64_t step) {
     gz_fetch_record(world, &world->animated, i, GZ_HAS_MOTION);
     gz_body *body = gz_body_at(world, world->animated.items[i]);
     if (body->flags & GZ_MOVING) {
-      chain_links(world, body);
+      GZ_TRY(chain_links(world, body));
     }
   }
   return GRAZE_OK;

@@ -1,4 +1,3 @@
-#include "tree/flex.h"
 #include "world/boxes.h"
 #include "world/world.h"
 
@@ -41,7 +40,7 @@ static graze_status swept_box(const gz_body *body, graze_bounds *box) {
   gz_mover mover = gz_body_mover(body);
   graze_bounds local = gz_local_bounds(body);
   if (mover.flexing) {
-    local = gz_bounds_merge(local, gz_tree_flex(mover.placed.tree).start_bounds);
+    local = gz_bounds_merge(local, gz_start_bounds(body));
   }
   return gz_path_bounds(mover.link, &mover.placed.transform, local, box);
 }

@@ -87,6 +87,16 @@ static void fetch_ahead(const gz_narrow *narrow, size_t index) {
   }
 }
 
+static graze_status check_hit_total(size_t total) {
+  if (total > GRAZE_MAX_STEP_TRIANGLE_PAIRS) {
+    return graze_fail(GRAZE_ERROR_LIMIT,
+                      "the contacts have more than %u intersecting triangle pairs in all, which is "
+                      "the limit; detail \"any\" does not list them",
+                      GRAZE_MAX_STEP_TRIANGLE_PAIRS);
+  }
+  return GRAZE_OK;
+}
+
 static graze_status examine_batch(void *context, size_t batch, int worker) {
   const agenda *work = context;
   gz_narrow *narrow = &work->world->narrow;
@@ -97,6 +107,7 @@ static graze_status examine_batch(void *context, size_t batch, int worker) {
     fetch_ahead(narrow, i);
     if (meeting->tested && !(work->skips_large && meeting->large)) {
       GZ_TRY(gz_examine(work->world, &narrow->examiners[worker], meeting));
+      GZ_TRY(check_hit_total(narrow->walkers[worker].hits.count));
     }
   }
   return GRAZE_OK;
@@ -139,6 +150,11 @@ static graze_status examine_meetings(graze_world *world) {
 }
 
 static graze_status record_contacts(graze_world *world) {
+  size_t total = 0;
+  for (int i = 0; i < world->def.threads; i++) {
+    total += world->narrow.walkers[i].hits.count;
+  }
+  GZ_TRY(check_hit_total(total));
   for (size_t i = 0; i < world->narrow.meetings.count; i++) {
     gz_meeting *meeting = &world->narrow.meetings.items[i];
     fetch_ahead(&world->narrow, i);

@@ -6,8 +6,6 @@
 #include "query/ray.h"
 #include "world/world.h"
 
-#pragma weak gz_depth
-
 /// Starts a meeting in spawn order. `reversed` says that that is not the order of the arguments.
 static graze_status arrange(graze_world *world, graze_body_id a, graze_body_id b,
                             gz_meeting *meeting, bool *reversed) {
@@ -110,9 +108,6 @@ graze_status graze_body_depth(graze_world *world, graze_body_id a, graze_body_id
   gz_figure figures[2];
   bool reversed;
   GZ_TRY(find_figures(world, a, b, "a depth", figures, &reversed));
-  if (!gz_depth) {
-    return graze_fail(GRAZE_ERROR_ARGUMENT, "this build has no depth query");
-  }
   return gz_depth(&world->narrow.examiners->scratch, &figures[0], &figures[1], depth);
 }
 

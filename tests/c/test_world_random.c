@@ -5,18 +5,12 @@
 #include "support/rational.h"
 #include "support/worlds.h"
 
-static void fill(rng *random, uint8_t *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++) {
-    bytes[i] = (uint8_t)rng_next(random);
-  }
-}
-
 TEST(random_calls_give_the_events_of_brute_force) {
   rng random = rng_seeded();
   uint64_t events[GRAZE_EVENT_CLEAR + 1] = {0};
   for (int round = 0; round < 24; round++) {
     uint8_t bytes[1500];
-    fill(&random, bytes, sizeof bytes);
+    rng_fill(&random, bytes, sizeof bytes);
     play_result result = play_calls(bytes, sizeof bytes, (play_options){1, .audited = true});
     for (int type = 0; type <= GRAZE_EVENT_CLEAR; type++) {
       events[type] += result.events[type];
@@ -33,7 +27,7 @@ TEST(threads_and_cell_sizes_change_no_bit) {
                                  {.threads = 5, .cell_size = 100}};
   for (int round = 0; round < 8; round++) {
     uint8_t bytes[2000];
-    fill(&random, bytes, sizeof bytes);
+    rng_fill(&random, bytes, sizeof bytes);
     uint64_t expected = play_calls(bytes, sizeof bytes, (play_options){.threads = 1}).digest;
     assert_int_equal(play_calls(bytes, sizeof bytes, others[round % 2]).digest, expected);
   }
@@ -118,8 +112,7 @@ enum {
 
 /// Fast boxes on swinging arms; the same for the same generator.
 static graze_world *fliers(rng random, double rate, bool continuous) {
-  graze_world *world;
-  assert_ok(graze_world_create(&(graze_world_def){rate, .continuous = continuous}, &world));
+  graze_world *world = world_with(rate, 0, continuous);
   graze_body_id last = {0};
   for (int i = 0; i < FLIERS; i++) {
     graze_body_def def = graze_body_def_default();
@@ -179,9 +172,8 @@ TEST(one_large_pair_is_split_over_threads_with_the_same_pairs) {
   const graze_triangle_pair *pairs[2];
   size_t counts[2];
   for (int i = 0; i < 2; i++) {
-    graze_world *world;
+    graze_world *world = world_with(1, 1 + 2 * i, true);
     graze_mesh *torus;
-    assert_ok(graze_world_create(&(graze_world_def){1, .threads = 1 + 2 * i}, &world));
     assert_ok(graze_mesh_torus(1, 0.4, 100, 0, &torus));
     spawn_mesh(world, "a", graze_mesh_retain(torus));
     move_body(world, spawn_mesh(world, "b", torus), gz_vec(0.01, 0.02, 0.03));

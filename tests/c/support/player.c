@@ -143,6 +143,38 @@ static graze_status set_properties(player *p) {
   return status;
 }
 
+static graze_status set_vertex(player *p) {
+  graze_body_id body = pick_body(p);
+  uint32_t id = pick(p, 12);
+  graze_vec3 position = pick_point(p, 1);
+  graze_status status;
+  PLAY(p, status, graze_body_set_vertices(p->world, body, &position, &id, 1))
+  return status;
+}
+
+static graze_status set_deformer(player *p) {
+  graze_body_id body = pick_body(p);
+  unsigned style = pick(p, 8);
+  graze_deformer_def def =
+      graze_deformer_def_default(style & 1 ? GRAZE_DEFORM_WAVE : GRAZE_DEFORM_DENT);
+  graze_deformation *numbers = &def.deformation;
+  numbers->origin = pick_point(p, 1);
+  numbers->direction = gz_vec(0, 0, 1);
+  numbers->axis = gz_vec(1, 0, 0);
+  numbers->amplitude = numbers->depth = 0.2;
+  numbers->wavelength = numbers->radius = numbers->period = 1.5;
+  graze_deformer *deformer = NULL;
+  graze_status status;
+  PLAY(p, status, graze_deformer_create(&def, &deformer))
+  if (deformer) {
+    PLAY(p, status,
+         style < 4 ? graze_body_add_deformer(p->world, body, deformer)
+                   : graze_body_set_deformers(p->world, body, &deformer, style < 6))
+  }
+  graze_deformer_release(deformer);
+  return status;
+}
+
 static graze_status add_rule(player *p) {
   static const double depths[] = {0, 0.03, 0.1, INFINITY};
   if (p->rule_count == PLAYER_RULES) {
@@ -230,16 +262,17 @@ static void make_meshes(player *p) {
 
 play_result play_calls(const uint8_t *bytes, size_t size, play_options options) {
   static graze_status (*const calls[])(player *) = {
-      spawn,      spawn,       spawn,          spawn,    spawn,        step,       step,
-      step,       step,        step,           jump,     jump,         set_motion, query,
-      set_parent, remove_body, set_properties, add_rule, list_contacts};
+      spawn,      spawn,       spawn,          spawn,      spawn,        step,       step,
+      step,       step,        step,           jump,       jump,         set_motion, query,
+      set_parent, remove_body, set_properties, set_vertex, set_deformer, add_rule,   list_contacts};
   player p = {.bytes = bytes, .left = size, .options = options};
   unsigned style = pick(&p, 8);
-  p.def = (graze_world_def){.rate = 4,
-                            .threads = options.threads,
-                            .cell_size = options.cell_size,
-                            .detail = style < 6 ? GRAZE_DETAIL_ALL : GRAZE_DETAIL_ANY,
-                            .continuous = style & 1};
+  p.def = graze_world_def_default();
+  p.def.rate = 4;
+  p.def.threads = options.threads;
+  p.def.cell_size = options.cell_size;
+  p.def.detail = style < 6 ? GRAZE_DETAIL_ALL : GRAZE_DETAIL_ANY;
+  p.def.continuous = style & 1;
   PLAY_OK(&p, graze_world_create(&p.def, &p.world));
   make_meshes(&p);
   while (p.left > 0) {

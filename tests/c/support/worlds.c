@@ -2,14 +2,24 @@
 
 #include <stdio.h>
 
-graze_world *world_new(bool continuous) {
+graze_world *world_with(double rate, int threads, bool continuous) {
   graze_world_def def = graze_world_def_default();
-  def.rate = 1;
-  def.threads = 1;
+  def.rate = rate;
+  def.threads = threads;
   def.continuous = continuous;
   graze_world *world;
   assert_ok(graze_world_create(&def, &world));
   return world;
+}
+
+graze_world *world_new(bool continuous) {
+  return world_with(1, 1, continuous);
+}
+
+void rng_fill(rng *random, uint8_t *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    bytes[i] = (uint8_t)rng_next(random);
+  }
 }
 
 graze_mesh *mesh_between(graze_vec3 low, graze_vec3 high) {

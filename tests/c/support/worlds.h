@@ -5,8 +5,11 @@
 #include "graze/graze.h"
 #include "support/check.h"
 
+graze_world *world_with(double rate, int threads, bool continuous);
 /// One step a second, on one thread.
 graze_world *world_new(bool continuous);
+
+void rng_fill(rng *random, uint8_t *bytes, size_t size);
 
 /// A 12-triangle box with these very corners.
 graze_mesh *mesh_between(graze_vec3 low, graze_vec3 high);
