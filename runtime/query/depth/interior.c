@@ -71,7 +71,7 @@ graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count,
 /// Where a peak that matters may be, in the solid's frame.
 static graze_bounds region_of(const gz_sounding *s) {
   const gz_placed *solid = &s->solid->placed;
-  graze_bounds region = gz_bounds_grow(gz_tight_bounds(solid->tree), -gz_sounding_level(s));
+  graze_bounds region = gz_bounds_grow(gz_tight_bounds(solid->tree), -gz_max(s->floor, s->depth) - s->noise);
   if (s->other) {
     const gz_placed *other = &s->other->placed;
     gz_transform relative = gz_transform_of(
