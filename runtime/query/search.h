@@ -41,7 +41,7 @@ typedef struct gz_search {
   gz_pair_batch batch;
   gz_finalist finalists[GZ_FINALISTS];
   size_t finalist_count;
-  GZ_ARRAY(gz_lead) leads;
+  GZ_ARRAY(gz_lead) leads; ///< a heap
 
   gz_walker *walker;
   const gz_placed *a, *b; ///< a has the larger unit

@@ -188,7 +188,7 @@ GZ_INLINE void batch_pairs(gz_pair_batch *batch, const tested *t, int lane, cons
   batch->count += count;
 }
 
-GZ_INLINE void test_leaves(gz_search *search, const tested *t, int lane, bool touching) {
+static void test_leaves(gz_search *search, const tested *t, int lane, bool touching) {
   leaf_pair leaves;
   unpack_leaves(search, t, lane, &leaves);
   unsigned lanes[2] = {gz_first_lanes((size_t)t->a.count[lane]),
@@ -210,16 +210,25 @@ GZ_INLINE void test_leaves(gz_search *search, const tested *t, int lane, bool to
   }
 }
 
-/// Lists the chosen lanes from the highest bound to the lowest.
-GZ_INLINE unsigned rank_lanes(gz_f8 bounds, unsigned lanes, int by_rank[GZ_LANES]) {
-  for (unsigned rest = lanes; rest; rest &= rest - 1) {
-    int lane = __builtin_ctz(rest);
-    gz_f8 own = gz_splat(bounds[lane]);
-    unsigned earlier = (1u << lane) - 1;
-    unsigned before = gz_bits(gz_less(own, bounds)) | (earlier & ~gz_bits(gz_less(bounds, own)));
-    by_rank[gz_count_lanes(lanes & before)] = lane;
+// The leads are a binary heap, with the lowest bound first.
+
+GZ_INLINE void lift_lead(gz_lead *heap, size_t at, gz_lead lead) {
+  for (; at > 0 && lead.bound < heap[(at - 1) / 2].bound; at = (at - 1) / 2) {
+    heap[at] = heap[(at - 1) / 2];
   }
-  return gz_count_lanes(lanes);
+  heap[at] = lead;
+}
+
+// The hole sinks to the bottom first, which takes no branch that depends on the data.
+GZ_INLINE void drop_first_lead(gz_search *search) {
+  gz_lead *heap = search->leads.items;
+  size_t count = --search->leads.count, hole = 0;
+  for (size_t child = 1; child < count; child = 2 * hole + 1) {
+    child += heap[child + 1].bound < heap[child].bound;
+    heap[hole] = heap[child];
+    hole = child;
+  }
+  lift_lead(heap, hole, heap[count]);
 }
 
 GZ_INLINE void run_round(gz_search *search, const uint32_t *nodes_a, const uint32_t *nodes_b,
@@ -237,34 +246,29 @@ GZ_INLINE void run_round(gz_search *search, const uint32_t *nodes_a, const uint3
   gz_i8 next_b = gz_select_int(split_b, t.b.first, gz_load_int(nodes_b));
   unsigned inner = gz_bits(inner_a | inner_b);
 
-  int by_rank[GZ_LANES];
-  for (unsigned rank = rank_lanes(t.bound, lanes & ~inner, by_rank); rank-- > 0;) {
-    if (t.bound[by_rank[rank]] <= search->cutoff) {
-      test_leaves(search, &t, by_rank[rank], touching);
-    }
-  }
-  unsigned count = rank_lanes(t.bound, lanes & inner, by_rank);
-  gz_lead *top = &search->leads.items[search->leads.count];
-  for (unsigned rank = 0; rank < count; rank++) {
-    int lane = by_rank[rank];
-    top[rank] = (gz_lead){t.bound[lane], (uint32_t)split[lane], (uint32_t)next_a[lane],
-                          (uint32_t)next_b[lane]};
+  for (unsigned rest = lanes & inner; rest; rest &= rest - 1) {
+    int lane = __builtin_ctz(rest);
     __builtin_prefetch(&search->a->tree->nodes[next_a[lane]]);
     __builtin_prefetch(&search->b->tree->nodes[next_b[lane]]);
+    lift_lead(search->leads.items, search->leads.count++,
+              (gz_lead){t.bound[lane], (uint32_t)split[lane], (uint32_t)next_a[lane],
+                        (uint32_t)next_b[lane]});
   }
-  search->leads.count += count;
+  for (unsigned rest = lanes & ~inner; rest; rest &= rest - 1) {
+    int lane = __builtin_ctz(rest);
+    if (t.bound[lane] <= search->cutoff) {
+      test_leaves(search, &t, lane, touching);
+    }
+  }
 }
 
-/// Fills the lanes with the subtasks of the top leads, and gives their number.
+/// Fills the lanes with the subtasks of the best leads, and gives their number.
 GZ_INLINE unsigned take_leads(gz_search *search, uint32_t *nodes_a, uint32_t *nodes_b) {
   unsigned count = 0;
-  for (; search->leads.count > 0; search->leads.count--) {
-    gz_lead lead = search->leads.items[search->leads.count - 1];
+  for (; search->leads.count > 0; drop_first_lead(search)) {
+    gz_lead lead = search->leads.items[0];
     unsigned subtasks = lead.split == 3 ? 4 : lead.split ? 2 : 1;
-    if (lead.bound > search->cutoff) {
-      continue;
-    }
-    if (count + subtasks > GZ_LANES) {
+    if (lead.bound > search->cutoff || count + subtasks > GZ_LANES) {
       break;
     }
     gz_i4 a = (int32_t)lead.next_a + (gz_i4){0, (int32_t)(lead.split & 1), 1, 0};
