@@ -91,9 +91,11 @@ function diff.excerpt(difference, most)
   local lines = {}
   lines[1] = from > 1 and ("  (%s before)"):format(text.count(from - 1, "equal event")) or nil
   for i = from, to do
-    lines[#lines + 1] = difference.lines[i].sign .. " " .. diff.event_text(difference.lines[i].event)
+    local line = difference.lines[i]
+    lines[#lines + 1] = line.sign .. " " .. diff.event_text(line.event)
   end
-  lines[#lines + 1] = to < #difference.lines and ("  (%d more)"):format(#difference.lines - to) or nil
+  local rest = #difference.lines - to
+  lines[#lines + 1] = rest > 0 and ("  (%d more)"):format(rest) or nil
   return lines
 end
 
@@ -113,7 +115,8 @@ local function add_changes(changes, what, old, new, with_values)
     if before == nil or after == nil then
       change = before == nil and "is new" or "is gone"
     elseif params.to_text(before) ~= params.to_text(after) then
-      change = "changed" .. (with_values and (" from %s to %s"):format(shown(before), shown(after)) or "")
+      change = with_values and ("changed from %s to %s"):format(shown(before), shown(after))
+        or "changed"
     end
     changes[#changes + 1] = change and text.printable(("the %s %s %s"):format(what, name, change))
   end

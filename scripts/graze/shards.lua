@@ -136,7 +136,8 @@ function shards.load_all(names)
     if results.command ~= first.command or results.plan ~= first.plan then
       flags.refuse("%s and %s are from different suites or sweeps", names[1], name)
     elseif count ~= first.shard.count then
-      flags.refuse("%s is one of %d shards, but %s one of %d", names[1], first.shard.count, name, count)
+      flags.refuse("%s is one of %d shards, but %s one of %d", names[1], first.shard.count, name,
+        count)
     elseif by_index[index] then
       flags.refuse("%s and %s are both shard %d/%d", sources[index], name, index, count)
     end

@@ -86,7 +86,8 @@ describe("the assertions", function()
   describe("collides", function()
     it("holds for a pair that met, in either order, by any selector", function()
       holds('expected "cart" and "right" not to collide,\n'
-        .. "but they collided at 1.8 s (impact at 1.75 s), until 2.3 s", "collides", log, "cart", "right")
+        .. "but they collided at 1.8 s (impact at 1.75 s), until 2.3 s", "collides", log, "cart",
+          "right")
       holds("not to collide", "collides", log, "right", world:body("cart"))
       holds('3 times: "left" and "cart" at 0.6 s', "collides", log, "#post", { "c*" })
     end)
@@ -99,10 +100,12 @@ describe("the assertions", function()
 
     it("takes `at` to within a step", function()
       for _, at in ipairs { 1.7, 1.8, 1.9 } do
-        holds("not to collide at " .. at .. " s (within a step)", "collides", log, "cart", "right", { at = at })
+        holds("not to collide at " .. at .. " s (within a step)", "collides", log, "cart", "right",
+          { at = at })
       end
       for _, at in ipairs { 1.6, 2 } do
-        fails("(within a step),\nbut they collided at 1.8 s", "collides", log, "cart", "right", { at = at })
+        fails("(within a step),\nbut they collided at 1.8 s", "collides", log, "cart", "right",
+          { at = at })
       end
       holds("at 2.5 s", "collides", log, "cart", "left", { at = 2.5 })
     end)
@@ -116,10 +119,12 @@ describe("the assertions", function()
 
     it("counts enters with `times`", function()
       holds("not to collide exactly 2 times", "collides", log, "cart", "left", { times = 2 })
-      fails("exactly 1 time,\nbut they collided 2 times: at 0.6 s", "collides", log, "cart", "left", { times = 1 })
+      fails("exactly 1 time,\nbut they collided 2 times: at 0.6 s", "collides", log, "cart", "left",
+        { times = 1 })
       fails("exactly 3 times", "collides", log, "cart", "left", { times = 3 })
       holds("exactly 0 times", "collides", log, "cart", "far", { times = 0 })
-      holds("exactly 1 time, between 1 s and 4 s", "collides", log, "cart", "left", { times = 1, from = 1 })
+      holds("exactly 1 time, between 1 s and 4 s", "collides", log, "cart", "left",
+        { times = 1, from = 1 })
       holds("exactly 2 times, at 2.5 s", "collides", log, "cart", "left", { times = 2, at = 2.5 })
       fails("exactly 2 times, at 1.5 s", "collides", log, "cart", "left", { times = 2, at = 1.5 })
     end)
@@ -137,7 +142,8 @@ describe("the assertions", function()
       raises("to = 4.1 " .. outside, "collides", log, "cart", "left", { to = 4.1 })
       raises("from = -1 " .. outside, "collides", log, "cart", "left", { from = -1 })
       raises("at = 5 " .. outside, "collides", log, "cart", "left", { at = 5 })
-      raises("at + within is outside the run", "collides", log, "cart", "far", { at = 3, within = 2 })
+      raises("at + within is outside the run", "collides", log, "cart", "far",
+        { at = 3, within = 2 })
     end)
 
     it("can't decide what happened between steps that it didn't see", function()
@@ -150,7 +156,8 @@ describe("the assertions", function()
     it("can't rule out a contact in a group if one of its pairs was ignored", function()
       local partial = ignoring("cart", "left")
       holds("not to collide", "collides", partial, "cart", "#post")
-      raises('the pair "cart" and "left" was ignored', "collides", partial, "cart", "#post", { to = 1 })
+      raises('the pair "cart" and "left" was ignored', "collides", partial, "cart", "#post",
+        { to = 1 })
       raises("was ignored", "collides", partial, "cart", "#post", { times = 1 })
       fails("to collide between", "collides", partial, "**", "**", { to = 1 })
     end)
@@ -180,13 +187,14 @@ describe("the assertions", function()
 
   describe("no_collisions", function()
     it("holds when every enter is excepted", function()
-      holds('expected some collision other than of "#post" and "cart",\nbut there was none in the 4 s',
+      holds('expected some collision other than of "#post" and "cart",\nbut there was none',
         "no_collisions", log, { except = { { "#post", "cart" } } })
       holds("expected some collision,", "no_collisions", ignoring("cart", "#post"))
     end)
 
     it("fails with the others, and when they came", function()
-      fails('expected no collisions,\nbut there were 3: "left" and "cart" at 0.6 s', "no_collisions", log)
+      fails('expected no collisions,\nbut there were 3: "left" and "cart" at 0.6 s',
+        "no_collisions", log)
       fails('but there was 1: "right" and "cart" at 1.8 s (impact at 1.75 s)',
         "no_collisions", log, { except = { { "cart", "left" } } })
     end)
@@ -201,19 +209,22 @@ describe("the assertions", function()
 
   describe("keeps_clear", function()
     it("holds up to the closest approach itself", function()
-      holds('expected "cart" and "shelf" not to stay at least 0.25 apart,\nbut the closest approach was 0.25',
+      holds('expected "cart" and "shelf" not to stay at least 0.25 apart,\n'
+        .. "but the closest approach was 0.25",
         "keeps_clear", log, "cart", "shelf", 0.25)
       holds("but they never came within 0.5", "keeps_clear", log, "far", "cart", 0.5)
     end)
 
     it("fails with the distance and the time", function()
-      fails('to stay at least 0.3 apart,\nbut the closest approach was 0.25, of "cart" and "shelf" at ',
+      fails('to stay at least 0.3 apart,\n'
+        .. 'but the closest approach was 0.25, of "cart" and "shelf" at ',
         "keeps_clear", log, "cart", { "shelf", "far" }, 0.3)
       fails("the closest approach was 0,", "keeps_clear", log, "cart", "left", 0.01)
     end)
 
-    it("can't decide without a rule that reaches the distance, for every pair, all along", function()
-      raises('no clearance rule watches "cart" and "right" to 0.1', "keeps_clear", log, "cart", "#post", 0.1)
+    it("can't decide unless a rule reaches the distance, for every pair, all along", function()
+      raises('no clearance rule watches "cart" and "right" to 0.1', "keeps_clear", log, "cart",
+        "#post", 0.1)
       raises("to 0.6 throughout the run (only to 0.5)", "keeps_clear", log, "cart", "far", 0.6)
       local late = yard(function(w)
         w:at(3.9, function() watch(w) end)
@@ -233,7 +244,8 @@ describe("the assertions", function()
         "collides_in_order", log, { { "cart", "left" }, { "right", "cart" } })
       fails('in this order,\nbut "cart" and "left" met too early\n  1. "cart" and "right": 1.8 s',
         "collides_in_order", log, { { "cart", "right" }, { "cart", "left" } })
-      fails('but "cart" and "far" never met', "collides_in_order", log, { { "cart", "left" }, { "cart", "far" } })
+      fails('but "cart" and "far" never met', "collides_in_order", log,
+        { { "cart", "left" }, { "cart", "far" } })
     end)
 
     local function with_twin(x, options)
@@ -250,7 +262,8 @@ describe("the assertions", function()
 
     it("can't order contacts that came together", function()
       raises("at the same moment", "collides_in_order", with_twin(4.5), order)
-      raises("at the same moment", "collides_in_order", with_twin(4.45, { continuous = false }), order)
+      raises("at the same moment", "collides_in_order", with_twin(4.45, { continuous = false }),
+        order)
     end)
 
     it("refuses an empty order", function()
@@ -270,7 +283,8 @@ describe("the assertions", function()
       end)
 
       it("an ignored pair", function()
-        raises('the pair "cart" and "left" was ignored', name, ignoring("cart", "left"), arguments("cart", "left"))
+        raises('the pair "cart" and "left" was ignored', name, ignoring("cart", "left"),
+          arguments("cart", "left"))
       end)
 
       it("a body against itself, a bare frame, or two that never shared a step", function()
@@ -290,7 +304,9 @@ describe("the assertions", function()
     end)
   end
 
-  for _, name in ipairs { "collides", "no_collisions", "keeps_clear", "collides_in_order", "matches_golden" } do
+  for _, name in ipairs {
+    "collides", "no_collisions", "keeps_clear", "collides_in_order", "matches_golden",
+  } do
     it(name .. " can't decide a log of no steps, or what is no log", function()
       raises("the world took no steps", name, graze.world {}.log)
       raises("must be a log (did you mean world:run()?)", name, world)

@@ -4,7 +4,9 @@ local suites = require "support.suites"
 
 local expect, contains = suites.expect, suites.contains
 
-local LANDS = 'it("lands", function() assert.matches_golden(drop(tonumber(os.getenv("SPEED")))) end)\n'
+local LANDS = [[
+  it("lands", function() assert.matches_golden(drop(tonumber(os.getenv("SPEED")))) end)
+]]
 local GOLDEN = "goldens/a.lands.jsonl"
 
 local function recorded(contents)
@@ -20,7 +22,8 @@ end
 describe("a golden", function()
   it("fails while it is missing, and only --update writes it", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = LANDS }
-    contains(expect(1, folder, "graze test"), "to match the golden " .. GOLDEN .. ",\n   but it is missing",
+    contains(expect(1, folder, "graze test"),
+      "to match the golden " .. GOLDEN .. ",\n   but it is missing",
       "graze test a_spec.lua --update")
     assert.is_nil(files.kind(folder:file("goldens")))
     contains(expect(0, folder, "graze test --update"), "Wrote 1 golden:\n  " .. GOLDEN)
@@ -33,7 +36,8 @@ describe("a golden", function()
     local before = folder:read(GOLDEN)
     contains(expect(1, folder, "SPEED=4 graze test"),
       "but they differ, first at 0.5 s (1 event missing, 1 extra)",
-      "+ 0.5 s       step 5     enter  floor, crate\n     - 2 s         step 20    enter  floor, crate",
+      "+ 0.5 s       step 5     enter  floor, crate\n"
+        .. "     - 2 s         step 20    enter  floor, crate",
       "the parameter speed changed from 1 to 4", "the actual log is in graze-actual/a.lands.jsonl",
       "see it with: graze run drop.lua --set speed=4 --view --at 0.5\n")
     assert.equal(before, folder:read(GOLDEN))
@@ -79,7 +83,8 @@ describe("a golden", function()
 
   it("is named after its spec, so that no two names become one", function()
     local folder <close> = recorded { ["a_spec.lua"] = [[
-      for speed, name in ipairs { "x > 1", "x < 1", "X > 1", "../../up", "落下", ("long "):rep(99) } do
+      local names = { "x > 1", "x < 1", "X > 1", "../../up", "落下", ("long "):rep(99) }
+      for speed, name in ipairs(names) do
         it(name, function() assert.matches_golden(drop(speed)) end)
       end
       describe("the crate", function()
@@ -94,7 +99,8 @@ describe("a golden", function()
     local folder <close> = suites.folder {
       ["a_spec.lua"] = 'it("a", function() assert.matches_golden(drop(), "../drop") end)',
     }
-    contains(expect(1, folder, "graze test --update"), "a_spec.lua:1: a golden's name must be a file name")
+    contains(expect(1, folder, "graze test --update"),
+      "a_spec.lua:1: a golden's name must be a file name")
   end)
 
   it("that two specs claim fails both, in any worker, and is not written", function()
@@ -104,13 +110,14 @@ describe("a golden", function()
       ["c_spec.lua"] = LANDS .. LANDS,
     }
     contains(expect(1, folder, "graze test --update --jobs 2"), "0 passed, 4 failed",
-      ': "a" (a_spec.lua:1) and "b" (b_spec.lua:1)', "two specs claim the golden goldens/c.lands.jsonl")
+      ': "a" (a_spec.lua:1) and "b" (b_spec.lua:1)',
+        "two specs claim the golden goldens/c.lands.jsonl")
     assert.same({}, stored(folder))
   end)
 
   it("is not updated to a log that changes within the run", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = [[
-      it("a", function() assert.matches_golden(drop(1), "a") assert.matches_golden(drop(2), "a") end)
+      it("a", function() for speed = 1, 2 do assert.matches_golden(drop(speed), "a") end end)
       it("b", function()
         local again = os.remove("mark") or not io.open("mark", "w")
         assert.matches_golden(drop(again and 1 or 2))
@@ -127,8 +134,10 @@ describe("a golden", function()
       it("missing", function() assert.is_not.matches_golden(drop(1), "nothing") end)]])
     expect(1, folder, "graze test --update --junit j.xml")
     local statuses, messages = suites.cases(folder:read("j.xml"))
-    assert.same({ lands = "passed", differs = "passed", same = "failure", missing = "error" }, statuses)
-    contains(messages.same, "expected the log not to match the golden " .. GOLDEN .. ",\nbut it does")
+    assert.same({ lands = "passed", differs = "passed", same = "failure", missing = "error" },
+      statuses)
+    contains(messages.same,
+      "expected the log not to match the golden " .. GOLDEN .. ",\nbut it does")
     contains(messages.missing, "cannot decide this: there is no golden goldens/nothing.jsonl")
     assert.same({ "a.lands.jsonl" }, stored(folder))
   end)
@@ -139,7 +148,7 @@ describe("a golden", function()
     folder:write("gone/goldens/older.jsonl", "")
     contains(expect(0, folder, "graze test --update"),
       "Orphan goldens, which no spec uses:\n  goldens/old.jsonl\n  gone/goldens/older.jsonl\n\n")
-    for _, part in ipairs { "--filter lands", "--shard 1/2", "a_spec.lua", "-- --exclude-tags=x" } do
+    for _, part in ipairs { "--filter lands", "--shard 1/2", "a_spec.lua", "-- --filter-out=x" } do
       assert.not_matches("old", (expect(0, folder, "graze test " .. part):gsub("[Gg]old", "")))
     end
     assert.equal("", folder:read("goldens/old.jsonl"))
@@ -178,7 +187,8 @@ describe("a golden", function()
 
     for signal, status in pairs { INT = 130, KILL = 137 } do
       it("SIG" .. signal, function()
-        local spec = ('it("x", function() os.execute("kill -%s $RUNNER") while true do end end)'):format(signal)
+        local spec = ('it("x", function() os.execute("kill -%s $RUNNER; sleep 60") end)')
+          :format(signal)
         survives(status, spec, "env --default-signal sh -c 'RUNNER=$$ exec graze test --update'")
       end)
     end
@@ -187,14 +197,16 @@ end)
 
 describe("plain busted", function()
   it("has the assertions and the goldens of graze test, in every file", function()
-    local collides = 'it("hits", function() assert.collides(drop(), "crate", "floor", { at = 2 }) end)'
+    local collides = 'it("hits", function() assert.collides(drop(), "crate", "floor") end)'
     local folder <close> = recorded { ["a_spec.lua"] = LANDS .. collides, ["b_spec.lua"] = LANDS }
     local busted = suites.PLAIN_BUSTED
     contains(expect(0, folder, busted .. " --repeat=2 ."), "3 successes / 0 failures / 0 errors")
     contains(expect(1, folder, "SPEED=4 " .. busted .. " ."), "1 success / 2 failures / 0 errors",
       "goldens/b.lands.jsonl", "graze run drop.lua --set speed=4 --view --at 0.5")
-    folder:write("b_spec.lua", suites.HEADER .. 'it("b", function() assert.matches_golden(drop(), "a.lands") end)')
-    contains(expect(1, folder, busted .. " ."), 'two specs claim the golden ' .. GOLDEN .. ': "lands" and "b"')
+    folder:write("b_spec.lua",
+      suites.HEADER .. 'it("b", function() assert.matches_golden(drop(), "a.lands") end)')
+    contains(expect(1, folder, busted .. " ."),
+      'two specs claim the golden ' .. GOLDEN .. ': "lands" and "b"')
   end)
 end)
 
@@ -203,7 +215,8 @@ describe("graze diff", function()
 
   lazy_setup(function()
     folder = suites.folder()
-    folder:write("swapped.lua", (suites.DROP:gsub('(world:spawn { name = "floor".-\n)(.*)(world:on)', "%2%1%3")))
+    folder:write("swapped.lua",
+      (suites.DROP:gsub('(world:spawn { name = "floor".-\n)(.*)(world:on)', "%2%1%3")))
     expect(0, folder, "graze run drop.lua --log a && graze run drop.lua --set speed=4 --log b && "
       .. "graze run drop.lua --set speed=1.01 --log c && graze run swapped.lua --log d")
   end)
@@ -214,7 +227,8 @@ describe("graze diff", function()
 
   it("shows the first divergence and what changed, with status 1", function()
     assert.equal("The logs differ, first at 0.5 s (1 event missing, 1 extra).\n--- a\n+++ b\n"
-      .. "+ 0.5 s       step 5     enter  floor, crate\n- 2 s         step 20    enter  floor, crate\n"
+      .. "+ 0.5 s       step 5     enter  floor, crate\n"
+      .. "- 2 s         step 20    enter  floor, crate\n"
       .. "The parameter speed changed from 1 to 4.\n", expect(1, folder, "graze diff a b"))
   end)
 
@@ -228,7 +242,8 @@ describe("graze diff", function()
   it("gives context in a long log", function()
     folder:write("bounce.lua", [[
       local graze = require "graze"
-      local world, cube = graze.world { rate = 1, duration = 99, continuous = false }, graze.mesh.box(1, 1, 1)
+      local world = graze.world { rate = 1, duration = 99, continuous = false }
+      local cube = graze.mesh.box(1, 1, 1)
       local skipped = graze.param("skipped", -1)
       world:spawn { name = "a", mesh = cube }
       world:spawn { name = "b", mesh = cube,
@@ -236,7 +251,8 @@ describe("graze diff", function()
       return world]])
     expect(0, folder, "graze run bounce.lua --log e && graze run bounce.lua --set skipped=50 --log f")
     local output = expect(1, folder, "graze diff e f")
-    contains(output, "(2 events missing, 0 extra)", "(47 equal events before)\n  47 s", "\n- 50 s", "(30 more)")
+    contains(output, "(2 events missing, 0 extra)", "(47 equal events before)\n  47 s", "\n- 50 s",
+      "(30 more)")
     contains(expect(1, folder, "graze diff e f --all"), "\n  99 s")
   end)
 

@@ -37,7 +37,8 @@ describe("the shards of a suite", function()
   it("run each of 400 specs exactly once, in equal parts, and merge", function()
     local folder <close> = generated()
     for index = 1, 4 do
-      local line = ("graze test --shard %d/4 --jobs %d --results r/%d.json"):format(index, index, index)
+      local line = ("graze test --shard %d/4 --jobs %d --results r/%d.json"):format(index, index,
+        index)
       contains(expect(0, folder, line), "100 passed, 0 failed")
     end
     assert_each_ran_once(folder)
@@ -53,8 +54,8 @@ describe("the shards of a suite", function()
 
   it("run under the manual's recipe for GNU parallel #unsanitized", function()
     local folder <close> = generated()
-    local recipe
-    for _, block in ipairs(examples.blocks(assert(files.read(shell.source .. "/docs/testing.md")))) do
+    local page, recipe = assert(files.read(shell.source .. "/docs/testing.md")), nil
+    for _, block in ipairs(examples.blocks(page)) do
       recipe = recipe or block.text:match("^%$ (parallel .-\n)%$ graze merge")
     end
     expect(0, folder, "export PARALLEL_HOME=$PWD; ln -s . suite; " .. recipe)
@@ -66,18 +67,22 @@ describe("the shards of a suite", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = [[
       describe("story #serial", function()
         local count = 0
-        for i = 1, 30 do it("step " .. i, function() count = count + 1 assert.equal(i, count) end) end
+        for i = 1, 30 do
+          it("step " .. i, function() count = count + 1 assert.equal(i, count) end)
+        end
       end)]] }
     contains(expect(0, folder, "graze test --shard 1/2 --jobs 2"), "30 passed")
     contains(expect(0, folder, "graze test --shard 2/2"), "0 passed, 0 failed")
   end)
 
-  it("run once a spec that exists only after a setup, and report once a file that is broken", function()
+  it("run a spec that exists only after a setup, and report a broken file, once each", function()
     local folder <close> = suites.folder { ["b_spec.lua"] = "it(", ["a_spec.lua"] = [[
       local cases = {}
       setup(function() cases = { "late" } end)
       it("x", function() end) it("y", function() end) it("z", function() end)
-      describe("made", function() for _, case in ipairs(cases) do it(case, function() end) end end)]] }
+      describe("made", function()
+        for _, case in ipairs(cases) do it(case, function() end) end
+      end)]] }
     folder:run("for i in 1 2 3 4; do graze test --shard $i/4 --results $i.json; done")
     contains(expect(1, folder, "graze merge ?.json"), "4 passed, 1 failed in")
   end)
@@ -86,12 +91,14 @@ describe("the shards of a suite", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = [[
       local again = io.open("loaded") or not io.open("loaded", "w")
       it("a", function() end) it(again and "c" or "b", function() end)]] }
-    contains(expect(1, folder, "graze test --shard 2/2"), "a spec's name must be the same every time")
+    contains(expect(1, folder, "graze test --shard 2/2"),
+      "a spec's name must be the same every time")
   end)
 
   it("show, once merged, a golden that two of them claim, and the orphans", function()
     local spec = 'it("a", function() assert.matches_golden(drop(), "one") end)'
-    local folder <close> = suites.folder { ["a_spec.lua"] = spec, ["b_spec.lua"] = spec, ["goldens/old.jsonl"] = "" }
+    local folder <close> = suites.folder { ["a_spec.lua"] = spec, ["b_spec.lua"] = spec }
+    folder:write("goldens/old.jsonl", "")
     expect(0, folder, "for i in 1 2; do graze test --update --shard $i/2 --results $i.json || exit; done")
     contains(expect(1, folder, "graze merge 1.json 2.json --report r"),
       "two specs claim the golden goldens/one.jsonl", "goldens/old.jsonl")
@@ -110,7 +117,8 @@ describe("graze merge", function()
       echo 'it("b", function() end)' >b_spec.lua; graze test --shard 3/3 --results changed]])
     for names, message in pairs {
       ["1 3"] = "missing shard 2/3", ["2"] = "missing shards 1/3, 3/3",
-      ["1 2 2 3"] = "2 and 2 are both shard 2/3", ["1 half"] = "1 is one of 3 shards, but half one of 2",
+      ["1 2 2 3"] = "2 and 2 are both shard 2/3",
+      ["1 half"] = "1 is one of 3 shards, but half one of 2",
       ["1 2 cut"] = "cut is cut off or damaged", ["1 2 changed"] = "from different suites",
       ["1 2 sweep"] = "from different suites", ["1 2 drop.lua"] = "not a file that --results wrote",
       ["1 2 none"] = "cannot read none", ["1 2 3 --csv x"] = "--csv is not for",

@@ -22,7 +22,8 @@ return world
 
 local function boundaries(output)
   local found = {}
-  for first, a, b, rest in output:gmatch("boundary: (%a+) at %a+=(%S+), %a+ at %a+=(%S+) ?([^\n]*)") do
+  local pattern = "boundary: (%a+) at %a+=(%S+), %a+ at %a+=(%S+) ?([^\n]*)"
+  for first, a, b, rest in output:gmatch(pattern) do
     found[#found + 1] = { first = first, tonumber(a), tonumber(b), rest = rest }
   end
   return found
@@ -79,7 +80,8 @@ speed  height  collides  first at  pair          enters
 
   it("bisects to the closed form, up or down a range", function()
     for _, range in ipairs { "0.1:1:0.3", "1:0.1:-0.3" } do
-      local found = boundaries(expect(0, folder, "graze sweep drop.lua --bisect --set height=1.7 --set speed=" .. range))
+      local found = boundaries(expect(0, folder,
+        "graze sweep drop.lua --bisect --set height=1.7 --set speed=" .. range))
       assert.equal(1, #found)
       assert_brackets(1.7 / 4, 0.3e-4, found[1])
     end
@@ -89,7 +91,8 @@ speed  height  collides  first at  pair          enters
     local found = boundaries(expect(0, folder, "graze sweep gate.lua --between cart gate --bisect "
       .. "--tolerance 0.01 --set y=-2.1:2.1:2.1 --set speed=0.3:2.3:2"))
     assert.equal(3, #found)
-    assert.same({ "clear", "clear", "collides" }, { found[1].first, found[2].first, found[3].first })
+    assert.same({ "clear", "clear", "collides" },
+      { found[1].first, found[2].first, found[3].first })
     assert.same({ "(speed=2.3)", "(y=0)" }, { found[1].rest, found[2].rest })
     for i, value in ipairs { -1, 1, 1 } do
       assert_brackets(value, 0.01, found[i])
@@ -97,30 +100,37 @@ speed  height  collides  first at  pair          enters
   end)
 
   it("keeps whole numbers whole with --tolerance 1", function()
-    contains(expect(0, folder, "graze sweep drop.lua --set height=1:100:99 --set speed=9.3 --bisect --tolerance 1"),
+    contains(expect(0, folder,
+      "graze sweep drop.lua --set height=1:100:99 --set speed=9.3 --bisect --tolerance 1"),
       "boundary: collides at height=37, clear at height=38")
   end)
 
   it("gives the same table, CSV and plot from any jobs, and from merged shards", function()
-    local sweep = "graze sweep drop.lua --set speed=0.2:0.8:0.3 --set height=1:3:1 --bisect --tolerance 0.1"
+    local sweep = "graze sweep drop.lua --set speed=0.2:0.8:0.3 --set height=1:3:1 "
+      .. "--bisect --tolerance 0.1"
     local whole = expect(0, folder, sweep .. " --jobs 1 --csv a.csv --svg a.svg")
-    expect(0, folder, "for i in 1 2 3 4; do " .. sweep .. " --jobs 3 --shard $i/4 --results r/$i || exit; done")
+    expect(0, folder, "for i in 1 2 3 4; do " .. sweep
+      .. " --jobs 3 --shard $i/4 --results r/$i || exit; done")
     assert.equal(whole, expect(0, folder, "graze merge r/* --csv b.csv --svg b.svg"))
     expect(0, folder, "cmp a.csv b.csv && cmp a.svg b.svg")
-    contains(xml.text(xml.parse(folder:read("a.svg"))), "speed=0.5, height=2: 1 of 1 collide", "boundary")
+    contains(xml.text(xml.parse(folder:read("a.svg"))), "speed=0.5, height=2: 1 of 1 collide",
+      "boundary")
     contains(expect(2, folder, "graze merge r/1 r/2 r/4"), "missing shard 3/4")
   end)
 
   it("keeps text as text in CSV and SVG", function()
-    local line = [[graze sweep gate.lua --set speed=4 --set 'gate==a"<b>,g' --between cart '*' --svg c.svg --csv -]]
-    assert.equal("speed,gate,collides,first_time,first_a,first_b,enter_count,closest_distance,row_kind,run_error\n"
+    local line = [[graze sweep gate.lua --set speed=4 --set 'gate==a"<b>,g' ]]
+      .. "--between cart '*' --svg c.svg --csv -"
+    assert.equal("speed,gate,collides,first_time,first_a,first_b,enter_count,"
+      .. "closest_distance,row_kind,run_error\n"
       .. [[4,"'=a""<b>",true,0.25,cart,"'=a""<b>",1,,grid,]] .. "\n4,g,true,0.25,cart,g,1,,grid,\n",
       (expect(0, folder, line):gsub("0%.2[45][09]+%d*", "0.25")))
     contains(xml.text(xml.parse(folder:read("c.svg"))), '=a"<b>')
   end)
 
   it("never counts a run that failed as clear #unsanitized", function()
-    local output = expect(2, folder, "graze sweep gate.lua --set y=6:10:1 --between cart gate --timeout 1")
+    local output = expect(2, folder,
+      "graze sweep gate.lua --set y=6:10:1 --between cart gate --timeout 1")
     contains(output, "6   no\n7   error\n8   error\n9   error\n10  no\n", "3 runs failed",
       "with y=7: gate.lua:4: no sevens", "with y=8: called os.exit(0)", "with y=9: timed out")
   end)

@@ -14,7 +14,10 @@ end
 
 local function load(name)
   local loaded, log = pcall(require("graze.log").load, name)
-  return loaded and log or flags.refuse("%s", log)
+  if not loaded then
+    flags.refuse("%s", log)
+  end
+  return log
 end
 
 local function compare_exactly(old, new, names)

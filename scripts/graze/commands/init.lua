@@ -80,7 +80,8 @@ local function run(_, operands)
   create(folder, "drop.lua", SCENE)
   create(folder, "drop_spec.lua", SPEC)
   if files.kind(path.join(folder, ".luarc.json")) then
-    io.stdout:write("Kept .luarc.json: for completion, add ", library, " to its workspace.library\n")
+    io.stdout:write("Kept .luarc.json: for completion, add ", library,
+      " to its workspace.library\n")
   else
     create(folder, ".luarc.json", EDITOR_SETTINGS:format(library))
   end

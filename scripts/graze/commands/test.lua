@@ -49,7 +49,7 @@ local function run(options, operands)
   output.prepare(options)
   local settings = host.configure(options.passed, operands)
   local files, folders = discover.specs(settings)
-  ---@type graze.RunDef
+  ---@type graze.test.RunDef
   local def = {
     settings = settings, files = files, filter = options.filter, update = options.update,
     jobs = options.jobs or system.cpu_count(), timeout = options.timeout or DEFAULT_TIMEOUT,

@@ -2,7 +2,7 @@
 local flags = require "graze.flags"
 local system = require "graze.system"
 
----@class graze.Axis
+---@class graze.sweep.Axis
 ---@field name string
 ---@field values string[] as `graze run --set` takes them
 ---@field step number? of a range, which alone can be bisected
@@ -21,7 +21,8 @@ end
 local function range_values(setting, words, from, to, step)
   local count = (to + 0.0 - from) / step + SLACK
   if step == 0 or count < 0 then
-    flags.refuse("--set %s: a step of %s never gets from %s to %s", setting, words[3], words[1], words[2])
+    flags.refuse("--set %s: a step of %s never gets from %s to %s", setting, words[3], words[1],
+      words[2])
   elseif count >= MOST_POINTS then
     flags.refuse("--set %s has more than a million values", setting)
   end
@@ -56,7 +57,8 @@ local function new_axis(name, text)
   local from, to, step = flags.to_number(words[1] or ""), flags.to_number(words[2] or ""),
     flags.to_number(words[3] or "")
   if from and to and step then
-    return { name = name, values = range_values(setting, words, from, to, step), step = math.abs(step) }
+    local values = range_values(setting, words, from, to, step)
+    return { name = name, values = values, step = math.abs(step) }
   elseif flags.to_number(text:match("^(.-):") or "") then
     flags.refuse("--set %s: a range is FROM:TO:STEP, three numbers", setting)
   end
@@ -64,7 +66,7 @@ local function new_axis(name, text)
 end
 
 ---@param assignments { name: string, value: string }[]
----@return graze.Axis[]
+---@return graze.sweep.Axis[]
 function grid.axes(assignments)
   local axes, seen = {}, {}
   for i, assignment in ipairs(assignments) do
@@ -82,7 +84,7 @@ function grid.axes(assignments)
   return axes
 end
 
----@param axes graze.Axis[]
+---@param axes graze.sweep.Axis[]
 ---@param first integer? counts only the axes from this one on
 ---@return integer
 function grid.size(axes, first)
@@ -94,7 +96,7 @@ function grid.size(axes, first)
 end
 
 ---Which of an axis's values a point has. Points count from 1, and the last axis changes fastest.
----@param axes graze.Axis[]
+---@param axes graze.sweep.Axis[]
 ---@param point integer
 ---@param axis integer
 ---@return integer
@@ -102,7 +104,7 @@ function grid.place(axes, point, axis)
   return (point - 1) // grid.size(axes, axis + 1) % #axes[axis].values + 1
 end
 
----@param axes graze.Axis[]
+---@param axes graze.sweep.Axis[]
 ---@param point integer
 ---@return string[] values one for each axis
 function grid.values(axes, point)
@@ -114,7 +116,7 @@ function grid.values(axes, point)
 end
 
 ---The next point along a range, or nil at its end and for an axis that is no range.
----@param axes graze.Axis[]
+---@param axes graze.sweep.Axis[]
 ---@param point integer
 ---@param axis integer
 ---@return integer?

@@ -122,10 +122,10 @@ function output.finish(results, options)
   if options.svg then
     shards.write(options.svg, require("graze.sweep.svg")(results))
   end
-  local csv = options.csv and require("graze.sweep.csv")(results)
+  local csv = options.csv and require("graze.sweep.csv")(results) or {}
   if options.csv == "-" then
     io.stdout:write(table.concat(csv))
-  elseif csv then
+  elseif options.csv then
     shards.write(options.csv, csv)
   end
   if options.csv ~= "-" and (#failed == 0 or #failed < #results.samples) then

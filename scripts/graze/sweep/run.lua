@@ -9,7 +9,7 @@ local system = require "graze.system"
 local workers = require "graze.workers"
 
 ---One run.
----@class graze.Sample
+---@class graze.sweep.Sample
 ---@field values string[] one for each axis
 ---@field problem string? why it has no answer
 ---@field collides boolean?
@@ -21,14 +21,14 @@ local workers = require "graze.workers"
 ---@field duration number?
 
 ---Two runs that differ in one value, of which one collides.
----@class graze.Boundary
+---@class graze.sweep.Boundary
 ---@field axis integer
----@field ends graze.Sample[]
----@field failed graze.Sample? the run between them that had no answer
+---@field ends graze.sweep.Sample[]
+---@field failed graze.sweep.Sample? the run between them that had no answer
 
 ---@class graze.SweepDef
 ---@field scene string
----@field axes graze.Axis[]
+---@field axes graze.sweep.Axis[]
 ---@field between string[]?
 ---@field bisect boolean?
 ---@field tolerance number?
@@ -39,11 +39,11 @@ local workers = require "graze.workers"
 
 ---@class graze.SweepResults : graze.ShardResults
 ---@field scene string
----@field axes graze.Axis[]
+---@field axes graze.sweep.Axis[]
 ---@field between string[]?
 ---@field bisect boolean?
----@field samples graze.Sample[]
----@field boundaries graze.Boundary[]
+---@field samples graze.sweep.Sample[]
+---@field boundaries graze.sweep.Boundary[]
 
 local run = {}
 
@@ -66,7 +66,8 @@ local function measure(def, values)
   end
   return {
     collides = first ~= nil, enters = #enters, closest = log:closest(a, b), duration = log.time,
-    time = first and (first.impact_time or first.time), a = first and first.a, b = first and first.b,
+    time = first and (first.impact_time or first.time), a = first and first.a,
+    b = first and first.b,
   }
 end
 
@@ -140,7 +141,7 @@ end
 ---The values of the next run, or nil once the ends are close enough.
 local function next_values(def, boundary)
   local axis, values = boundary.axis, boundary.ends[1].values
-  local a, b = tonumber(values[axis]), tonumber(boundary.ends[2].values[axis])
+  local a, b = values[axis] + 0.0, boundary.ends[2].values[axis] + 0.0
   local tolerance = def.tolerance or def.axes[axis].step * DEFAULT_TOLERANCE
   local middle = math.abs(a - b) > tolerance * (1 + 1e-9) and grid.between(a, b)
   if middle and not boundary.failed then

@@ -44,7 +44,8 @@ local function line_plot(results, x)
   for _, sample in ipairs(results.samples) do
     local series = sample.problem and failed or sample.collides and hits or clear
     local title = ("%s=%s"):format(x.label, sample.values[x.index])
-    table.insert(series.points, { x.at(sample), sample.time or sample.duration or 0, title = title })
+    local time = sample.time or sample.duration or 0
+    table.insert(series.points, { x.at(sample), time, title = title })
   end
   for i, boundary in ipairs(results.boundaries) do
     local value = x.at(boundary.ends[boundary.ends[1].collides and 1 or 2])
@@ -71,8 +72,10 @@ local function map_plot(results, x, y)
     cell.title = ("%s=%s, %s=%s: %d of %d collide"):format(x.label, sample.values[x.index], y.label,
       sample.values[y.index], cell.hits, cell.runs)
   end
-  local hits, clear = points_series("collides", "square", ORANGE), points_series("clear", "ring", BLUE)
-  local some, failed = points_series("some collide", "triangle", AMBER), points_series("error", "diamond", PINK)
+  local hits = points_series("collides", "square", ORANGE)
+  local some = points_series("some collide", "triangle", AMBER)
+  local clear = points_series("clear", "ring", BLUE)
+  local failed = points_series("error", "diamond", PINK)
   local edges = points_series("boundary", "circle", INK)
   for _, cell in ipairs(order) do
     local series = cell.hits == 0 and clear or cell.hits == cell.runs and hits or some

@@ -4,11 +4,11 @@ local golden = require "graze.testing.golden"
 local path = require "graze.path"
 local results = require "graze.testing.results"
 
----@class graze.Claim
+---@class graze.test.Claim
 ---@field path string the golden, as messages show it
 ---@field borrowed boolean? by a negated assertion, which may share another spec's golden
 ---@field text string? what --update is to write
----@field owner graze.Result?
+---@field owner graze.test.Result?
 
 local claims = {}
 
@@ -78,7 +78,7 @@ end
 ---@param outcome graze.TestResults
 function claims.settle(outcome)
   for _, group in ipairs(groups_of(outcome)) do
-    local problem = conflict_in(group)
+    local problem = conflict_in(group) ---@type string|false|nil
     if not problem and group[1].text then
       problem = write(group[1])
       outcome.written[#outcome.written + 1] = not problem and group[1].path or nil
@@ -105,7 +105,8 @@ function claims.orphans(outcome)
   for _, result in ipairs(outcome.results) do
     if result.status ~= "passed" then
       local store = path.join(path.folder(result.file), "goldens")
-      unfinished[store], used[store .. "/" .. golden.name_for(result.file, result.name)] = true, true
+      unfinished[store] = true
+      used[store .. "/" .. golden.name_for(result.file, result.name)] = true
     end
   end
   for _, file in ipairs(outcome.stored) do

@@ -134,8 +134,9 @@ end
 local function account(log, a, b, spans)
   if #spans == 0 then
     local distance, time = log:closest(a, b)
-    local closest = distance and ("; they came within %s at %s"):format(text.number(distance), seconds(time))
-    return ("they never collided in the %s of the run%s"):format(seconds(log.time), closest or ""), time
+    local never = ("they never collided in the %s of the run"):format(seconds(log.time))
+    return distance and ("%s; they came within %s at %s"):format(never, text.number(distance),
+      seconds(time)) or never, time
   end
   local phrases, plain = {}, #log:select(a) == 1 and #log:select(b) == 1
   for i, span in ipairs(spans) do
@@ -159,7 +160,7 @@ end
 ---@param a graze.Selector
 ---@param b graze.Selector
 ---@param options { at: number?, within: number?, times: integer?, from: number?, to: number? }?
----@return graze.Verdict
+---@return graze.test.Verdict
 return function(log, a, b, options)
   local require_all = judge.require_tested(log, a, b)
   local wanted, spans = read_options(log, options), log:spans(a, b)

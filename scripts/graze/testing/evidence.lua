@@ -7,7 +7,7 @@ local text = require "graze.text"
 local time = require "graze.time"
 
 ---What an assertion found.
----@class graze.Verdict
+---@class graze.test.Verdict
 ---@field holds boolean
 ---@field expected string follows "expected" or "expected not"
 ---@field negated string? replaces it in the negated form
@@ -19,12 +19,12 @@ local time = require "graze.time"
 ---@field golden graze.Log? what the log was compared with
 ---@field diff string[]?
 
----@class graze.TimelineRow
+---@class graze.test.TimelineRow
 ---@field label string
 ---@field spans { kind: "contact"|"near", from: number, to: number }[]
----@field golden graze.TimelineRow?
+---@field golden graze.test.TimelineRow?
 
----@class graze.Evidence
+---@class graze.test.Evidence
 ---@field message string? the failure that it belongs to
 ---@field scene string[]? the arguments of `graze run` that repeat the run
 ---@field command string?
@@ -32,7 +32,7 @@ local time = require "graze.time"
 ---@field time number?
 ---@field window number[]?
 ---@field duration number
----@field rows graze.TimelineRow[]
+---@field rows graze.test.TimelineRow[]
 ---@field pairs integer how many had events
 ---@field events string[] those around `time`
 ---@field diff string[]?
@@ -138,15 +138,16 @@ local function events_around(log, seconds)
   while log.events[middle] and log.events[middle].time < seconds do
     middle = middle + 1
   end
-  for i = math.max(middle - EVENTS_EACH_SIDE, 1), math.min(middle + EVENTS_EACH_SIDE, #log.events) do
+  local last = math.min(middle + EVENTS_EACH_SIDE, #log.events)
+  for i = math.max(middle - EVENTS_EACH_SIDE, 1), last do
     lines[#lines + 1] = diff.event_text(log.events[i])
   end
   return lines
 end
 
 ---@param log graze.Log
----@param verdict graze.Verdict|{}
----@return graze.Evidence
+---@param verdict graze.test.Verdict|{}
+---@return graze.test.Evidence
 function evidence.gather(log, verdict)
   local moment = verdict.time or log.time
   local rows, pairs = timeline(log, verdict)

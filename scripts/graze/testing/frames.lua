@@ -5,7 +5,9 @@ local traceback = require "graze.traceback"
 local frames = {}
 
 local FOREIGN_PLACES = { check.package_source:sub(2) }
-for module, file in pairs { ["busted.core"] = "core.lua", ["luassert.assert"] = "assert.lua", mediator = "" } do
+for module, file in pairs {
+  ["busted.core"] = "core.lua", ["luassert.assert"] = "assert.lua", mediator = "",
+} do
   local found = package.searchpath(module, package.path)
   FOREIGN_PLACES[#FOREIGN_PLACES + 1] = found and found:sub(1, #found - #file)
 end

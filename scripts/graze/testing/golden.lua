@@ -2,6 +2,7 @@
 local check = require "graze.check"
 local diff = require "graze.diff"
 local files = require "graze.files"
+local judge = require "graze.testing.judge"
 local logs = require "graze.log"
 local path = require "graze.path"
 local session = require "graze.testing.session"
@@ -43,7 +44,7 @@ end
 local function check_name(name)
   local fits = type(name) == "string" and #name <= LONGEST_NAME and name:find("^[^.]")
     and not name:find('[\0-\31\127/\\:*?"<>|]')
-  local expected = 'a file name of up to 200 bytes, with no "." first and none of / \\ : * ? " < > |'
+  local expected = 'a file name of up to 200 bytes, with no "." first and none of /\\:*?"<>|'
   return (check.that(fits, name, "a golden's name", expected):gsub("%.jsonl$", ""))
 end
 
@@ -81,8 +82,8 @@ end
 
 ---The stored log; or nil, and why if the file is there.
 local function read(file)
-  if not files.kind(file) then
-    return nil
+  if session.updated[file] or not files.kind(file) then
+    return session.updated[file]
   end
   local contents, reason = files.read(file)
   if not contents then
@@ -92,7 +93,8 @@ local function read(file)
   if parsed then
     return log
   end
-  return nil, log:sub((log:find(path.shown(file), 1, true)) or 1)
+  local message = tostring(log)
+  return nil, message:sub(message:find(path.shown(file), 1, true) or 1)
 end
 
 local function save_actual(log, file)
@@ -128,7 +130,7 @@ local function judge_negated(verdict, log, file)
     session.on_golden { path = path.shown(file), borrowed = true }
   end
   if not stored then
-    check.fail("the log cannot decide this: %s", problem or "there is no golden " .. path.shown(file))
+    judge.undecided("%s", problem or ("there is no golden " .. path.shown(file)))
   end
   verdict.holds = not diff.events(stored --[[@as graze.Log]], log)
   verdict.found = "it does, in " .. text.count(#log.events, "event")
@@ -138,7 +140,7 @@ end
 ---@param log graze.Log
 ---@param name string?
 ---@param context { negated: boolean, file: string } `file` made the call
----@return graze.Verdict
+---@return graze.test.Verdict
 function golden.judge(log, name, context)
   local spec_file = session.file or path.absolute(context.file)
   local base = (name ~= nil and check_name(name) or default_name(spec_file)) .. ".jsonl"
@@ -151,10 +153,7 @@ function golden.judge(log, name, context)
   if context.negated then
     return judge_negated(verdict, log, file)
   end
-  local stored, problem = session.updated[file], nil
-  if not stored then
-    stored, problem = read(file)
-  end
+  local stored, problem = read(file)
   local difference = stored and diff.events(stored, log)
   verdict.holds = stored ~= nil and not difference
   local update
@@ -170,7 +169,8 @@ function golden.judge(log, name, context)
   elseif difference then
     mismatch(verdict, stored, log, difference)
   else
-    verdict.found, verdict.details = problem and "it is unreadable: " .. problem or "it is missing", {}
+    verdict.found = problem and "it is unreadable: " .. problem or "it is missing"
+    verdict.details = {}
   end
   table.insert(verdict.details, save_actual(log, actual))
   table.insert(verdict.details, "if this run is right, accept it with: graze test "

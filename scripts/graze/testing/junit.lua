@@ -4,7 +4,9 @@ local results = require "graze.testing.results"
 
 local junit = {}
 
-local ELEMENTS = { failed = "failure", error = "error", pending = "skipped", ["not run"] = "skipped" }
+local ELEMENTS = {
+  failed = "failure", error = "error", pending = "skipped", ["not run"] = "skipped",
+}
 
 local function totals(name, list)
   local counts = results.count(list)

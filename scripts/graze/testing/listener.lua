@@ -15,7 +15,7 @@ local workers = require "graze.workers"
 
 ---Some of one file's specs. They are chosen by their full names, since `pairs` may register them
 ---in another order in every process.
----@class graze.Piece
+---@class graze.test.Piece
 ---@field file string
 ---@field filter string? only the specs with this in their names
 ---@field listed table<string, true>? those that it is known to hold
@@ -28,7 +28,7 @@ local workers = require "graze.workers"
 ---@field round integer? under busted's --repeat
 
 ---A block or a spec.
----@class graze.Node
+---@class graze.test.Node
 ---@field id string unique in its file
 ---@field name string with those of the blocks around it
 ---@field order string sorts in the file's own order
@@ -37,17 +37,17 @@ local workers = require "graze.workers"
 
 local listener = {}
 
----@type graze.Node
+---@type graze.test.Node
 listener.FILE_NODE = { id = "", name = "(the file itself)", order = "" }
 
 local SPEC_KINDS = { it = true, pending = true }
 local STATUSES = { success = "passed", failure = "failed", pending = "pending", error = "error" }
 
----@class graze.Listener
+---@class graze.test.Listener
 ---@field busted table
----@field piece graze.Piece
+---@field piece graze.test.Piece
 ---@field send fun(message: table)
----@field nodes table<table, graze.Node> by busted's element
+---@field nodes table<table|"root", graze.test.Node> by busted's element
 ---@field open table[] the blocks and the spec that are running, outermost first
 local Listener = {}
 Listener.__index = Listener
@@ -236,7 +236,7 @@ end
 
 ---Runs a piece, in a worker.
 ---@param settings table busted's
----@param piece graze.Piece
+---@param piece graze.test.Piece
 ---@param send fun(message: table)
 function listener.run(settings, piece, send)
   local self = setmetatable({ piece = piece, send = send, open = {} }, Listener)

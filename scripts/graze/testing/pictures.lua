@@ -28,17 +28,18 @@ local function draw(evidence, file)
 end
 
 ---Replaces the pictures in a folder. One that can't be drawn is left out, with the reason.
----@param failures graze.Result[]
+---@param failures graze.test.Result[]
 ---@param folder string
 ---@param jobs integer?
----@return table<graze.Result, { file: string?, problem: string? }>
+---@return table<graze.test.Result, { file: string?, problem: string? }>
 function pictures.draw(failures, folder, jobs)
   for _, name in ipairs(files.list(folder) or {}) do
     if name:find("^failure%-%d+%.png$") then
       os.remove(path.join(folder, name))
     end
   end
-  local drawn, queue, done, bar = {}, {}, 0, nil
+  local drawn, queue, done = {}, {}, 0
+  local bar ---@type graze.Progress
   for number, result in ipairs(failures) do
     local name = ("failure-%d.png"):format(number)
     local file = path.join(folder, name)

@@ -4,9 +4,12 @@ local json = require "graze.json"
 local shards = require "graze.shards"
 local system = require "graze.system"
 
----@class graze.Listing
+---@class graze.test.Listing
 ---@field file string
 ---@field names string[]? its specs' full names; nil if it wasn't, or couldn't be, listed
+---@field specs graze.test.Result[]?
+---@field problem string? why it couldn't be
+---@field timed_out boolean?
 
 local plan = {}
 
@@ -41,8 +44,8 @@ local function cut(units, jobs)
   for _, unit in ipairs(units) do
     total = total + (unit.alone and 0 or #unit)
   end
-  local count = total <= SHORT_FILE and 1 or jobs * math.min(math.ceil(total / SHORT_FILE / jobs), PIECES_FOR_A_JOB)
-  local size, group = total / count, nil
+  local rounds = math.min(math.ceil(total / SHORT_FILE / jobs), PIECES_FOR_A_JOB)
+  local size, group = total <= SHORT_FILE and math.huge or total / (jobs * rounds), nil
   for _, unit in ipairs(units) do
     if may_cut and unit.alone then
       groups[#groups + 1] = { unit }
@@ -76,10 +79,10 @@ local function piece_of(listing, group)
 end
 
 ---Shards take consecutive runs of specs, so that few files have their setup run twice.
----@param listings graze.Listing[]
+---@param listings graze.test.Listing[]
 ---@param shard graze.Shard
 ---@param jobs integer with more than one, a long file becomes several pieces
----@return graze.Piece[] pieces
+---@return graze.test.Piece[] pieces
 ---@return string digest of the whole suite
 function plan.pieces(listings, shard, jobs)
   local units, total, outline = {}, 0, {}

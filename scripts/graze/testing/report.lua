@@ -87,7 +87,8 @@ end
 local function file_section(list, numbers)
   local rows = {}
   for i, result in ipairs(list) do
-    local name = numbers[result] and words("a", { href = "#failure-" .. numbers[result] }, result.name)
+    local name = numbers[result]
+      and words("a", { href = "#failure-" .. numbers[result] }, result.name)
     rows[i] = tag("tr", nil, words("td", { class = result.status }, result.status)
       .. tag("td", nil, name or markup.escape(result.name))
       .. words("td", { class = "faint" }, ("%.2f s"):format(result.seconds)))

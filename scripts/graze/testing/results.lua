@@ -2,32 +2,32 @@
 local system = require "graze.system"
 
 ---A spec, or a block that went wrong outside any spec.
----@class graze.Result : graze.Node
+---@class graze.test.Result : graze.test.Node
 ---@field file string
 ---@field round integer? under busted's --repeat
 ---@field status "passed"|"failed"|"error"|"pending"|"not run"
 ---@field seconds number
 ---@field message string?
 ---@field printed string?
----@field evidence graze.Evidence?
+---@field evidence graze.test.Evidence?
 
 ---@class graze.TestResults : graze.ShardResults
----@field results graze.Result[]
----@field claims graze.Claim[]
+---@field results graze.test.Result[]
+---@field claims graze.test.Claim[]
 ---@field stored string[] the goldens that these specs should claim between them
 ---@field written string[] the goldens that --update wrote
 ---@field seconds number
 
 local results = {}
 
----@param result graze.Result
+---@param result graze.test.Result
 ---@return boolean
 function results.is_failure(result)
   return result.status == "failed" or result.status == "error"
 end
 
 ---Makes a result an error, keeping what it already says.
----@param result graze.Result
+---@param result graze.test.Result
 ---@param message string
 function results.add_error(result, message)
   local failed = results.is_failure(result)
@@ -36,7 +36,7 @@ function results.add_error(result, message)
 end
 
 ---By file, and then as each file has them, however the workers finished.
----@param list graze.Result[]
+---@param list graze.test.Result[]
 function results.sort(list)
   table.sort(list, function(a, b)
     for _, key in ipairs { "file", "order", "id" } do
@@ -49,15 +49,16 @@ function results.sort(list)
 end
 
 ---What is the same when several workers or shards meet one problem of a block; nil for a spec.
----@param result graze.Result
+---@param result graze.test.Result
 ---@return string?
 function results.block_key(result)
-  return not result.is_spec and table.concat({ result.file, result.id, result.message }, "\0") or nil
+  return not result.is_spec and table.concat({ result.file, result.id, result.message }, "\0")
+    or nil
 end
 
 ---Sorted, and with each problem of a block once.
----@param list graze.Result[]
----@return graze.Result[]
+---@param list graze.test.Result[]
+---@return graze.test.Result[]
 function results.distinct(list)
   local kept, seen = {}, {}
   for _, result in ipairs(list) do
@@ -68,8 +69,8 @@ function results.distinct(list)
   return kept
 end
 
----@param list graze.Result[] sorted
----@return graze.Result[][]
+---@param list graze.test.Result[] sorted
+---@return graze.test.Result[][]
 function results.by_file(list)
   local groups = {}
   for i, result in ipairs(list) do
@@ -82,7 +83,7 @@ function results.by_file(list)
 end
 
 ---How many have each status, and their `seconds`.
----@param list graze.Result[]
+---@param list graze.test.Result[]
 ---@return table<string, number>
 function results.count(list)
   local counts = { passed = 0, failed = 0, error = 0, pending = 0, ["not run"] = 0, seconds = 0 }
@@ -93,7 +94,7 @@ function results.count(list)
   return counts
 end
 
----@param list graze.Result[]
+---@param list graze.test.Result[]
 ---@return boolean
 function results.all_well(list)
   local counts = results.count(list)
@@ -101,7 +102,7 @@ function results.all_well(list)
 end
 
 ---Such as "7 passed, 1 failed, 2 pending".
----@param list graze.Result[]
+---@param list graze.test.Result[]
 ---@return string
 function results.summary(list)
   local counts = results.count(list)
@@ -113,7 +114,7 @@ function results.summary(list)
 end
 
 ---Such as "drop_spec.lua:12".
----@param result graze.Result
+---@param result graze.test.Result
 ---@return string
 function results.place(result)
   return result.file .. (result.line and ":" .. result.line or "")

@@ -7,11 +7,11 @@ local results = require "graze.testing.results"
 local system = require "graze.system"
 local workers = require "graze.workers"
 
----@class graze.RunDef
+---@class graze.test.RunDef
 ---@field settings table busted's
 ---@field files string[]
 ---@field filter string?
----@field whole boolean? see graze.Piece
+---@field whole boolean? see graze.test.Piece
 ---@field update boolean?
 ---@field jobs integer
 ---@field timeout number
@@ -30,8 +30,8 @@ local function new_result(node, piece, status)
 end
 
 ---Loads every file to learn the names of its specs, and runs none.
----@param def graze.RunDef
----@return (graze.Listing|{ specs: graze.Node[], problem: string?, timed_out: boolean? })[]
+---@param def graze.test.RunDef
+---@return graze.test.Listing[]
 function run.list(def)
   local listings, queue, done = {}, {}, 0
   local bar <close> = progress.new(#def.files, "files listed")
@@ -60,15 +60,15 @@ function run.list(def)
   return listings
 end
 
----@class graze.Run
----@field def graze.RunDef
+---@class graze.test.Run
+---@field def graze.test.RunDef
 ---@field queue graze.Job[]
----@field results graze.Result[]
----@field claims graze.Claim[]
----@field files table<string, { pieces: integer, results: graze.Result[], printed: string }>
----@field seen table<string|graze.Result, true>
----@field on_file fun(file: string, results: graze.Result[], printed: string)
----@field on_result fun(result: graze.Result)
+---@field results graze.test.Result[]
+---@field claims graze.test.Claim[]
+---@field files table<string, { pieces: integer, results: graze.test.Result[], printed: string }>
+---@field seen table<string|graze.test.Result, true>
+---@field on_file fun(file: string, results: graze.test.Result[], printed: string)
+---@field on_result fun(result: graze.test.Result)
 local Run = {}
 Run.__index = Run
 
@@ -224,8 +224,8 @@ local function may_hold_specs(listings)
   return false
 end
 
----@param def graze.RunDef
----@param on_file fun(file: string, results: graze.Result[], printed: string) as each is finished
+---@param def graze.test.RunDef
+---@param on_file fun(file: string, results: graze.test.Result[], printed: string) at its end
 ---@return graze.TestResults? outcome nil if the suite has no specs
 function run.suite(def, on_file)
   local started, listings = system.clock(), listings_for(def)

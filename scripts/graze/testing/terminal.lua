@@ -5,13 +5,14 @@ local text = require "graze.text"
 
 local terminal = {}
 
+local paint = text.painter(io.stdout)
+
 local MARKS = {
-  passed = { "green", "ok     " }, failed = { "red", "FAILED " }, error = { "red", "FAILED " },
-  pending = { "yellow", "pending" }, ["not run"] = { "yellow", "not run" },
+  passed = paint("green", "ok     "), failed = paint("red", "FAILED "),
+  error = paint("red", "FAILED "), pending = paint("yellow", "pending"),
+  ["not run"] = paint("yellow", "not run"),
 }
 local SLOW_SECONDS = 0.5
-
-local paint = text.painter(io.stdout)
 
 local function write_indented(indent, words)
   for line in (words:gsub("\r?\n$", "") .. "\n"):gmatch("(.-)\r?\n") do
@@ -22,7 +23,7 @@ end
 
 ---Prints a file's specs, a line each, with what those that didn't fail printed.
 ---@param file string
----@param list graze.Result[]
+---@param list graze.test.Result[]
 ---@param printed string what the file printed outside its specs
 function terminal.file(file, list, printed)
   if #list == 0 and printed == "" then
@@ -33,11 +34,10 @@ function terminal.file(file, list, printed)
     write_indented("  | ", printed)
   end
   for _, result in ipairs(list) do
-    local time = result.seconds >= SLOW_SECONDS and (" (%.1f s)"):format(result.seconds) or ""
-    local reason = result.status == "pending" and result.message
-    time = reason and " (" .. text.printable(reason) .. ")" or time
-    local mark = paint(table.unpack(MARKS[result.status]))
-    io.stdout:write("  ", mark, " ", text.printable(result.name), paint("dim", time), "\n")
+    local remark = result.status == "pending" and result.message
+      or result.seconds >= SLOW_SECONDS and ("%.1f s"):format(result.seconds)
+    io.stdout:write("  ", MARKS[result.status], " ", text.printable(result.name),
+      remark and paint("dim", " (" .. text.printable(remark) .. ")") or "", "\n")
     if result.printed and not results.is_failure(result) then
       write_indented("          | ", result.printed)
     end

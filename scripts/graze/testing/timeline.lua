@@ -35,13 +35,14 @@ local function draw_row(parts, row, is_golden, x, top)
   for _, kind in ipairs { "near", "contact" } do
     for _, span in ipairs(row.spans) do
       local class = is_golden and kind .. " golden" or kind
-      parts[#parts + 1] = span.kind == kind and bar(class, x, span.from, span.to, middle - BAR / 2, BAR)
-        or nil
+      if span.kind == kind then
+        parts[#parts + 1] = bar(class, x, span.from, span.to, middle - BAR / 2, BAR)
+      end
     end
   end
 end
 
----@param evidence graze.Evidence
+---@param evidence graze.test.Evidence
 ---@return string
 return function(evidence)
   local duration = evidence.duration > 0 and evidence.duration or 1
@@ -60,8 +61,9 @@ return function(evidence)
   end
   for _, tick in ipairs(new_axis({ min = 0, max = duration }, { 0, duration }).ticks) do
     if tick.label and tick.value <= duration * (1 + 1e-9) then
-      local style = { class = "faint", x = x(tick.value), y = bottom + 17, ["text-anchor"] = "middle" }
-      parts[#parts + 1] = line("grid", style.x, TOP, style.x, bottom + 4)
+      local at = x(tick.value)
+      local style = { class = "faint", x = at, y = bottom + 17, ["text-anchor"] = "middle" }
+      parts[#parts + 1] = line("grid", at, TOP, at, bottom + 4)
       parts[#parts + 1] = markup.text("text", style, tick.label .. " s")
     end
   end

@@ -27,11 +27,11 @@ end
 
 ---@param log graze.Log
 ---@param options { except: graze.Selector[][]? }?
----@return graze.Verdict
+---@return graze.test.Verdict
 function verdicts.no_collisions(log, options)
-  local except = check.options(options, "assert.no_collisions", { except = judge.check_pairs }).except
+  local wanted = check.options(options, "assert.no_collisions", { except = judge.check_pairs })
   local exceptions, names, enters, phrases = {}, {}, {}, {}
-  for i, pair in ipairs(except or {}) do
+  for i, pair in ipairs(wanted.except or {}) do
     exceptions[i] = { name_set(log, pair[1]), name_set(log, pair[2]) }
     names[i] = judge.pair(pair[1], pair[2])
   end
@@ -61,7 +61,7 @@ end
 ---@param a graze.Selector
 ---@param b graze.Selector
 ---@param limit number
----@return graze.Verdict
+---@return graze.test.Verdict
 function verdicts.keeps_clear(log, a, b, limit)
   local require_all, coverage = judge.require_tested(log, a, b)
   check.positive(limit, "the distance")
@@ -83,7 +83,8 @@ function verdicts.keeps_clear(log, a, b, limit)
     expected = ("%s to stay %s"):format(judge.pair(a, b), apart),
     negated = ("%s not to stay %s"):format(judge.pair(a, b), apart),
     found = approach and ("the closest approach was %s, of %s at %s"):format(
-      distance_text(distance, limit), judge.pair(approach.a, approach.b), diff.seconds(time))
+      distance_text(distance, limit), judge.pair(approach.a, approach.b),
+        diff.seconds(approach.time))
       or ("they never came within %s"):format(text.number(coverage.clearance, 15)),
   }
 end
@@ -107,9 +108,10 @@ local function first_out_of_order(log, firsts)
       local earlier = firsts[j].enter
       local low, high = beginning(log, first.enter)
       local earlier_low, earlier_high = beginning(log, earlier)
-      if earlier.step > first.enter.step or earlier.step == first.enter.step and earlier_low > high then
+      local same_step = earlier.step == first.enter.step
+      if earlier.step > first.enter.step or same_step and earlier_low > high then
         return first
-      elseif earlier.step == first.enter.step and earlier_high >= low then
+      elseif same_step and earlier_high >= low then
         tie = tie or { firsts[j], first }
       end
     end
@@ -119,7 +121,7 @@ end
 
 ---@param log graze.Log
 ---@param pairs graze.Selector[][]
----@return graze.Verdict
+---@return graze.test.Verdict
 function verdicts.collides_in_order(log, pairs)
   if #judge.check_pairs(pairs, "the order") == 0 then
     check.fail("the order must hold at least one pair")
@@ -128,7 +130,8 @@ function verdicts.collides_in_order(log, pairs)
   for i, pair in ipairs(pairs) do
     judge.require_tested(log, pair[1], pair[2])() -- an ignored pair might have been the first
     local enter = log:first(pair[1], pair[2])
-    names[i], focus[i] = judge.pair(pair[1], pair[2]), enter or judge.focus(log, pair[1], pair[2])[1]
+    names[i] = judge.pair(pair[1], pair[2])
+    focus[i] = enter or judge.focus(log, pair[1], pair[2])[1]
     firsts[i] = { name = names[i], enter = enter }
     details[i] = ("  %d. %s: %s"):format(i, names[i], enter and judge.moment(enter) or "never")
   end
@@ -141,8 +144,8 @@ function verdicts.collides_in_order(log, pairs)
   return {
     holds = not wrong, details = details, focus = focus, time = shown.enter and shown.enter.time,
     expected = "first contacts in this order", negated = "first contacts not to be in this order",
-    found = not wrong and "they were"
-      or ("%s %s"):format(wrong.name, wrong.enter and "met too early" or "never met"),
+    found = wrong and wrong.name .. (wrong.enter and " met too early" or " never met")
+      or "they were",
   }
 end
 

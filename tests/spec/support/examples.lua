@@ -31,7 +31,8 @@ function examples.blocks(page)
     elseif open then
       open.text = open.text .. line:sub(#open.indent + 1) .. "\n"
     elseif fence then
-      open = { line = number, fence = fence, indent = indent, text = "", language = info:match("%S*") }
+      open = { line = number, fence = fence, indent = indent, text = "" }
+      open.language = info:match("%S*")
       for word, value in info:gmatch("%s([^%s=]+)=?(%S*)") do
         assert(KNOWN_WORDS[word], ("line %d: unknown word %q after the fence"):format(number, word))
         open[word] = value
@@ -59,7 +60,8 @@ local function require_status(status, result, what)
 end
 
 local function run_lua(block, folder, state)
-  local source = (block.continue and assert(state.source, "nothing to continue") or "") .. block.text
+  local source = (block.continue and assert(state.source, "nothing to continue") or "")
+    .. block.text
   assert(load(source, "=example"))
   if block.fragment then
     return

@@ -4,8 +4,8 @@ local build = program and program.path:match("^(.*)/") or os.getenv("GRAZE_BUILD
 package.cpath = build .. "/graze-lib/?.so;" .. package.cpath
 -- The package tells its own frames from a user's by one path, which the program has already chosen.
 if program then
-  package.path = require("graze.check").package_source:gsub("^@(.*)graze/$", "%1?.lua;%1?/init.lua;")
-    .. package.path
+  local source = require("graze.check").package_source
+  package.path = source:gsub("^@(.*)graze/$", "%1?.lua;%1?/init.lua;") .. package.path
 end
 
 local system = require "graze.system"

@@ -63,8 +63,8 @@ function suites.cases(junit)
 end
 
 -- The command for stock Lua's busted, with the build under test on its path.
-suites.PLAIN_BUSTED = ("LUA_PATH=%s LUA_CPATH=%s LD_PRELOAD=$GRAZE_SANITIZER ASAN_OPTIONS=detect_leaks=0 "
-  .. 'lua5.4 "$(command -v busted)"'):format(
+suites.PLAIN_BUSTED = ("LUA_PATH=%s LUA_CPATH=%s LD_PRELOAD=$GRAZE_SANITIZER "
+  .. 'ASAN_OPTIONS=detect_leaks=0 lua5.4 "$(command -v busted)"'):format(
   shell.quote(("%s/scripts/?.lua;%s/scripts/?/init.lua;;"):format(shell.source, shell.source)),
   shell.quote(shell.build .. "/graze-lib/?.so;;"))
 
