@@ -81,9 +81,6 @@ local Worker = {}
 Worker.__index = Worker
 
 function Worker:keep(output)
-  if self.farewell and self.farewell.farewell == "timeout" then
-    return -- the program's own account of it follows
-  end
   local printed = self.printed .. output
   local excess = #printed - 2 * KEPT_BYTES
   if excess > 0 then
@@ -109,6 +106,7 @@ function Worker:deliver(encoded)
     self.farewell = { problem = "a process that it started wrote into the middle of a result" }
     self.process:signal("kill")
   elseif message.farewell then
+    message.printed = self:take_printed()
     self.farewell = self.farewell or message
   elseif not self.farewell and not self.timed_out then
     self.deadline = system.clock() + self.timeout
@@ -164,7 +162,10 @@ function Worker:attend()
     end
     self.process:close()
     self:keep(self.unread:find(MARKER, 1, true) and "" or self.unread)
-    self.job.on_end(self:problem(ending), self:take_printed(), self.timed_out)
+    local problem, farewell = self:problem(ending), self.farewell or {}
+    -- after a farewell comes graze's own tidying up, which matters only if that went wrong
+    local last = (not farewell.printed or problem and not farewell.problem) and self:take_printed()
+    self.job.on_end(problem, (farewell.printed or "") .. (last or ""), self.timed_out)
   elseif system.clock() > self.deadline then
     self.process:signal(self.timed_out and "kill" or "alarm")
     self.timed_out, self.deadline = true, system.clock() + GRACE_SECONDS

@@ -249,7 +249,8 @@ describe("graze diff", function()
       world:spawn { name = "b", mesh = cube,
         motion = function(t) return { (t % 2 == 1 or t == skipped) and 5 or 0.5, 0, 0 } end }
       return world]])
-    expect(0, folder, "graze run bounce.lua --log e && graze run bounce.lua --set skipped=50 --log f")
+    expect(0, folder, "graze run bounce.lua --log e")
+    expect(0, folder, "graze run bounce.lua --set skipped=50 --log f")
     local output = expect(1, folder, "graze diff e f")
     contains(output, "(2 events missing, 0 extra)", "(47 equal events before)\n  47 s", "\n- 50 s",
       "(30 more)")

@@ -200,7 +200,8 @@ describe("graze test", function()
         os.execute("echo $PPID >worker; kill -KILL $RUNNER")
         while true do end
       end)]] }
-    expect(137, folder, "echo stale >j.xml; sh -c 'RUNNER=$$ exec graze test --timeout 0 --junit j.xml'")
+    folder:write("j.xml", "stale")
+    expect(137, folder, "sh -c 'RUNNER=$$ exec graze test --timeout 0 --junit j.xml'")
     expect(0, folder, [[timeout 20 sh -c '
       while grep -qs "^State:.[RSD]" /proc/$(cat worker)/status; do sleep 0.01; done']])
     assert.is_nil(folder:read("j.xml"))

@@ -99,7 +99,8 @@ describe("the shards of a suite", function()
     local spec = 'it("a", function() assert.matches_golden(drop(), "one") end)'
     local folder <close> = suites.folder { ["a_spec.lua"] = spec, ["b_spec.lua"] = spec }
     folder:write("goldens/old.jsonl", "")
-    expect(0, folder, "for i in 1 2; do graze test --update --shard $i/2 --results $i.json || exit; done")
+    expect(0, folder, "graze test --update --shard 1/2 --results 1.json")
+    expect(0, folder, "graze test --update --shard 2/2 --results 2.json")
     contains(expect(1, folder, "graze merge 1.json 2.json --report r"),
       "two specs claim the golden goldens/one.jsonl", "goldens/old.jsonl")
     contains(folder:read("r/index.html"), "0 passed, 2 failed")

@@ -5,7 +5,7 @@ local path = require "graze.path"
 local results = require "graze.testing.results"
 
 ---@class graze.test.Claim
----@field path string the golden, as messages show it
+---@field path string the golden; absolute in a worker, whose spec may have changed folder
 ---@field borrowed boolean? by a negated assertion, which may share another spec's golden
 ---@field text string? what --update is to write
 ---@field owner graze.test.Result?

@@ -69,7 +69,7 @@ end
 ---Under plain busted there is one process, which can see a conflict for itself.
 local function claim(file, update)
   if session.on_golden then
-    return session.on_golden { path = path.shown(file), text = update }
+    return session.on_golden { path = file, text = update }
   end
   local ours = { spec = session.spec or session.file, name = session.spec and session.spec.name }
   local owner = session.owners[file:lower()] or ours
@@ -127,7 +127,7 @@ end
 local function judge_negated(verdict, log, file)
   local stored, problem = read(file)
   if session.on_golden then
-    session.on_golden { path = path.shown(file), borrowed = true }
+    session.on_golden { path = file, borrowed = true }
   end
   if not stored then
     judge.undecided("%s", problem or ("there is no golden " .. path.shown(file)))

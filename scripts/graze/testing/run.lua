@@ -1,6 +1,7 @@
 ---The parent's side of `graze test`: hands pieces to workers, and gathers what they report.
 local check = require "graze.check"
 local listener = require "graze.testing.listener"
+local path = require "graze.path"
 local plan = require "graze.testing.plan"
 local progress = require "graze.progress"
 local results = require "graze.testing.results"
@@ -109,6 +110,7 @@ function Run:on_message(piece, open, message)
   elseif message.kind == "leave" then
     self:leave(piece, open, message)
   elseif message.kind == "golden" then
+    message.claim.path = path.shown(message.claim.path)
     message.claim.owner = new_result(open[#open].node, piece, "passed")
     table.insert(self.claims, message.claim)
   end

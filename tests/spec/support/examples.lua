@@ -127,8 +127,10 @@ local RUNNERS = { lua = run_lua, console = run_console, sh = check_command_lines
 function examples.run(name, page)
   local folder <close> = shell.folder()
   local problems, state = {}, {}
-  folder:run(("mkdir build; ln -s %s build/graze; cp -r %s/scenes ."):format(
-    shell.quote(shell.program), shell.quote(shell.source)))
+  folder:run(("mkdir build; ln -s %s build/graze"):format(shell.quote(shell.program)))
+  if page:find("scenes", 1, true) then
+    folder:run(("cp -r %s/scenes ."):format(shell.quote(shell.source)))
+  end
   for _, block in ipairs(examples.blocks(page)) do
     if block.file then
       folder:write(block.file, block.text)
