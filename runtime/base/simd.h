@@ -300,6 +300,15 @@ GZ_INLINE gz_i8 gz_packing_order(unsigned bits) {
   return gz_load_bytes(&gz_lane_lists[bits]);
 }
 
+/// Appends the chosen lanes to two lists of equal length, and gives the new length.
+GZ_INLINE size_t gz_append_lanes(uint32_t *list_a, uint32_t *list_b, size_t count, gz_i8 values_a,
+                                 gz_i8 values_b, unsigned lanes) {
+  gz_i8 order = gz_packing_order(lanes);
+  gz_store_int(&list_a[count], gz_permute_int(values_a, order));
+  gz_store_int(&list_b[count], gz_permute_int(values_b, order));
+  return count + gz_count_lanes(lanes);
+}
+
 GZ_INLINE void gz_store_shorts(int16_t *to, gz_i8 lanes) {
   typedef int16_t shorts __attribute__((vector_size(16)));
   shorts narrow = __builtin_convertvector(lanes, shorts);

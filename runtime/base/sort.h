@@ -4,7 +4,7 @@
 
 #include "graze/core.h"
 
-/// Sorts ascending, in linear time. `spare` has room for `count` keys.
+/// Sorts ascending, in linear time. `spare` has room for `count` keys, which is below 2³².
 void gz_sort_keys(uint64_t *keys, uint64_t *spare, size_t count);
 
 #endif

@@ -55,7 +55,7 @@ static inline graze_vec3 gz_untransform_point(const gz_transform *transform, gra
 /// u·(|v|₁ + |p|) from the last sum, for u = 2⁻⁵³. Over three axes that is under 18u·(|v|₁ + |p|₁).
 /// The constant term covers underflow.
 static inline double gz_transform_error(const gz_transform *transform, graze_bounds local) {
-  double reach = gz_sum_norm(gz_vec_max(gz_abs(local.min), gz_abs(local.max)));
+  double reach = gz_bounds_reach(local);
   return 0x1p-48 * (reach + gz_sum_norm(transform->pose.position)) + 0x1p-1022;
 }
 

@@ -124,6 +124,11 @@ static inline graze_vec3 gz_bounds_half(graze_bounds box) {
   return gz_scale(gz_sub(box.max, box.min), 0.5);
 }
 
+/// The greatest gz_sum_norm of a point in it.
+static inline double gz_bounds_reach(graze_bounds box) {
+  return gz_sum_norm(gz_vec_max(gz_abs(box.min), gz_abs(box.max)));
+}
+
 static inline bool gz_bounds_overlap(graze_bounds a, graze_bounds b) {
   return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
          a.min.z <= b.max.z && b.min.z <= a.max.z;

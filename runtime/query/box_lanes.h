@@ -179,6 +179,9 @@ GZ_INLINE gz_f8 gz_gap_error(const gz_relation *relation, gz_f8 sizes) {
   return gz_madd(sizes, gz_splat(192 * GZ_ROUNDOFF), gz_splat(1.5f * relation->slack));
 }
 
+/// The share of a half size by which a stored corner may be off along that axis.
+#define GZ_STEP_ERROR (0.52f / GZ_LEAF_STEPS)
+
 /// A leaf's corners in steps of its box, by corner and axis. Lanes past its count hold junk.
 GZ_INLINE void gz_load_leaf(const graze_tree *tree, uint32_t first, uint32_t count,
                             gz_f8 corners[3][3]) {

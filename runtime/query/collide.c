@@ -35,7 +35,8 @@ static graze_status begin_walk(gz_walker *walker, gz_walk_plan *plan) {
   walk->plan = plan;
   walk->walker = walker;
   walk->first_hit = walker->hits.count;
-  walk->tasks_a.count = walk->leaf_count = walk->candidates.count = 0;
+  walk->tasks_a.count = walk->leaf_count = walk->candidates.count = walk->doubt_count = 0;
+  walk->resting = false;
   return gz_walk_reserve(walk, 4 * (size_t)GZ_ROUND_TASKS);
 }
 
@@ -114,10 +115,21 @@ static graze_status walk_on_threads(gz_walker *walkers, int threads) {
 static graze_status try_hint(gz_walk *walk, gz_hint hint) {
   const graze_tree *a = walk->plan->a->tree, *b = walk->plan->b->tree;
   if ((hint.slot_a || hint.slot_b) && hint.slot_a < a->slot_count && hint.slot_b < b->slot_count &&
-      gz_walk_decide(walk, a->slot_triangles[hint.slot_a], b->slot_triangles[hint.slot_b], false)) {
+      gz_walk_decide(walk, hint.slot_a, hint.slot_b)) {
     return gz_walk_record_slots(walk, &hint.slot_a, &hint.slot_b, 1);
   }
   return GRAZE_OK;
+}
+
+/// False if floats can't hold the relation.
+static bool relate(gz_walk_plan *plan) {
+  const graze_tree *a = plan->a->tree, *b = plan->b->tree;
+  bool fits = gz_relate(plan->a, plan->b, &plan->relation);
+  // A surface's triangles are spread over the square of its size. A trace keeps to the task tree.
+  float factor = plan->visits ? INFINITY : 16;
+  plan->crowded_a = factor * a->reach / sqrtf((float)a->slot_count);
+  plan->crowded_b = factor * b->reach / sqrtf((float)b->slot_count) * plan->relation.scale;
+  return fits;
 }
 
 static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan, gz_hint hint) {
@@ -135,7 +147,7 @@ static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan
   }
   // A trace shows the task tree even where it is the slower way.
   bool lopsided = a->tree->unit > LOPSIDED_RATIO * b->tree->unit && !plan->visits;
-  if (lopsided || !gz_relate(a, b, &plan->relation)) {
+  if (lopsided || !relate(plan)) {
     GZ_TRY(plan->visits ? GZ_PUSH(plan->visits, (gz_visit){.overlap = true}) : GRAZE_OK);
     return gz_walk_lopsided(walk);
   }
@@ -192,7 +204,7 @@ graze_status gz_collide_self(gz_walker *walker, const gz_placed *placed, graze_d
   gz_walk_plan plan = {.a = placed, .b = placed, .detail = detail, .welded = topology->welded};
   GZ_TRY(begin_walk(walker, &plan));
   gz_walk *walk = walker->walk;
-  if (!gz_relate(placed, placed, &plan.relation)) {
+  if (!relate(&plan)) {
     return gz_walk_lopsided(walk);
   }
   for (uint32_t index = 0; index < tree->node_count && !gz_walk_is_over(walk); index++) {

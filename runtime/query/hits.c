@@ -2,39 +2,54 @@
 #include "geometry/neighbours.h"
 #include "query/walk.h"
 
-static inline double world_coordinate(const gz_placed *placed, graze_vec3 vertex, int axis) {
-  const gz_transform *transform = &placed->transform;
-  return gz_dot(transform->rows[axis], vertex) + gz_component(transform->pose.position, axis);
+/// A body's own axis that lies along a world axis, so that it alone decides that coordinate.
+typedef struct gauge {
+  const graze_tree *tree;
+  size_t offset; ///< of that axis in a vertex
+  double factor, shift;
+} gauge;
+
+static bool find_gauge(const gz_placed *placed, int world_axis, gauge *found) {
+  graze_vec3 row = placed->transform.rows[world_axis];
+  int axis = row.x != 0 ? 0 : row.y != 0 ? 1 : 2;
+  *found = (gauge){placed->tree, axis * sizeof(double), gz_component(row, axis),
+                   gz_component(placed->transform.pose.position, world_axis)};
+  return (row.x != 0) + (row.y != 0) + (row.z != 0) == 1;
 }
 
-/// Whether all six world vertices have one value along `axis`.
-static bool level_along(const gz_walk_plan *plan, const gz_triangle *a, const gz_triangle *b,
-                        int axis) {
-  double level = world_coordinate(plan->a, a->corners[0], axis);
-  return world_coordinate(plan->a, a->corners[1], axis) == level &&
-         world_coordinate(plan->a, a->corners[2], axis) == level &&
-         world_coordinate(plan->b, b->corners[0], axis) == level &&
-         world_coordinate(plan->b, b->corners[1], axis) == level &&
-         world_coordinate(plan->b, b->corners[2], axis) == level;
-}
-
-static bool lie_flush(gz_walk *walk, uint32_t triangle_a, uint32_t triangle_b) {
-  gz_triangle a = gz_tree_triangle(walk->plan->a->tree, triangle_a);
-  gz_triangle b = gz_tree_triangle(walk->plan->b->tree, triangle_b);
-  if (level_along(walk->plan, &a, &b, walk->level_axis)) {
-    return true;
+/// The world coordinate that a triangle's three corners share, or else NaN.
+static inline double level_of(const gauge *along, uint32_t slot) {
+  const graze_tree *tree = along->tree;
+  const uint32_t *ids = &tree->mesh->indices[3 * (size_t)tree->slot_triangles[slot]];
+  double values[3];
+  for (int i = 0; i < 3; i++) {
+    memcpy(&values[i], (const char *)&tree->vertices[ids[i]] + along->offset, sizeof(double));
   }
-  walk->level_axis = (walk->level_axis + 1) % 3;
-  return false;
+  return values[0] == values[1] && values[0] == values[2] ? along->factor * values[0] + along->shift
+                                                          : NAN;
 }
 
-bool gz_walk_decide(gz_walk *walk, uint32_t triangle_a, uint32_t triangle_b, bool shadows_overlap) {
+unsigned gz_walk_level_pairs(const gz_walk *walk, const uint32_t *slots_a, const uint32_t *slots_b,
+                             unsigned lanes) {
+  unsigned level = 0;
+  for (int axis = 2; axis >= 0 && lanes & ~level; axis--) {
+    gauge a, b;
+    if (find_gauge(walk->plan->a, axis, &a) && find_gauge(walk->plan->b, axis, &b)) {
+      for (unsigned rest = lanes & ~level; rest; rest &= rest - 1) {
+        int lane = __builtin_ctz(rest);
+        level |= (unsigned)(level_of(&a, slots_a[lane]) == level_of(&b, slots_b[lane])) << lane;
+      }
+    }
+  }
+  return level;
+}
+
+bool gz_walk_decide(const gz_walk *walk, uint32_t slot_a, uint32_t slot_b) {
   const gz_walk_plan *plan = walk->plan;
-  if (shadows_overlap && !plan->welded && lie_flush(walk, triangle_a, triangle_b)) {
-    return true;
-  }
-  gz_triangle a = gz_world_triangle(plan->a, triangle_a),
-              b = gz_world_triangle(plan->b, triangle_b);
+  uint32_t triangle_a = plan->a->tree->slot_triangles[slot_a];
+  uint32_t triangle_b = plan->b->tree->slot_triangles[slot_b];
+  gz_triangle a = gz_world_triangle(plan->a, triangle_a);
+  gz_triangle b = gz_world_triangle(plan->b, triangle_b);
   if (!plan->welded) {
     return gz_triangles_intersect(&a, &b);
   }
@@ -51,6 +66,9 @@ graze_status gz_walk_record_slots(gz_walk *walk, const uint32_t *slots_a, const 
                                   size_t count) {
   gz_walk_plan *plan = walk->plan;
   gz_walker *walker = walk->walker;
+  if (count == 0) {
+    return GRAZE_OK;
+  }
   GZ_TRY(GZ_RESERVE(&walker->hits, walker->hits.count + count));
   if (plan->detail == GRAZE_DETAIL_ANY) {
     if (atomic_exchange(&plan->found, true)) {

@@ -8,10 +8,6 @@ static graze_bounds local_bounds(const gz_mover *mover, const gz_flex *flex) {
   return flex->start ? gz_bounds_merge(tree->bounds, flex->start_bounds) : tree->bounds;
 }
 
-static double farthest_corner(graze_bounds box) {
-  return gz_sum_norm(gz_vec_max(gz_abs(box.min), gz_abs(box.max)));
-}
-
 /// Whether the whole of b keeps more than `margins` from a along one of a's axes.
 static bool roots_are_apart(const gz_sweep *sweep, const gz_leg *leg, graze_vec3 margins) {
   const gz_passage *passage = &sweep->passage;
@@ -112,7 +108,7 @@ static bool measure_span(gz_sweep *sweep, const gz_leg *whole) {
   }
   double flex_a = passage->flex_a.travel, flex_b = passage->flex_b.travel;
   gz_pace pace = gz_passage_measure(passage, corners, 8, flex_b);
-  double reach = farthest_corner(box) + farthest_corner(local_bounds(passage->a, &passage->flex_a));
+  double reach = gz_bounds_reach(box) + gz_bounds_reach(local_bounds(passage->a, &passage->flex_a));
   double sure = sweep->goal.distance +
                 3 * gz_passage_noise(passage, reach, pace.speed + flex_a * passage->length);
   double stray = gz_min(pace.acceleration / 8, pace.speed);

@@ -81,7 +81,7 @@ GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_
   append_pairs(&sweep->leaves, own_a, own_b, leaves);
   append_pairs(&sweep->deferred, own_a, own_b, deferred);
 
-  gz_split split = gz_choose_split(&a, size_a, nodes_a, &b, size_b, nodes_b);
+  gz_division split = gz_divide_tasks(&a, size_a, nodes_a, &b, size_b, nodes_b);
   gz_node_pairs *tasks = &sweep->tasks;
   tasks->a.count = gz_append_subtasks(tasks->a.items, tasks->b.items, tasks->a.count, &split,
                                       overlap & ~(leaves | deferred));

@@ -16,6 +16,7 @@ typedef struct gz_relation {
   /// How far a box centre of b may land from where it should, with the rounding of both bodies'
   /// world vertices added.
   float slack;
+  float world_error;                    ///< the part of that which is there even in doubles
   float vertex_error_a, vertex_error_b; ///< u times each tree's reach
 } gz_relation;
 

@@ -5,35 +5,26 @@
 #include "query/box_lanes.h"
 
 /// How eight tasks divide.
-typedef struct gz_split {
+typedef struct gz_division {
   unsigned a, b;        ///< the lanes where each box does; neither, for two leaves
   gz_i8 next_a, next_b; ///< the left child where split, and otherwise the node itself
-} gz_split;
+} gz_division;
 
 /// Unlike the paper, a box under half the other's size waits for it.
-GZ_INLINE gz_split gz_choose_split(const gz_boxes *a, gz_f8 size_a, const uint32_t *nodes_a,
-                                   const gz_boxes *b, gz_f8 size_b, const uint32_t *nodes_b) {
+GZ_INLINE gz_division gz_divide_tasks(const gz_boxes *a, gz_f8 size_a, const uint32_t *nodes_a,
+                                      const gz_boxes *b, gz_f8 size_b, const uint32_t *nodes_b) {
   gz_i8 inner_a = gz_equal_int(a->count, gz_splat_int(0));
   gz_i8 inner_b = gz_equal_int(b->count, gz_splat_int(0));
   gz_i8 split_a = inner_a & ~(inner_b & gz_less(size_a + size_a, size_b));
   gz_i8 split_b = inner_b & ~(inner_a & gz_less(size_b + size_b, size_a));
-  return (gz_split){gz_bits(split_a), gz_bits(split_b),
-                    gz_select_int(split_a, a->first, gz_load_int(nodes_a)),
-                    gz_select_int(split_b, b->first, gz_load_int(nodes_b))};
+  return (gz_division){gz_bits(split_a), gz_bits(split_b),
+                       gz_select_int(split_a, a->first, gz_load_int(nodes_a)),
+                       gz_select_int(split_b, b->first, gz_load_int(nodes_b))};
 }
 
-/// Appends the chosen lanes to two lists of equal length, and gives the new length.
-GZ_INLINE size_t gz_append_lanes(uint32_t *list_a, uint32_t *list_b, size_t count, gz_i8 nodes_a,
-                                 gz_i8 nodes_b, unsigned lanes) {
-  gz_i8 order = gz_packing_order(lanes);
-  gz_store_int(&list_a[count], gz_permute_int(nodes_a, order));
-  gz_store_int(&list_b[count], gz_permute_int(nodes_b, order));
-  return count + gz_count_lanes(lanes);
-}
-
-/// Likewise for the subtasks of the chosen lanes.
+/// Appends the subtasks of the chosen lanes, as gz_append_lanes does.
 GZ_INLINE size_t gz_append_subtasks(uint32_t *list_a, uint32_t *list_b, size_t count,
-                                    const gz_split *split, unsigned lanes) {
+                                    const gz_division *split, unsigned lanes) {
   unsigned split_a = lanes & split->a, split_b = lanes & split->b;
   gz_i8 left_a = split->next_a, left_b = split->next_b;
   count = gz_append_lanes(list_a, list_b, count, left_a, left_b, split_a | split_b);

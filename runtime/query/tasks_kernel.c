@@ -5,8 +5,9 @@
 /// The outcome of eight tasks.
 typedef struct outcome {
   unsigned overlap;
-  gz_split split;
-  gz_f8 remoteness; ///< low for boxes that are likely to hold a hit
+  gz_division split;
+  unsigned engulfed; ///< a crowded box is small enough to hide among the triangles of a leaf
+  gz_f8 remoteness;  ///< low for boxes that are likely to hold a hit
 } outcome;
 
 GZ_INLINE outcome test_tasks(const gz_walk_plan *plan, const uint32_t *nodes_a,
@@ -20,13 +21,19 @@ GZ_INLINE outcome test_tasks(const gz_walk_plan *plan, const uint32_t *nodes_a,
   gz_f8 size_b = pairs.half_b[0] + pairs.half_b[1] + pairs.half_b[2];
   gz_f8 sizes = size_a + size_b;
   gz_i8 apart = gz_less(gz_gap_error(&plan->relation, sizes), gz_widest_gap(&pairs));
+  gz_division split = gz_divide_tasks(&a, size_a, nodes_a, &b, size_b, nodes_b);
+  gz_i8 in_a =
+      gz_less(size_b, pairs.half_a[2]) & gz_less(gz_splat(plan->crowded_b), size_b) & -a.count;
+  gz_i8 in_b =
+      gz_less(size_a, pairs.half_b[2]) & gz_less(gz_splat(plan->crowded_a), size_a) & -b.count;
   return (outcome){.overlap = lanes & ~gz_bits(apart),
-                   .split = gz_choose_split(&a, size_a, nodes_a, &b, size_b, nodes_b),
+                   .split = split,
+                   .engulfed = gz_bits((in_a | in_b) & ~apart) & lanes & (split.a | split.b),
                    .remoteness = gz_dot8(pairs.offset, pairs.offset) / (sizes * sizes)};
 }
 
 GZ_INLINE void queue_leaves(gz_walk *walk, const outcome *tested) {
-  const gz_split *split = &tested->split;
+  const gz_division *split = &tested->split;
   walk->leaf_count =
       gz_append_lanes(walk->leaves_a, walk->leaves_b, walk->leaf_count, split->next_a,
                       split->next_b, tested->overlap & ~(split->a | split->b));
@@ -62,6 +69,21 @@ GZ_INLINE void push_subtasks_nearest_last(gz_walk *walk, const outcome *tested) 
   walk->tasks_a.count = count;
 }
 
+// Such a leaf's box says nothing about where its triangles are, so they take its place.
+static graze_status walk_faces(gz_walk *walk, const uint32_t *nodes_a, const uint32_t *nodes_b,
+                               unsigned lanes) {
+  for (; lanes; lanes &= lanes - 1) {
+    int lane = __builtin_ctz(lanes);
+    const gz_node *leaf = &walk->plan->a->tree->nodes[nodes_a[lane]];
+    bool is_b = !leaf->count;
+    leaf = is_b ? &walk->plan->b->tree->nodes[nodes_b[lane]] : leaf;
+    for (uint32_t slot = leaf->first; slot < leaf->first + leaf->count; slot++) {
+      GZ_TRY(GZ_KERNEL(gz_walk_face)(walk, is_b, slot, is_b ? nodes_a[lane] : nodes_b[lane]));
+    }
+  }
+  return GRAZE_OK;
+}
+
 static graze_status note_visits(gz_visits *visits, const uint32_t *nodes_a, const uint32_t *nodes_b,
                                 unsigned lanes, const unsigned outcome_bits[3]) {
   for (int lane = 0; lanes >> lane; lane++) {
@@ -95,15 +117,20 @@ GZ_INLINE graze_status run_round(gz_walk *walk, size_t count, bool nearest_first
     }
     unsigned lanes = gz_first_lanes(count - first);
     outcome tested = test_tasks(plan, &nodes_a[first], &nodes_b[first], lanes);
+    unsigned overlap = tested.overlap;
+    tested.overlap &= ~tested.engulfed;
     queue_leaves(walk, &tested);
     if (nearest_first) {
       push_subtasks_nearest_last(walk, &tested);
     } else {
       push_subtasks(walk, &tested);
     }
+    if (tested.engulfed) {
+      GZ_TRY(walk_faces(walk, &nodes_a[first], &nodes_b[first], tested.engulfed));
+    }
     if (plan->visits) {
       GZ_TRY(note_visits(plan->visits, &nodes_a[first], &nodes_b[first], lanes,
-                         (unsigned[]){tested.overlap, tested.split.a, tested.split.b}));
+                         (unsigned[]){overlap, tested.split.a, tested.split.b}));
     }
   }
   return GRAZE_OK;
@@ -142,6 +169,5 @@ graze_status GZ_KERNEL(gz_walk_tasks)(gz_walk *walk, size_t pause_at) {
     GZ_TRY(dive(walk, DIVE_ROUNDS));
   }
   GZ_TRY(find_all(walk, pause_at));
-  return walk->leaf_count + walk->candidates.count ? GZ_KERNEL(gz_walk_leaves)(walk, true)
-                                                   : GRAZE_OK;
+  return GZ_KERNEL(gz_walk_leaves)(walk, true);
 }

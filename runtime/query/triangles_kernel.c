@@ -1,198 +1,167 @@
-// The float filter of the triangle test, on eight candidates at a time. It answers only where a
-// determinant is larger than its error bound; gz_walk_decide takes the rest.
-//
-// leaves_kernel.c derives the two inputs to those bounds: `point_error`, the most that any corner
-// is misplaced relative to any other, and `normal_error`, that of a triangle's unnormalised normal.
-#include "query/box_lanes.h"
+// Deciding candidates: in floats from the leaves' stored corners, then in floats from the true
+// vertices, and then one at a time, exactly. u is 2⁻²⁴.
+#include "base/simd_double.h"
+#include "query/triangle_lanes.h"
 #include "query/walk.h"
 
-typedef struct triangles {
-  gz_f8 at[3][3];
-} triangles;
+/// Slot pairs that are known to intersect.
+typedef struct hit_list {
+  uint32_t slots_a[GZ_DOUBT_CAPACITY], slots_b[GZ_DOUBT_CAPACITY];
+  size_t count;
+} hit_list;
 
-/// Which side of the other triangle's plane each corner is on.
-typedef struct sides {
-  gz_i8 negative[3]; ///< in the sign bit
-  gz_i8 certain;     ///< of all three
-  gz_i8 split;       ///< the signs differ, in the sign bit
-} sides;
+GZ_INLINE void append_slots(uint32_t *to_a, uint32_t *to_b, size_t *count, const uint32_t *slots_a,
+                            const uint32_t *slots_b, unsigned lanes) {
+  *count = gz_append_lanes(to_a, to_b, *count, gz_load_int(slots_a), gz_load_int(slots_b), lanes);
+}
 
-typedef struct verdicts {
-  unsigned hit, miss;
-} verdicts;
+GZ_INLINE gz_d4 lanes_of(graze_vec3 v) {
+  return (gz_d4){v.x, v.y, v.z, 0};
+}
 
-GZ_INLINE void subtract(const gz_f8 a[3], const gz_f8 b[3], gz_f8 out[3]) {
+/// Takes vertices of both meshes to the axes and the unit of a's tree.
+typedef struct vertex_map {
+  gz_d4 columns[3], offset; ///< for b
+  double per_unit;          ///< for a
+} vertex_map;
+
+static vertex_map map_vertices(const gz_walk_plan *plan) {
+  const gz_transform *a = &plan->a->transform, *b = &plan->b->transform;
+  vertex_map map = {.per_unit = 1 / plan->a->tree->unit};
+  for (int axis = 0; axis < 3; axis++) {
+    map.columns[axis] = lanes_of(gz_unrotate(a, gz_transform_axis(b, axis))) * map.per_unit;
+  }
+  map.offset = lanes_of(gz_untransform_point(a, b->pose.position)) * map.per_unit;
+  return map;
+}
+
+/// The corners of one pair, measured from the first.
+GZ_INLINE void place_corners(const gz_walk_plan *plan, const vertex_map *map, uint32_t slot_a,
+                             uint32_t slot_b, gz_f4 corners[6]) {
+  const graze_tree *a = plan->a->tree, *b = plan->b->tree;
+  const uint32_t *ids_a = &a->mesh->indices[3 * (size_t)a->slot_triangles[slot_a]];
+  const uint32_t *ids_b = &b->mesh->indices[3 * (size_t)b->slot_triangles[slot_b]];
+  gz_d4 origin = lanes_of(a->vertices[ids_a[0]]) * map->per_unit, offset = map->offset - origin;
   GZ_UNROLL
   for (int i = 0; i < 3; i++) {
-    out[i] = a[i] - b[i];
+    const graze_vec3 *vertex = &b->vertices[ids_b[i]];
+    corners[i] = gz_narrow_doubles(lanes_of(a->vertices[ids_a[i]]) * map->per_unit - origin);
+    corners[3 + i] = gz_narrow_doubles((vertex->x * map->columns[0] + vertex->y * map->columns[1]) +
+                                       (vertex->z * map->columns[2] + offset));
   }
 }
 
-// n·d is off by at most normal_error·(|d| + point_error) + |n|·point_error.
-GZ_INLINE sides find_sides(const triangles *points, const triangles *face, gz_f8 normal_error,
-                           gz_f8 point_error) {
-  gz_f8 first[3], second[3], normal[3];
-  subtract(face->at[1], face->at[0], first);
-  subtract(face->at[2], face->at[0], second);
-  gz_cross8(first, second, normal);
-  gz_f8 base_error = (gz_sum_norm8(normal) + normal_error) * point_error;
-  sides result = {.certain = gz_splat_int(-1)};
+// The normal is off by each corner's error times the opposite edge, and by its own rounding.
+GZ_INLINE gz_f8 true_normal_error(const triangles *own, gz_f8 point_error, float world_error) {
+  gz_f8 first[3], second[3];
+  subtract(own->at[1], own->at[0], first);
+  subtract(own->at[2], own->at[0], second);
+  return (gz_sum_norm8(first) + gz_sum_norm8(second) + point_error) * (point_error + world_error);
+}
+
+static verdicts filter_true_vertices(const gz_walk_plan *plan, const vertex_map *map,
+                                     const uint32_t *slots_a, const uint32_t *slots_b) {
+  gz_f4 corners[GZ_LANES][6];
+  const void *rows[GZ_LANES];
+  for (int lane = 0; lane < GZ_LANES; lane++) {
+    place_corners(plan, map, slots_a[lane], slots_b[lane], corners[lane]);
+    rows[lane] = corners[lane];
+  }
+  triangle_pairs pairs;
+  gz_f8 reach = {0};
   GZ_UNROLL
-  for (int corner = 0; corner < 3; corner++) {
-    gz_f8 offset[3];
-    subtract(points->at[corner], face->at[0], offset);
-    gz_f8 height = gz_dot8(normal, offset);
-    result.negative[corner] = (gz_i8)height;
-    result.certain &=
-        gz_less(gz_madd(gz_sum_norm8(offset), normal_error, base_error), gz_abs8(height));
+  for (int i = 0; i < 6; i++) {
+    gz_f8 columns[4];
+    gz_gather4(rows, i * sizeof(gz_f4), columns);
+    memcpy((i < 3 ? &pairs.a : &pairs.b)->at[i % 3], columns, 3 * sizeof(gz_f8));
+    reach = gz_max8(reach, gz_sum_norm8(columns));
   }
-  result.split =
-      (result.negative[0] ^ result.negative[1]) | (result.negative[0] ^ result.negative[2]);
-  return result;
+  // Each of two corners is rounded by u of its reach, and a determinant by as much as 8u would do.
+  float world_error = plan->relation.world_error;
+  pairs.point_error = 12 * GZ_ROUNDOFF * reach + world_error;
+  pairs.normal_error_a = true_normal_error(&pairs.a, pairs.point_error, world_error);
+  pairs.normal_error_b = true_normal_error(&pairs.b, pairs.point_error, world_error);
+  return filter_crossing(&pairs);
 }
 
-/// The corner that is alone on its side, and the edges from it to the next and the previous one.
-typedef struct fork {
-  gz_f8 tip[3], edges[2][3];
-} fork;
-
-GZ_INLINE fork fork_at_lone_corner(const triangles *triangle, const sides *own) {
-  gz_i8 not_first = own->negative[1] ^ own->negative[2];
-  gz_i8 second = own->negative[0] ^ own->negative[1];
-  fork result;
-  GZ_UNROLL
-  for (int i = 0; i < 3; i++) {
-    gz_f8 p = triangle->at[0][i], q = triangle->at[1][i], r = triangle->at[2][i];
-    result.tip[i] = gz_select(not_first, gz_select(second, q, r), p);
-    result.edges[0][i] = gz_select(not_first, gz_select(second, r, p), q) - result.tip[i];
-    result.edges[1][i] = gz_select(not_first, gz_select(second, p, q), r) - result.tip[i];
-  }
-  return result;
-}
-
-/// Two corners share a side, so the product of the three signs is the lone one's.
-GZ_INLINE gz_i8 lone_is_negative(const sides *own) {
-  return own->negative[0] ^ own->negative[1] ^ own->negative[2];
-}
-
-// The interval test of gz_triangles_intersect. Each of the three vectors in (a × d)·b is off by at
-// most 2·error, and d by half that.
-GZ_INLINE verdicts compare_intervals(const triangles *a, const sides *sides_a, const triangles *b,
-                                     const sides *sides_b, gz_f8 error) {
-  fork fork_a = fork_at_lone_corner(a, sides_a), fork_b = fork_at_lone_corner(b, sides_b);
-  gz_i8 swap_a = lone_is_negative(sides_b), swap_b = lone_is_negative(sides_a);
-  gz_f8 between[3];
-  subtract(fork_b.tip, fork_a.tip, between);
-  gz_f8 doubled = error + error, twice_between = 2 * gz_sum_norm8(between);
-  gz_i8 overlap = gz_splat_int(-1), apart = {0};
-  GZ_UNROLL
-  for (int end = 0; end < 2; end++) {
-    gz_f8 edge_a[3], edge_b[3], across[3];
-    GZ_UNROLL
-    for (int i = 0; i < 3; i++) {
-      edge_a[i] = gz_select(swap_a, fork_a.edges[1 - end][i], fork_a.edges[end][i]);
-      edge_b[i] = gz_select(swap_b, fork_b.edges[1 - end][i], fork_b.edges[end][i]);
-    }
-    gz_cross8(edge_a, between, across);
-    gz_f8 margin = end ? gz_dot8(across, edge_b) : -gz_dot8(across, edge_b);
-    gz_f8 length_a = gz_sum_norm8(edge_a) + doubled, length_b = gz_sum_norm8(edge_b) + doubled;
-    gz_f8 bound = error * gz_madd(twice_between, length_a + length_b, length_a * length_b);
-    overlap &= gz_less(bound, margin);
-    apart |= gz_less(margin, -bound);
-  }
-  return (verdicts){gz_bits(overlap), gz_bits(apart)};
-}
-
-GZ_INLINE void load_triangles(const gz_candidates *queue, size_t first, triangles *a,
-                              triangles *b) {
-  GZ_UNROLL
-  for (int i = 0; i < 9; i++) {
-    a->at[i / 3][i % 3] = gz_load(&queue->a[i / 3][i % 3][first]);
-    b->at[i / 3][i % 3] = gz_load(&queue->b[i / 3][i % 3][first]);
-  }
-}
-
-GZ_INLINE verdicts filter_crossing(const gz_candidates *queue, size_t first) {
-  triangles a, b;
-  load_triangles(queue, first, &a, &b);
-  gz_f8 error = gz_load(&queue->point_error[first]);
-  sides sides_a = find_sides(&a, &b, gz_load(&queue->normal_error_b[first]), error);
-  sides sides_b = find_sides(&b, &a, gz_load(&queue->normal_error_a[first]), error);
-  unsigned beside =
-      gz_bits((sides_a.certain & ~sides_a.split) | (sides_b.certain & ~sides_b.split));
-  unsigned crossing = gz_bits(sides_a.certain & sides_b.certain) & ~beside;
-  verdicts intervals = compare_intervals(&a, &sides_a, &b, &sides_b, error);
-  return (verdicts){crossing & intervals.hit, beside | (crossing & intervals.miss)};
-}
-
-// For each edge of `own`, seen along z, how far inside it the innermost corner of `other` is.
-// e × d is off by at most 2·error·(|e| + |d| + 2·error), and `bound` is at least that.
-GZ_INLINE void test_shadow_edges(const triangles *own, const triangles *other, gz_f8 bound,
-                                 gz_i8 *overlap, gz_i8 *apart) {
-  const gz_f8(*at)[3] = own->at;
-  gz_f8 area = gz_nmadd(at[1][1] - at[0][1], at[2][0] - at[0][0],
-                        (at[1][0] - at[0][0]) * (at[2][1] - at[0][1]));
-  gz_i8 clockwise = (gz_i8)area & INT32_MIN, has_area = gz_less(bound, gz_abs8(area));
-  gz_f8 shallowest = gz_splat(INFINITY);
-  GZ_UNROLL
-  for (int i = 0; i < 3; i++) {
-    gz_f8 run = (gz_f8)((gz_i8)(at[(i + 1) % 3][0] - at[i][0]) ^ clockwise);
-    gz_f8 rise = (gz_f8)((gz_i8)(at[(i + 1) % 3][1] - at[i][1]) ^ clockwise);
-    gz_f8 innermost = gz_splat(-INFINITY);
-    GZ_UNROLL
-    for (int j = 0; j < 3; j++) {
-      innermost = gz_max8(innermost, gz_nmadd(rise, other->at[j][0] - at[i][0],
-                                              run * (other->at[j][1] - at[i][1])));
-    }
-    shallowest = gz_min8(shallowest, innermost);
-  }
-  *overlap &= has_area & gz_less(bound, shallowest);
-  *apart |= has_area & gz_less(shallowest, -bound);
-}
-
-// Resting faces defeat the plane signs. Seen along the normal of leaf a, shadows that are apart
-// prove a miss, and shadows that overlap prove a hit once the triangles are known to be coplanar.
-static verdicts filter_shadows(const gz_candidates *queue, size_t first) {
-  triangles a, b;
-  load_triangles(queue, first, &a, &b);
-  gz_f8 error = gz_load(&queue->point_error[first]), span = error;
-  GZ_UNROLL
-  for (int i = 0; i < 2; i++) {
-    gz_f8 low = gz_min8(a.at[0][i], b.at[0][i]), high = gz_max8(a.at[0][i], b.at[0][i]);
-    GZ_UNROLL
-    for (int corner = 1; corner < 3; corner++) {
-      low = gz_min8(low, gz_min8(a.at[corner][i], b.at[corner][i]));
-      high = gz_max8(high, gz_max8(a.at[corner][i], b.at[corner][i]));
-    }
-    span += high - low;
-  }
-  gz_i8 overlap = gz_splat_int(-1), apart = {0};
-  test_shadow_edges(&a, &b, 4 * error * span, &overlap, &apart);
-  test_shadow_edges(&b, &a, 4 * error * span, &overlap, &apart);
-  return (verdicts){gz_bits(overlap), gz_bits(apart)};
-}
-
-/// Settles the lanes that the crossing filter could not, and gives those that are hits.
-static unsigned settle(gz_walk *walk, size_t first, unsigned lanes) {
-  const gz_candidates *queue = &walk->candidates;
-  const gz_walk_plan *plan = walk->plan;
-  verdicts shadows = {0, 0};
-  if (lanes & (lanes - 1)) {
-    shadows = filter_shadows(queue, first);
-  }
+static unsigned decide_exactly(gz_walk *walk, const uint32_t *slots_a, const uint32_t *slots_b,
+                               unsigned lanes) {
   unsigned hits = 0;
-  for (lanes &= ~shadows.miss; lanes; lanes &= lanes - 1) {
+  for (; lanes && !(hits && walk->plan->detail == GRAZE_DETAIL_ANY); lanes &= lanes - 1) {
     int lane = __builtin_ctz(lanes);
-    uint32_t slot_a = queue->slot_a[first + lane], slot_b = queue->slot_b[first + lane];
-    if (gz_walk_decide(walk, plan->a->tree->slot_triangles[slot_a],
-                       plan->b->tree->slot_triangles[slot_b], shadows.hit >> lane & 1)) {
-      hits |= 1u << lane;
-      if (plan->detail == GRAZE_DETAIL_ANY) {
-        break;
-      }
-    }
+    hits |= (unsigned)gz_walk_decide(walk, slots_a[lane], slots_b[lane]) << lane;
   }
   return hits;
+}
+
+static graze_status settle_doubts(gz_walk *walk) {
+  const gz_walk_plan *plan = walk->plan;
+  size_t count = walk->doubt_count;
+  walk->doubt_count = 0;
+  gz_store_int(&walk->doubts_a[count], gz_splat_int((int32_t)walk->doubts_a[0]));
+  gz_store_int(&walk->doubts_b[count], gz_splat_int((int32_t)walk->doubts_b[0]));
+  // A mesh's own doubts are mostly neighbours, which no filter can part.
+  bool worth_filtering = count > 2 && !plan->welded;
+  vertex_map map = worth_filtering ? map_vertices(plan) : (vertex_map){0};
+  hit_list hits;
+  hits.count = 0;
+  for (size_t first = 0; first < count && !gz_walk_has_enough(walk, hits.count);
+       first += GZ_LANES) {
+    const uint32_t *slots_a = &walk->doubts_a[first], *slots_b = &walk->doubts_b[first];
+    verdicts sure =
+        worth_filtering ? filter_true_vertices(plan, &map, slots_a, slots_b) : (verdicts){0};
+    unsigned lanes = gz_first_lanes(count - first), found = lanes & sure.hit;
+    if (!gz_walk_has_enough(walk, found)) {
+      found |= decide_exactly(walk, slots_a, slots_b, lanes & ~(sure.hit | sure.miss));
+    }
+    append_slots(hits.slots_a, hits.slots_b, &hits.count, slots_a, slots_b, found);
+  }
+  return gz_walk_record_slots(walk, hits.slots_a, hits.slots_b, hits.count);
+}
+
+GZ_INLINE void load_candidates(const gz_candidates *queue, size_t first, triangle_pairs *pairs) {
+  GZ_UNROLL
+  for (int i = 0; i < 9; i++) {
+    pairs->a.at[i / 3][i % 3] = gz_load(&queue->a[i / 3][i % 3][first]);
+    pairs->b.at[i / 3][i % 3] = gz_load(&queue->b[i / 3][i % 3][first]);
+  }
+  pairs->point_error = gz_load(&queue->point_error[first]);
+  pairs->normal_error_a = gz_load(&queue->normal_error_a[first]);
+  pairs->normal_error_b = gz_load(&queue->normal_error_b[first]);
+}
+
+static verdicts filter_resting(gz_walk *walk, size_t first, unsigned lanes) {
+  const gz_candidates *queue = &walk->candidates;
+  triangle_pairs pairs;
+  load_candidates(queue, first, &pairs);
+  verdicts sure = filter_shadows(&pairs);
+  sure.hit = walk->plan->welded ? 0
+                                : gz_walk_level_pairs(walk, &queue->slot_a[first],
+                                                      &queue->slot_b[first], lanes & sure.hit);
+  return sure;
+}
+
+// Resting faces come in long runs, so whichever filter served the last vector goes first.
+GZ_INLINE verdicts filter_candidates(gz_walk *walk, size_t first, unsigned lanes) {
+  verdicts sure = {0};
+  bool was_resting = walk->resting;
+  if (was_resting) {
+    sure = filter_resting(walk, first, lanes);
+    lanes &= ~(sure.hit | sure.miss);
+    walk->resting = sure.hit || !lanes;
+    if (!lanes) {
+      return sure;
+    }
+  }
+  triangle_pairs pairs;
+  load_candidates(&walk->candidates, first, &pairs);
+  verdicts crossing = filter_crossing(&pairs);
+  unsigned grazing = lanes & crossing.grazing;
+  if (!was_resting && grazing & (grazing - 1)) {
+    sure = filter_resting(walk, first, grazing);
+    walk->resting = sure.hit != 0;
+  }
+  return (verdicts){.hit = sure.hit | crossing.hit, .miss = sure.miss | crossing.miss};
 }
 
 /// A leaf that meets itself lists each pair twice, and each triangle with itself.
@@ -200,28 +169,27 @@ GZ_INLINE unsigned distinct_pairs(const gz_candidates *queue, size_t first) {
   return gz_bits(gz_load_int(&queue->slot_a[first]) - gz_load_int(&queue->slot_b[first]));
 }
 
-graze_status GZ_KERNEL(gz_walk_candidates)(gz_walk *walk) {
+graze_status GZ_KERNEL(gz_walk_candidates)(gz_walk *walk, bool drain) {
   gz_candidates *queue = &walk->candidates;
-  gz_walk_plan *plan = walk->plan;
-  bool one_is_enough = plan->detail == GRAZE_DETAIL_ANY;
-  size_t count = queue->count, hit_count = 0;
-  uint32_t hits_a[GZ_CANDIDATE_CAPACITY], hits_b[GZ_CANDIDATE_CAPACITY];
-  queue->count = 0;
-  for (size_t first = 0; first < count && !(one_is_enough && hit_count); first += GZ_LANES) {
+  size_t count = queue->count;
+  hit_list hits;
+  hits.count = queue->count = 0;
+  for (size_t first = 0; first < count && !gz_walk_has_enough(walk, hits.count);
+       first += GZ_LANES) {
+    const uint32_t *slots_a = &queue->slot_a[first], *slots_b = &queue->slot_b[first];
     unsigned lanes = gz_first_lanes(count - first);
-    if (plan->welded) {
+    if (walk->plan->welded) {
       lanes &= distinct_pairs(queue, first);
     }
     walk->walker->triangle_tests += gz_count_lanes(lanes);
-    verdicts sure = filter_crossing(queue, first);
-    unsigned hits = lanes & sure.hit, open = lanes & ~(sure.hit | sure.miss);
-    if (open && !(one_is_enough && hits)) {
-      hits |= settle(walk, first, open);
-    }
-    gz_i8 order = gz_packing_order(hits);
-    gz_store_int(&hits_a[hit_count], gz_permute_int(gz_load_int(&queue->slot_a[first]), order));
-    gz_store_int(&hits_b[hit_count], gz_permute_int(gz_load_int(&queue->slot_b[first]), order));
-    hit_count += gz_count_lanes(hits);
+    verdicts sure = filter_candidates(walk, first, lanes);
+    append_slots(hits.slots_a, hits.slots_b, &hits.count, slots_a, slots_b, lanes & sure.hit);
+    append_slots(walk->doubts_a, walk->doubts_b, &walk->doubt_count, slots_a, slots_b,
+                 lanes & ~(sure.hit | sure.miss));
   }
-  return hit_count ? gz_walk_record_slots(walk, hits_a, hits_b, hit_count) : GRAZE_OK;
+  GZ_TRY(gz_walk_record_slots(walk, hits.slots_a, hits.slots_b, hits.count));
+  if (gz_walk_is_over(walk)) {
+    walk->doubt_count = 0;
+  }
+  return walk->doubt_count >= (drain ? 1 : GZ_DOUBT_BATCH) ? settle_doubts(walk) : GRAZE_OK;
 }

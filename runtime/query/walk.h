@@ -10,6 +10,8 @@ enum {
   GZ_ROUND_TASKS = 256,    ///< taken off the stack at once, so that their loads overlap
   GZ_CANDIDATE_BATCH = 96, ///< triangle pairs that are gathered before they are decided
   GZ_CANDIDATE_CAPACITY = GZ_CANDIDATE_BATCH + 64 + 16,
+  GZ_DOUBT_BATCH = 32, ///< likewise for those that the first filter leaves open
+  GZ_DOUBT_CAPACITY = GZ_DOUBT_BATCH + GZ_CANDIDATE_CAPACITY,
 };
 
 /// A tested task, for the trace.
@@ -24,6 +26,7 @@ typedef GZ_ARRAY(gz_visit) gz_visits;
 typedef struct gz_walk_plan {
   const gz_placed *a, *b;
   gz_relation relation;
+  float crowded_a, crowded_b; ///< a box of this size has roughly a hundred triangles
   graze_detail detail;
   bool swapped;           ///< a and b are the caller's b and a
   const uint32_t *welded; ///< for self-collision, each vertex's welded id
@@ -50,10 +53,13 @@ typedef struct gz_walk {
   /// Overlapping leaves, waiting to fill the lanes.
   uint32_t leaves_a[2 * GZ_ROUND_TASKS], leaves_b[2 * GZ_ROUND_TASKS];
   size_t leaf_count;
+  /// The slots of candidates that the leaves' stored corners are too coarse to decide.
+  uint32_t doubts_a[GZ_DOUBT_CAPACITY], doubts_b[GZ_DOUBT_CAPACITY];
+  size_t doubt_count;
   gz_walk_plan *plan;
   gz_walker *walker;
   size_t first_hit; ///< the walker's earlier hits are not this walk's
-  int level_axis;   ///< the world axis along which the last flush pair was level
+  bool resting;     ///< the last candidates lay flush
 } gz_walk;
 
 /// Makes room for `more` tasks on the stack.
@@ -69,11 +75,19 @@ GZ_DECLARE_KERNEL(graze_status, gz_walk_tasks, (gz_walk * walk, size_t pause_at)
 /// Tests and removes the waiting leaves: all of them if `drain`, or else whole vectors only.
 GZ_DECLARE_KERNEL(graze_status, gz_walk_leaves, (gz_walk * walk, bool drain));
 
-/// Decides and removes the candidates.
-GZ_DECLARE_KERNEL(graze_status, gz_walk_candidates, (gz_walk * walk));
+/// Decides and removes the candidates. Unless `drain`, a few doubts may be left waiting.
+GZ_DECLARE_KERNEL(graze_status, gz_walk_candidates, (gz_walk * walk, bool drain));
 
-/// Decides a triangle pair exactly. If `shadows_overlap`, they are known to meet if coplanar.
-bool gz_walk_decide(gz_walk *walk, uint32_t triangle_a, uint32_t triangle_b, bool shadows_overlap);
+/// Tests the triangle in a slot of a, or with `is_b` of b, against all below a node of the other.
+GZ_DECLARE_KERNEL(graze_status, gz_walk_face,
+                  (gz_walk * walk, bool is_b, uint32_t slot, uint32_t node));
+
+/// Decides the triangles of two slots exactly.
+bool gz_walk_decide(const gz_walk *walk, uint32_t slot_a, uint32_t slot_b);
+
+/// Of the chosen lanes, some whose two triangles are sure to share a plane square to a world axis.
+unsigned gz_walk_level_pairs(const gz_walk *walk, const uint32_t *slots_a, const uint32_t *slots_b,
+                             unsigned lanes);
 
 /// Records hits, given as slots of the two trees.
 graze_status gz_walk_record_slots(gz_walk *walk, const uint32_t *slots_a, const uint32_t *slots_b,
@@ -86,7 +100,11 @@ static inline bool gz_walk_is_over(const gz_walk *walk) {
   return atomic_load_explicit(&walk->plan->found, memory_order_relaxed);
 }
 
-/// The whole walk in doubles, for trees of very unequal size.
+static inline bool gz_walk_has_enough(const gz_walk *walk, size_t hits) {
+  return hits > 0 && walk->plan->detail == GRAZE_DETAIL_ANY;
+}
+
+/// The whole walk, for trees of very unequal size.
 graze_status gz_walk_lopsided(gz_walk *walk);
 
 /// gz_collide, noting each task in `visits`.

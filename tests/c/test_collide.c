@@ -188,6 +188,29 @@ TEST(cost_does_not_grow_with_the_floor) {
   graze_query_destroy(query);
 }
 
+TEST(a_fine_mesh_among_a_few_large_faces_is_not_searched_through) {
+  rng random = rng_seeded();
+  graze_query *query;
+  assert_ok(graze_query_create(&query));
+  graze_mesh *ball, *room;
+  assert_ok(graze_mesh_sphere(1, 96, 0, &ball));
+  for (int round = 0; round < 24; round++) {
+    // From a box that is smaller than the ball to one that hides it, and a wall that it touches.
+    double side = round % 4 ? rng_real(&random, 0.9, 2.5) : ldexp(1, round / 2 + 2);
+    assert_ok(graze_mesh_box(gz_vec(side, side, side), 1, &room));
+    graze_pose pose = {rng_point(&random, 0.6), rng_rotation(&random)};
+    if (round % 4 == 0) {
+      pose = (graze_pose){{0, 0, side / 2 - (round % 8 ? 1 : 0.5)}, {0, 0, 0, 1}};
+    }
+    gz_placed a = place(room, pose), b = place(graze_mesh_retain(ball), graze_pose_identity());
+    graze_query_result result = run(query, &a, &b, graze_query_def_default());
+    assert_in_range(result.box_tests, 1, 2000 + 10 * result.pair_count);
+    check_pair(a, b, gz_triangles_intersect);
+  }
+  graze_mesh_release(ball);
+  graze_query_destroy(query);
+}
+
 TEST(a_trace_is_the_task_tree) {
   rng random = rng_seeded();
   graze_query *query;
@@ -279,6 +302,7 @@ int main(void) {
       cmocka_unit_test(degenerate_soups_match_rational_brute_force),
       cmocka_unit_test(primitives_match_brute_force),
       cmocka_unit_test(cost_does_not_grow_with_the_floor),
+      cmocka_unit_test(a_fine_mesh_among_a_few_large_faces_is_not_searched_through),
       cmocka_unit_test(a_trace_is_the_task_tree),
       cmocka_unit_test(self_collision_matches_brute_force),
       cmocka_unit_test(identical_and_ever_smaller_triangles_make_shallow_trees),
