@@ -19,6 +19,11 @@ set(engine_objects $<TARGET_OBJECTS:graze_objects>)
 # Each *_kernel.c is compiled a second time for AVX2; base/cpu.h chooses at run time.
 set(kernel_sources ${engine_sources})
 list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")
+if(GRAZE_SANITIZE MATCHES "address")
+  # Guarding the scope of every inlined vector makes one kernel take over a minute to compile.
+  set_source_files_properties(${kernel_sources} PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize-address-use-after-scope)
+endif()
 if(kernel_sources AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(graze_internals INTERFACE GZ_HAS_AVX2_KERNELS)
   add_library(graze_avx2_objects OBJECT ${kernel_sources})
