@@ -31,7 +31,9 @@ if(GRAZE_SANITIZE)
   add_link_options(-fsanitize=${GRAZE_SANITIZE})
 endif()
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 add_subdirectory(runtime)
+add_subdirectory(packaging)
 
 if(GRAZE_TESTS)
   enable_testing()

@@ -1,0 +1,45 @@
+# What `cmake --install` and CPack deliver. The program and the Lua package have their own rules.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS graze EXPORT graze
+        LIBRARY NAMELINK_COMPONENT development
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/graze TYPE INCLUDE COMPONENT development)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graze)
+install(EXPORT graze NAMESPACE graze:: FILE graze-config.cmake DESTINATION ${package_folder}
+        COMPONENT development)
+write_basic_package_version_file(graze-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/graze-config-version.cmake DESTINATION ${package_folder}
+        COMPONENT development)
+
+file(RELATIVE_PATH include_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(graze.pc.in graze.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/graze.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT development)
+
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC COMPONENT manual OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes TYPE DOC COMPONENT manual)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The graze maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Lua scenarios spawn triangle meshes, move and deform them, and log their
+collisions. They run headless, as busted specs, or in a window.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+# dpkg-shlibdeps adds the libraries that are linked. These are what is loaded at run time.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua5.4, lua-busted, lua-dkjson, lua-expat")
+if(TARGET graze_lua_viewer)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, libegl1, libgl1, libgl1-mesa-dri")
+endif()
+include(CPack)
