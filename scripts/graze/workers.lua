@@ -2,6 +2,7 @@
 ---
 ---A worker's messages travel in the same pipe as what it prints, so the parent knows what was
 ---printed between any two of them.
+local check = require "graze.check"
 local flags = require "graze.flags"
 local frames = require "graze.testing.frames"
 local interrupt = require "graze.interrupt"
@@ -48,7 +49,8 @@ function workers.abandon(problem)
   exit(1)
 end
 
-local function work(job)
+local function work(job, cores)
+  check.shared("worker").threads = cores
   interrupt.forget()
   interrupt.on(function(reason)
     send { farewell = reason, problem = frames.users() }
@@ -173,11 +175,11 @@ function Worker:attend()
   return ending ~= nil
 end
 
-local function start(job, timeout)
+local function start(job, timeout, cores)
   local process, file = system.fork_worker()
   if process == false then
     channel = file
-    pcall(work, job)
+    pcall(work, job, cores)
     exit(1) -- a worker never returns into its parent's calls
   elseif not process then
     flags.refuse("cannot start a worker process: %s", file)
@@ -195,7 +197,7 @@ end
 function workers.run(queue, options)
   local most = math.min(options.jobs or system.cpu_count(), MOST_WORKERS)
   local timeout = (options.timeout or 0) > 0 and options.timeout or math.huge
-  local running = {}
+  local running, all_cores = {}, math.min(system.cpu_count(), MOST_WORKERS)
   local function stop_all()
     for _, worker in ipairs(running) do
       worker.process:close()
@@ -205,7 +207,8 @@ function workers.run(queue, options)
   local _ <close> = setmetatable({}, { __close = stop_all })
   while #queue > 0 or #running > 0 do
     while #queue > 0 and #running < most do
-      running[#running + 1] = start(table.remove(queue, 1), timeout)
+      local cores = math.max(all_cores // math.min(most, #queue + #running), 1)
+      running[#running + 1] = start(table.remove(queue, 1), timeout, cores)
     end
     local processes = {}
     for i, worker in ipairs(running) do

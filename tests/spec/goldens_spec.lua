@@ -187,7 +187,7 @@ describe("a golden", function()
 
     for signal, status in pairs { INT = 130, KILL = 137 } do
       it("SIG" .. signal, function()
-        local spec = ('it("x", function() os.execute("kill -%s $RUNNER; sleep 60") end)')
+        local spec = ('it("x", function() os.execute("kill -%s $RUNNER") repeat until false end)')
           :format(signal)
         survives(status, spec, "env --default-signal sh -c 'RUNNER=$$ exec graze test --update'")
       end)

@@ -178,6 +178,12 @@ describe("graze test", function()
     assert.same({ "error", "passed" }, { statuses.body, statuses.passes })
   end)
 
+  it("gives up on a spec that crashes under a new name each time", function()
+    local statuses = outcome(1, 'it(io.open("/proc/self/stat"):read("n") .. "", function() os.exit() end)'
+      .. PASSES)
+    assert.equal("skipped", statuses.passes)
+  end)
+
   it("fails a file that doesn't load, and runs the others", function()
     local folder <close> = suites.folder {
       ["a_spec.lua"] = "it(", ["b_spec.lua"] = PASSES .. "os.exit(0)", ["c_spec.lua"] = PASSES,

@@ -54,7 +54,7 @@ local function measure(def, values)
   for i, axis in ipairs(def.axes) do
     texts[axis.name] = values[i]
   end
-  local overrides = { duration = def.duration, threads = def.jobs > 1 and 1 or nil }
+  local overrides = { duration = def.duration }
   local log = judge.check_log(scenario.load(def.scene, { texts = texts, world = overrides }):run())
   local a, b = table.unpack(def.between or { "**", "**" })
   local enters, first = log:find { type = "enter", a = a, b = b }, log:first(a, b)

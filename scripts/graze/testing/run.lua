@@ -169,10 +169,14 @@ function Run:new_job(piece)
         open[1] = open[1] or { node = FILE_NODE, printed = "", started = system.clock() }
       end
       keep(printed)
-      if problem then
+      -- a spec whose name keeps changing would otherwise be met for ever
+      local place = problem and open[#open].node.order
+      local is_new = place and not piece.deaths[place]
+      if place then
+        piece.deaths[place] = true
         self:leave(piece, open, { status = "error", message = problem, died = true })
       end
-      if problem and #open > 0 and not self.stopped then
+      if is_new and #open > 0 and not self.stopped then
         table.insert(self.queue, 1, self:new_job(piece))
       else
         self:close_piece(piece)
@@ -186,7 +190,8 @@ end
 
 function Run:add_piece(planned, round)
   local piece = {
-    filter = self.def.filter, update = self.def.update, round = round, settled = {}, found = {},
+    filter = self.def.filter, update = self.def.update, round = round,
+    settled = {}, found = {}, deaths = {},
   }
   local file = self.files[planned.file] or { pieces = 0, results = {}, printed = "" }
   self.files[planned.file], file.pieces = file, file.pieces + 1

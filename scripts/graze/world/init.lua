@@ -54,6 +54,7 @@ local function default_threads()
   if text ~= "" then
     return check.that(text:find("^[1-9]%d?%d?$"), text, "GRAZE_THREADS", "a number of threads") + 0
   end
+  return check.shared("worker").threads -- its share of the cores, under graze test or sweep
 end
 
 ---@param options graze.WorldOptions?
