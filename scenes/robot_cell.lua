@@ -8,7 +8,10 @@ local fence = graze.param("fence", 0.548) -- metres from the arm's axis
 local box = graze.mesh.box
 local world = graze.world { rate = 30, duration = 8 }
 
-local arm = world:import("assets/arm/urdf/arm.urdf", { color = "orange" })
+local arm = world:import("assets/arm/urdf/arm.urdf", {
+  rotation = graze.euler(0, 0, 90),
+  color = "orange",
+})
 arm:replay("assets/pick_and_place.csv", { angles = "radians" })
 
 -- Stands a thing half a metre from the arm, at a bearing in degrees.
@@ -18,11 +21,11 @@ local function place(name, mesh, bearing, height, color)
   return world:spawn { name = name, mesh = mesh, position = position, rotation = rotation,
     color = color }
 end
-place("table/in", box(0.2, 0.25, 0.15), -60, 0.075, "gray")
-place("table/out", box(0.2, 0.25, 0.15), 60, 0.075, "gray")
-local part = place("part", box(0.04, 0.04, 0.04), -60, 0.1699, "blue")
+place("table/in", box(0.2, 0.25, 0.15), 30, 0.075, "gray")
+place("table/out", box(0.2, 0.25, 0.15), 150, 0.075, "gray")
+local part = place("part", box(0.04, 0.04, 0.04), 30, 0.1699, "blue")
 
-world:spawn { name = "fence", mesh = box(0.02, 1.2, 0.6), position = { fence + 0.01, 0, 0.3 } }
+world:spawn { name = "fence", mesh = box(1.2, 0.02, 0.6), position = { 0, fence + 0.01, 0.3 } }
 
 world:clearance({ "arm/*", "part" }, "fence", 0.02)
 world:allow("part", "table/*", { depth = 0.0005 })

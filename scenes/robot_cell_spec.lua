@@ -2,7 +2,7 @@ local graze = require "graze"
 require "graze.busted"
 
 describe("the robot cell", function()
-  it("moves the part, touches nothing else, and keeps 5 mm from the fence", function()
+  it("moves the part, and keeps 5 mm from the fence", function()
     local world = graze.load("robot_cell.lua")
     local log = world:run()
     assert.no_collisions(log)

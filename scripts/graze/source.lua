@@ -73,21 +73,14 @@ function source.watch()
   return watching
 end
 
-local function note(file, hash)
+---Makes a file one of the log's assets.
+---@param file string
+---@param hash string
+function source.note(file, hash)
   scenario.add_asset(file, hash)
   if watching then
     table.insert(watching, { file = file, hash = hash })
   end
-end
-
----Loads a mesh that a model needs. It becomes one of the log's assets.
----@param file string
----@param options table?
----@return graze.Mesh
-function source.mesh(file, options)
-  local mesh = require("graze.mesh").load(path.absolute(file), options)
-  note(file, scenario.asset_of[mesh].hash)
-  return mesh
 end
 
 ---A file's bytes. It becomes one of the log's assets.
@@ -108,7 +101,7 @@ function source.bytes(file)
   if bytes:find("^version https://git%-lfs") then
     source.fail(place, "this is a Git LFS pointer, not the file itself: run git lfs pull")
   end
-  note(file, check.ok(system.hash_file(file)))
+  source.note(file, check.ok(system.hash_file(file)))
   return bytes
 end
 

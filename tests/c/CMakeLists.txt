@@ -19,3 +19,9 @@ foreach(source ${test_sources})
     graze_add_test(${name})
   endif()
 endforeach()
+
+# Rigs are no part of libgraze.
+if(TARGET test_rig)
+  file(GLOB rig_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/model/*.c)
+  target_sources(test_rig PRIVATE ${rig_sources})
+endif()

@@ -1,6 +1,7 @@
 ---Model files: read as blueprints, and then spawned as bodies or flattened into one mesh.
 local blueprint = require "graze.model.blueprint"
 local check = require "graze.check"
+local core = require "graze.core"
 local formats = require "graze.model.formats"
 local path = require "graze.path"
 local scenario = require "graze.scenario"
@@ -74,6 +75,19 @@ end
 function model.flatten(file, options)
   local scale = options.scale and check_scale(options.scale, "scale")
   return shapes.flatten(model.read(file, { scale = scale, up = options.up, clips = false }))
+end
+
+---A mesh that a model is made of, from a file of any format.
+---@param file string
+---@param up string?
+---@return graze.Mesh
+function model.load_part(file, up)
+  if formats[path.extension(file)] then
+    return model.flatten(file, { up = up })
+  end
+  local mesh = core.mesh.load(file)
+  source.note(file, mesh.hash)
+  return mesh
 end
 
 ---@param world graze.World

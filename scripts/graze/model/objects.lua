@@ -1,11 +1,11 @@
 ---A mesh file as a model: a node for each of its named objects.
+local model = require "graze.model"
 local path = require "graze.path"
 local rig = require "graze.rig"
-local source = require "graze.source"
 
 ---@param plan graze.Blueprint
 return function(plan)
-  local whole = source.mesh(plan.file)
+  local whole = model.load_part(plan.file)
   local objects = rig.objects(whole)
   plan:earn(whole.vertex_count + whole.triangle_count)
   for _, object in ipairs(#objects > 0 and objects or { { name = "", mesh = whole } }) do

@@ -1,6 +1,7 @@
 ---The collision shapes of a URDF's links.
 local core = require "graze.core"
 local mesh = require "graze.mesh"
+local model = require "graze.model"
 local packages = require "graze.model.urdf.packages"
 local path = require "graze.path"
 local rig = require "graze.rig"
@@ -59,7 +60,7 @@ local function load_mesh(plan, element, file)
   end
   plan:earn(system.status(file).size)
   -- As in ROS, a Collada mesh keeps its unit, and its up axis is passed over.
-  return source.mesh(file, { up = extension == "dae" and "z" or nil })
+  return model.load_part(file, extension == "dae" and "z" or nil)
 end
 
 ---Makes the function that gives a link's mesh, or nil if it has no collision shape.
