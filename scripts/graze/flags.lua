@@ -13,6 +13,7 @@ local system = require "graze.system"
 ---@class graze.Operand
 ---@field name string such as "SCENE"
 ---@field optional boolean?
+---@field choices string[]? the values that it takes
 ---@field repeated boolean? takes all that remain
 ---@field verbatim boolean? the words from here on are not read as flags
 
@@ -102,15 +103,19 @@ local function find_flag(command, word)
   flags.refuse("unknown flag %s%s", word, system.suggest(word, names))
 end
 
+local function check_choice(what, choices, word)
+  for _, choice in ipairs(choices) do
+    if word == choice then
+      return word
+    end
+  end
+  local hint = system.suggest(word, choices)
+  flags.refuse('%s takes one of %s, not "%s"%s', what, table.concat(choices, ", "), word, hint)
+end
+
 local function parse_value(flag, word)
   if flag.choices then
-    for _, choice in ipairs(flag.choices) do
-      if word == choice then
-        return word
-      end
-    end
-    local choices, hint = table.concat(flag.choices, ", "), system.suggest(word, flag.choices)
-    flags.refuse('--%s takes one of %s, not "%s"%s', flag.name, choices, word, hint)
+    return check_choice("--" .. flag.name, flag.choices, word)
   elseif not flag.parse then
     return word
   end
@@ -161,6 +166,11 @@ local function check_operands(declared, operands)
     flags.refuse("%s is missing", missing.name)
   elseif #operands > #declared and not (last and last.repeated) then
     flags.refuse('unexpected argument "%s"', operands[#declared + 1])
+  end
+  for i, operand in ipairs(declared) do
+    if operand.choices and operands[i] then
+      check_choice(operand.name, operand.choices, operands[i])
+    end
   end
 end
 

@@ -28,6 +28,12 @@ function help.usage(name, command)
   return table.concat(words, " ")
 end
 
+---@param flag graze.Flag
+---@return string
+function help.flag(flag)
+  return flag.help .. (flag.choices and " (" .. table.concat(flag.choices, ", ") .. ")" or "")
+end
+
 local function two_columns(rows)
   local width, lines = 0, {}
   for _, row in ipairs(rows) do
@@ -55,8 +61,7 @@ end
 function help.command(name, command)
   local rows = {}
   for i, flag in ipairs(command.flags or {}) do
-    local choices = flag.choices and " (" .. table.concat(flag.choices, ", ") .. ")" or ""
-    rows[i] = { "--" .. flag.name .. (flag.value and " " .. flag.value or ""), flag.help .. choices }
+    rows[i] = { "--" .. flag.name .. (flag.value and " " .. flag.value or ""), help.flag(flag) }
   end
   rows[#rows + 1] = { "--help", "show this text" }
   local sections = {

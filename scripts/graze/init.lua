@@ -36,4 +36,4 @@ return check.module("graze", graze, {
   view = function()
     return require "graze.view"
   end,
-})
+}) --[[@as graze]]
