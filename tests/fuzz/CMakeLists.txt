@@ -3,6 +3,7 @@
 # otherwise a small driver makes it a short, seeded test that any compiler can build.
 set(runs_by_default 500)
 set(runs_of_mesh 30000)
+set(runs_of_world 10)
 
 function(graze_add_fuzzer name)
   add_executable(fuzz_${name} ${ARGN})
@@ -36,6 +37,8 @@ foreach(source ${sources})
   target_link_libraries(fuzz_${name} PRIVATE graze_static)
 endforeach()
 target_sources(fuzz_mesh PRIVATE ${text_mutator})
+target_sources(fuzz_world PRIVATE ../c/support/player.c ../c/support/audit.c)
+target_include_directories(fuzz_world PRIVATE ../c)
 
 file(GLOB readers CONFIGURE_DEPENDS readers/*.lua)
 foreach(reader ${readers})

@@ -85,7 +85,7 @@ end
 
 ---Has the joints follow a CSV file from now on.
 ---@param csv string
----@param options table `angles` must be given
+---@param options graze.CsvOptions `angles` must be given
 ---@return number duration seconds
 function Model:replay(csv, options)
   local inner = internals_of(self, "replay")
