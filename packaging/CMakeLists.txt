@@ -23,6 +23,27 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/graze.pc DESTINATION ${CMAKE_INSTALL_L
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC COMPONENT manual OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes TYPE DOC COMPONENT manual)
 
+# The program writes its own man page and completions, so it must be one that runs here.
+function(install_program_output folder name)
+  file(GLOB declarations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/graze/commands/*.lua
+       ${PROJECT_SOURCE_DIR}/scripts/graze/manual/*.lua ${PROJECT_SOURCE_DIR}/scripts/graze/*/flags.lua)
+  add_custom_command(OUTPUT manual/${name} DEPENDS graze_program ${declarations}
+                     COMMAND ${CMAKE_COMMAND} -E make_directory manual
+                     COMMAND graze_program ${ARGN} > manual/${name})
+  add_custom_target(write_${name} ALL DEPENDS manual/${name})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/manual/${name} DESTINATION ${folder} COMPONENT manual)
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING AND NOT GRAZE_SANITIZE)
+  install_program_output(${CMAKE_INSTALL_MANDIR}/man1 graze.1 manual)
+  install_program_output(${CMAKE_INSTALL_DATADIR}/bash-completion/completions graze.bash
+                         completion bash)
+  install_program_output(${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d graze.fish completion fish)
+  # Debian's zsh looks in one folder under /usr, and in the other under /usr/local.
+  install_program_output(${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _graze completion zsh)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/manual/_graze
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions COMPONENT manual)
+endif()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})

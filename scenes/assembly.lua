@@ -1,5 +1,5 @@
--- In millimetres: a shaft is drawn out of its bore. It is a tight fit, so the two touch all the
--- way, and that is allowed. Its collar then fouls the shoulder at the housing's mouth, which is not.
+-- In millimetres: a shaft is drawn out of its bore. It is a tight fit, so the two touch until it
+-- is out, and that is allowed. Its collar then fouls the shoulder at the housing's mouth.
 --   graze run scenes/assembly.lua --set collar=27    (a collar that passes)
 local graze = require "graze"
 
@@ -45,7 +45,7 @@ local radius = 10 + INTERFERENCE
 world:spawn {
   name = "shaft",
   mesh = lathe {
-    { -10, 0 }, { -10, radius }, { 44, radius }, { 44, collar / 2 }, { 52, collar / 2 },
+    { 12, 0 }, { 12, radius }, { 44, radius }, { 44, collar / 2 }, { 52, collar / 2 },
     { 52, radius }, { 120, radius }, { 120, 0 },
   },
   motion = graze.motion.linear { velocity = { speed, 0, 0 } },

@@ -40,3 +40,8 @@ cmake --build build >/dev/null
 [[ $(build/drop) == "crate meets floor at 2 s" ]]
 
 [[ -n $(find "$prefix/share/lua/5.4/graze" -name '*.d.lua') ]]
+grep -q '^\.TH GRAZE 1' "$prefix/share/man/man1/graze.1"
+for script in bash-completion/completions/graze.bash zsh/vendor-completions/_graze \
+  fish/vendor_completions.d/graze.fish; do
+  grep -q fail-on-contact "$prefix/share/$script"
+done
