@@ -15,6 +15,7 @@ typedef struct graze_movement {
   graze_vec3 anchor;
   graze_vec3 speed;         ///< along each axis, per second
   graze_vec3 acceleration;  ///< along each axis, per second squared
+  graze_vec3 push_axis;     ///< of any length, if all its acceleration is along that; else zero
   double turn_rate;         ///< the length of the angular velocity, in degrees per second
   double turn_acceleration; ///< the length of its derivative
   graze_vec3 turn_axis;     ///< unit, if the axis stays the same; otherwise zero

@@ -123,7 +123,8 @@ static void bound(void *state, const graze_pose *start, double from, double to,
   double rate, acceleration;
 
   leg move = leg_at(motion, &motion->positions, start, from);
-  graze_vec3 way = gz_abs(gz_sub(move.to->position, move.from->position));
+  movement->push_axis = gz_sub(move.to->position, move.from->position);
+  graze_vec3 way = gz_abs(movement->push_axis);
   ease_rates(motion->ease, &move, from, to, &rate, &acceleration);
   movement->speed = gz_scale(way, rate);
   movement->acceleration = gz_scale(way, acceleration);

@@ -113,7 +113,8 @@ static void bound_linear(void *state, const graze_pose *start, double from, doub
   *movement =
       (graze_movement){.speed = gz_vec_max(gz_abs(gz_add(velocity, gz_scale(acceleration, from))),
                                            gz_abs(gz_add(velocity, gz_scale(acceleration, to)))),
-                       .acceleration = gz_abs(acceleration)};
+                       .acceleration = gz_abs(acceleration),
+                       .push_axis = acceleration};
 }
 
 graze_status graze_motion_linear(graze_vec3 velocity, graze_vec3 acceleration,
@@ -203,7 +204,8 @@ static void bound_oscillation(void *state, const graze_pose *start, double from,
   *movement =
       (graze_movement){.speed = gz_scale(amplitude, frequency * peak_cosine(first, last)),
                        .acceleration = gz_scale(amplitude, frequency * frequency *
-                                                               peak_cosine(first - 90, last - 90))};
+                                                               peak_cosine(first - 90, last - 90)),
+                       .push_axis = numbers->first};
 }
 
 graze_status graze_motion_oscillate(graze_vec3 amplitude, double period, graze_motion **motion) {

@@ -6,8 +6,6 @@
 // good to second order, so a hair's gap costs few strides and an impact is reached as by Newton.
 #include "query/advance.h"
 
-#include "geometry/nearest.h"
-
 enum {
   /// A clean hit needs a handful of strides. After this many, the tolerance will do.
   PATIENT_STRIDES = 48,
@@ -28,7 +26,7 @@ typedef struct moment {
 
 typedef struct pursuit {
   gz_passage *passage;
-  gz_triangle first[2], last[2]; ///< in each body's frame, at the two ends of the step
+  gz_course a, b;
   double zoom;
   double level; ///< the distance sought plus the noise, scaled
   bool curved;
@@ -39,8 +37,8 @@ static graze_status find_moment(const pursuit *pair, double progress, moment *re
   GZ_TRY(gz_passage_transform(pair->passage, progress, &to_a));
   double fraction = gz_passage_fraction(pair->passage, progress);
   for (int i = 0; i < 3; i++) {
-    graze_vec3 a = gz_lerp(pair->first[0].corners[i], pair->last[0].corners[i], fraction);
-    graze_vec3 b = gz_lerp(pair->first[1].corners[i], pair->last[1].corners[i], fraction);
+    graze_vec3 a = gz_lerp(pair->a.first.corners[i], pair->a.last.corners[i], fraction);
+    graze_vec3 b = gz_lerp(pair->b.first.corners[i], pair->b.last.corners[i], fraction);
     result->corners[0][i] = gz_scale(a, pair->zoom);
     result->corners[1][i] = gz_scale(gz_transform_point(&to_a, b), pair->zoom);
   }
@@ -127,8 +125,8 @@ static double clear_share(const pursuit *pair, const moment *now, const moment *
                           double stride, graze_vec3 first, graze_vec3 last) {
   double sag = 0, share = 1;
   if (pair->curved) {
-    sag = gz_max(gz_passage_acceleration_along(pair->passage, first),
-                 gz_passage_acceleration_along(pair->passage, last)) *
+    sag = gz_max(gz_passage_acceleration_along(pair->passage, GZ_ONE_TRIANGLE, first),
+                 gz_passage_acceleration_along(pair->passage, GZ_ONE_TRIANGLE, last)) *
           (pair->zoom * stride * stride / 4);
   }
   double heights[2][3][3];
@@ -163,54 +161,6 @@ static double best_share(const pursuit *pair, const moment *now, const moment *a
     }
   }
   return best;
-}
-
-typedef struct ring {
-  double inner, outer;
-} ring;
-
-/// The range of a triangle's distances from a line.
-static ring ring_of(const graze_vec3 corners[3], graze_vec3 anchor, graze_vec3 axis) {
-  graze_vec3 flat[3];
-  for (int i = 0; i < 3; i++) {
-    flat[i] = gz_cross(gz_sub(corners[i], anchor), axis);
-  }
-  double inner = INFINITY, outer = 0, least_turn = INFINITY, most_turn = -INFINITY;
-  for (int i = 0; i < 3; i++) {
-    graze_vec3 from = flat[i], along = gz_sub(flat[(i + 1) % 3], from);
-    double length = gz_dot(along, along), reach = -gz_dot(from, along);
-    graze_vec3 nearest =
-        reach <= 0 ? from : gz_add(from, gz_scale(along, reach < length ? reach / length : 1));
-    double turn = gz_dot(gz_cross(from, along), axis);
-    inner = gz_min(inner, gz_dot(nearest, nearest));
-    outer = gz_max(outer, gz_dot(from, from));
-    least_turn = gz_min(least_turn, turn);
-    most_turn = gz_max(most_turn, turn);
-  }
-  return (ring){least_turn < 0 && most_turn > 0 ? sqrt(inner) : 0, sqrt(outer)};
-}
-
-// A spin keeps each point's distance from its axis, which settles a shaft in a bore at once.
-static bool rings_are_apart(const pursuit *pair, const moment *end, double gap) {
-  const gz_passage *passage = pair->passage;
-  graze_vec3 anchor = gz_scale(passage->spindle->anchor, pair->zoom), axis = passage->spindle->axis;
-  ring a = ring_of(end->corners[0], anchor, axis), b = ring_of(end->corners[1], anchor, axis);
-  return gz_max(a.inner - b.outer, b.inner - a.outer) > gap * pair->zoom;
-}
-
-/// Fills in one body's triangle, and gives how far its corners move within that body.
-static double load_triangle(pursuit *pair, int body, uint32_t triangle, double *reach) {
-  const gz_mover *mover = body ? pair->passage->b : pair->passage->a;
-  pair->last[body] = gz_tree_triangle(mover->placed.tree, triangle);
-  pair->first[body] = mover->flexing ? gz_mover_triangle(mover, triangle, 0) : pair->last[body];
-  double flex = 0, farthest = 0;
-  for (int i = 0; i < 3; i++) {
-    graze_vec3 first = pair->first[body].corners[i], last = pair->last[body].corners[i];
-    farthest = gz_max(farthest, gz_max(gz_sum_norm(first), gz_sum_norm(last)));
-    flex = mover->flexing ? gz_max(flex, gz_norm(gz_sub(last, first))) : 0;
-  }
-  *reach += farthest;
-  return flex;
 }
 
 static graze_status pursue(const pursuit *pair, moment ahead, double horizon, double tolerance,
@@ -248,13 +198,12 @@ static graze_status pursue(const pursuit *pair, moment ahead, double horizon, do
 graze_status gz_advance(gz_passage *passage, const gz_advance_goal *goal, uint32_t triangle_a,
                         uint32_t triangle_b, double *progress) {
   *progress = INFINITY;
-  pursuit pair = {.passage = passage, .zoom = 1};
-  double reach = 0;
-  double flex_a = load_triangle(&pair, 0, triangle_a, &reach);
-  double flex_b = load_triangle(&pair, 1, triangle_b, &reach);
+  pursuit pair = {passage, gz_course_of(passage->a, triangle_a),
+                  gz_course_of(passage->b, triangle_b), .zoom = 1};
+  double flex_a = pair.a.flex, flex_b = pair.b.flex, reach = pair.a.reach + pair.b.reach;
   moment end;
   GZ_TRY(find_moment(&pair, 1, &end));
-  gz_pace pace = gz_passage_measure(passage, end.corners[1], 3, flex_b);
+  gz_pace pace = gz_passage_measure(passage, GZ_ONE_TRIANGLE, end.corners[1], 3, flex_b);
   double noise = gz_passage_noise(passage, reach, pace.speed + flex_a * passage->length);
   double tolerance = GZ_SWEEP_TOLERANCE * (goal->size + pace.acceleration / 8 + flex_a + flex_b);
   pair.zoom = NOISE / noise;
@@ -262,13 +211,6 @@ graze_status gz_advance(gz_passage *passage, const gz_advance_goal *goal, uint32
   pair.curved = pace.acceleration > 0;
   for (int i = 0; i < 6; i++) {
     end.corners[i / 3][i % 3] = gz_scale(end.corners[i / 3][i % 3], pair.zoom);
-  }
-  if (passage->spindle) {
-    double wobble = passage->wobble + flex_a + flex_b;
-    if (rings_are_apart(&pair, &end,
-                        goal->distance + wobble + gz_passage_noise(passage, reach, wobble))) {
-      return GRAZE_OK;
-    }
   }
   return pursue(&pair, end, goal->horizon, tolerance * pair.zoom, progress);
 }

@@ -2,6 +2,7 @@
 // and then the triangles of b. All is in a's frame, and each shape is the hull of its two ends.
 #include "geometry/nearest.h"
 #include "query/legs.h"
+#include "query/ring.h"
 
 enum {
   /// Fractions are rounded to this many parts, so that touches at one moment are seen as such.
@@ -25,6 +26,7 @@ typedef struct target {
   swept_triangle triangle; ///< its bounds are grown by the leg's reach
   slab flat;               ///< along its normal
   slab facing;             ///< toward the last box of b, if a distance is to be kept
+  gz_ring ring;            ///< if there is a spindle, once a leaf of b needs it
 } target;
 
 typedef struct swept_box {
@@ -36,6 +38,7 @@ typedef struct leaf_search {
   gz_sweep *sweep;
   gz_leg *leg;
   target targets[GRAZE_LEAF_TRIANGLES];
+  unsigned ringed; ///< the targets whose ring is known
 } leaf_search;
 
 static void range_along(const swept_triangle *triangle, graze_vec3 direction, double *low,
@@ -49,10 +52,16 @@ static void range_along(const swept_triangle *triangle, graze_vec3 direction, do
   }
 }
 
-static slab slab_around(const swept_triangle *triangle, graze_vec3 toward, double reach) {
-  double squared = gz_dot(toward, toward);
+static slab slab_around(const leaf_search *search, const swept_triangle *triangle,
+                        graze_vec3 toward) {
+  const gz_sweep *sweep = search->sweep;
+  double squared = gz_dot(toward, toward), reach = search->leg->reach;
   slab result = {.direction = squared > 0x1p-900 ? gz_scale(toward, 1 / sqrt(squared))
                                                  : gz_normalize(toward)};
+  if (sweep->acceleration > 0) {
+    double along = gz_passage_acceleration_along(&sweep->passage, GZ_WHOLE_BODY, result.direction);
+    reach = gz_min(reach, sweep->margin + (reach - sweep->margin) * along / sweep->acceleration);
+  }
   range_along(triangle, result.direction, &result.low, &result.high);
   result.low -= reach;
   result.high += reach;
@@ -139,14 +148,33 @@ static graze_status note_touch(const leaf_search *search, uint64_t key, double p
   return fraction == sweep->fraction ? GZ_PUSH(&sweep->hits, key) : GRAZE_OK;
 }
 
-static graze_status search_triangles(const leaf_search *search, unsigned live,
-                                     const gz_node *leaf) {
+/// Those of the `live` targets whose rings reach that of a triangle of b.
+static unsigned within_ring(leaf_search *search, unsigned live, uint32_t slot) {
+  const gz_passage *passage = &search->sweep->passage;
+  gz_ring ring = gz_ring_of(passage, passage->b, passage->b->placed.tree->slot_triangles[slot]);
+  for (unsigned rest = live; rest; rest &= rest - 1) {
+    int i = __builtin_ctz(rest);
+    target *a = &search->targets[i];
+    if (!(search->ringed >> i & 1)) {
+      a->ring = gz_ring_of(passage, passage->a, a->triangle.id);
+      search->ringed |= 1u << i;
+    }
+    live ^= (unsigned)(gz_ring_gap(a->ring, ring) > search->sweep->goal.distance) << i;
+  }
+  return live;
+}
+
+static graze_status search_triangles(leaf_search *search, unsigned live, const gz_node *leaf) {
   gz_sweep *sweep = search->sweep;
   const gz_transform *const ends[2] = {&search->leg->start, &search->leg->end};
   for (uint32_t slot = leaf->first; slot < leaf->first + leaf->count; slot++) {
+    unsigned rest = sweep->passage.spindle ? within_ring(search, live, slot) : live;
+    if (!rest) {
+      continue;
+    }
     swept_triangle b;
     sweep_triangle(search, sweep->passage.b, slot, ends, &b);
-    for (unsigned rest = live; rest; rest &= rest - 1) {
+    for (; rest; rest &= rest - 1) {
       const target *a = &search->targets[__builtin_ctz(rest)];
       if (!gz_bounds_overlap(a->triangle.bounds, b.bounds) || !triangle_reaches(&b, &a->flat) ||
           (sweep->goal.distance > 0 && !triangle_reaches(&b, &a->facing))) {
@@ -177,7 +205,7 @@ static bool target_reaches(const leaf_search *search, target *a, const swept_box
   gz_nearest nearest =
       gz_nearest_point_triangle(gz_lerp(box->centers[0], box->centers[1], 0.5),
                                 &(gz_triangle){{corners[0], corners[1], corners[2]}});
-  a->facing = slab_around(&a->triangle, gz_sub(nearest.on_a, nearest.on_b), search->leg->reach);
+  a->facing = slab_around(search, &a->triangle, gz_sub(nearest.on_a, nearest.on_b));
   return box_reaches(box, &a->facing);
 }
 
@@ -202,13 +230,14 @@ graze_status gz_leg_leaf(gz_sweep *sweep, gz_leg *leg, uint32_t leaf_a, uint32_t
   leaf_search search;
   search.sweep = sweep;
   search.leg = leg;
+  search.ringed = 0;
   const gz_node *leaf = gz_tree_node(sweep->passage.a->placed.tree, leaf_a);
   for (uint32_t i = 0; i < leaf->count; i++) {
     target *a = &search.targets[i];
     sweep_triangle(&search, sweep->passage.a, leaf->first + i, NULL, &a->triangle);
     const graze_vec3 *corners = a->triangle.corners;
     graze_vec3 normal = gz_cross(gz_sub(corners[1], corners[0]), gz_sub(corners[2], corners[0]));
-    a->flat = slab_around(&a->triangle, normal, leg->reach);
+    a->flat = slab_around(&search, &a->triangle, normal);
     a->triangle.bounds = gz_bounds_grow(a->triangle.bounds, leg->reach);
   }
   return search_node(&search, (1u << leaf->count) - 1, node_b);

@@ -44,6 +44,12 @@ static gz_leg_lanes lanes_of(const gz_sweep *sweep, const gz_leg *leg) {
   double earliest =
       gz_min(gz_passage_fraction(passage, leg->from), gz_passage_fraction(passage, leg->to));
   lanes.twist = (float)twist;
+  if (twist > 1.0 / 16) {
+    graze_quat turn = gz_quat_multiply(gz_conjugate(leg->end.pose.rotation), leg->start.pose.rotation);
+    graze_vec3 axis = gz_normalize(gz_vec(turn.x, turn.y, turn.z));
+    memcpy(lanes.twist_axis, (float[]){(float)axis.x, (float)axis.y, (float)axis.z}, sizeof lanes.twist_axis);
+    lanes.has_twist_axis = true;
+  }
   lanes.reach = (float)(leg->reach * per_unit + error);
   // No leg is made much shorter than the margin, however small the boxes.
   double distance = sweep->goal.distance, least = sweep->margin - distance + distance / 64;
@@ -107,7 +113,7 @@ static bool measure_span(gz_sweep *sweep, const gz_leg *whole) {
     }
   }
   double flex_a = passage->flex_a.travel, flex_b = passage->flex_b.travel;
-  gz_pace pace = gz_passage_measure(passage, corners, 8, flex_b);
+  gz_pace pace = gz_passage_measure(passage, GZ_WHOLE_BODY, corners, 8, flex_b);
   double reach = gz_bounds_reach(box) + gz_bounds_reach(local_bounds(passage->a, &passage->flex_a));
   double sure = sweep->goal.distance +
                 3 * gz_passage_noise(passage, reach, pace.speed + flex_a * passage->length);
@@ -120,9 +126,9 @@ static bool measure_span(gz_sweep *sweep, const gz_leg *whole) {
       passage->a->placed.tree->refit || passage->b->placed.tree->refit ? sweep->margin : sure;
   graze_vec3 sag = {0, 0, 0};
   if (stray > 0) {
-    sag = gz_vec(gz_passage_acceleration_along(passage, gz_vec(1, 0, 0)),
-                 gz_passage_acceleration_along(passage, gz_vec(0, 1, 0)),
-                 gz_passage_acceleration_along(passage, gz_vec(0, 0, 1)));
+    sag = gz_vec(gz_passage_acceleration_along(passage, GZ_WHOLE_BODY, gz_vec(1, 0, 0)),
+                 gz_passage_acceleration_along(passage, GZ_WHOLE_BODY, gz_vec(0, 1, 0)),
+                 gz_passage_acceleration_along(passage, GZ_WHOLE_BODY, gz_vec(0, 0, 1)));
     sag = gz_vec_min(gz_scale(sag, 0.125), gz_vec(stray, stray, stray));
   }
   return !roots_are_apart(sweep, whole, gz_add(sag, gz_vec(margin, margin, margin)));

@@ -49,11 +49,12 @@ typedef struct gz_leg_lanes {
   gz_relation end;
   float back[3][4]; ///< takes a point of b's tree to half its way from the end to the start
   float twist;      ///< a box's corners move, relative to its centre, by this times its radius
+  float twist_axis[3]; ///< in b's frame, and unit
   float reach;      ///< with the error of `back`
   /// Halving the leg pays where a box's shift and this exceed the sizes of both boxes.
   float restlessness;
   double flex; ///< from gz_node_travel to the movement still to come, or 0
-  bool can_halve, keeps_distance;
+  bool has_twist_axis, can_halve, keeps_distance;
 } gz_leg_lanes;
 
 /// Searches the passage's present span.

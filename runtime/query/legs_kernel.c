@@ -20,6 +20,22 @@ GZ_INLINE gz_f8 swept_gap_along_centres(const gz_box_pairs *pairs, const gz_f8 s
   return gap / gz_sqrt8(gz_dot8(line, line) + 0x1p-100f);
 }
 
+/// How far a box reaches from the line through its centre that it turns about.
+GZ_INLINE gz_f8 twisting_radius(const gz_leg_lanes *leg, const gz_boxes *b, const gz_f8 half[3]) {
+  gz_f8 radius = gz_sqrt8(gz_dot8(half, half) + 0x1p-100f);
+  if (!leg->has_twist_axis) {
+    return radius;
+  }
+  const float *axis = leg->twist_axis;
+  gz_f8 along[3], across[3];
+  gz_unrotate8(b->rotation, (gz_f8[]){gz_splat(axis[0]), gz_splat(axis[1]), gz_splat(axis[2])}, along);
+  GZ_UNROLL
+  for (int i = 0; i < 3; i++) {
+    across[i] = gz_abs8(along[(i + 1) % 3]) + gz_abs8(along[(i + 2) % 3]) + 64 * GZ_ROUNDOFF;
+  }
+  return gz_min8(radius, gz_dot8(half, across));
+}
+
 GZ_INLINE gz_f8 flex_of(const gz_flex *flex, const graze_tree *tree, const uint32_t *nodes,
                         double factor) {
   gz_f8 travel = {0};
@@ -59,7 +75,7 @@ GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_
   gz_f8 size_a = pairs.half_a[0] + pairs.half_a[1] + pairs.half_a[2];
   gz_f8 size_b = pairs.half_b[0] + pairs.half_b[1] + pairs.half_b[2];
   gz_f8 sizes = size_a + size_b, shift_size = gz_sum_norm8(shift);
-  gz_f8 pad = gz_madd(gz_sqrt8(gz_dot8(pairs.half_b, pairs.half_b) + 0x1p-100f),
+  gz_f8 pad = gz_madd(twisting_radius(leg, &b, pairs.half_b),
                       gz_splat(leg->twist), gz_splat(leg->reach)) +
               flex_of(&passage->flex_a, tree_a, nodes_a, leg->flex) +
               flex_of(&passage->flex_b, tree_b, nodes_b, leg->flex);

@@ -1,6 +1,6 @@
 // A body as it is partway through a step.
-#include "query/sweep.h"
-#include "tree/flex.h"
+#include "geometry/nearest.h"
+#include "query/passage.h"
 
 graze_status gz_mover_pose(const gz_mover *mover, double fraction, graze_pose *pose) {
   if (!mover->link || fraction == 1) {
@@ -24,6 +24,17 @@ gz_triangle gz_mover_triangle(const gz_mover *mover, uint32_t triangle, double f
     result.corners[i] = gz_lerp(first, result.corners[i], fraction);
   }
   return result;
+}
+
+gz_course gz_course_of(const gz_mover *mover, uint32_t triangle) {
+  gz_course course = {.last = gz_tree_triangle(mover->placed.tree, triangle)};
+  course.first = mover->flexing ? gz_mover_triangle(mover, triangle, 0) : course.last;
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 first = course.first.corners[i], last = course.last.corners[i];
+    course.reach = gz_max(course.reach, gz_max(gz_sum_norm(first), gz_sum_norm(last)));
+    course.flex = mover->flexing ? gz_max(course.flex, gz_norm(gz_sub(last, first))) : 0;
+  }
+  return course;
 }
 
 graze_status gz_mover_freeze(const gz_mover *mover, double fraction, gz_placed *placed) {

@@ -109,6 +109,24 @@ graze_status gz_passage_transform(const gz_passage *passage, double progress,
   return transform_at(passage, gz_passage_fraction(passage, progress), transform);
 }
 
+static void list_pushes(gz_joint *joint, const gz_transform *parent) {
+  const graze_movement *movement = &joint->movement;
+  joint->push_count = 0;
+  if (gz_max_norm(movement->speed) == 0 || gz_max_norm(movement->acceleration) == 0) {
+    return;
+  }
+  if (gz_max_norm(movement->push_axis) > 0) {
+    joint->pushes[joint->push_count++] = gz_scale(
+        gz_rotate(parent, gz_normalize(movement->push_axis)), gz_norm(movement->acceleration));
+    return;
+  }
+  for (; joint->push_count < 3; joint->push_count++) {
+    int axis = joint->push_count;
+    joint->pushes[axis] =
+        gz_scale(joint->parent_axes[axis], gz_component(movement->acceleration, axis));
+  }
+}
+
 static void place_joint(gz_passage *passage, gz_joint *joint, const gz_transform *child,
                         const gz_transform *parent) {
   double length = passage->length;
@@ -123,6 +141,7 @@ static void place_joint(gz_passage *passage, gz_joint *joint, const gz_transform
   for (int axis = 0; axis < 3; axis++) {
     joint->parent_axes[axis] = gz_transform_axis(parent, axis);
   }
+  list_pushes(joint, parent);
   passage->magnitude += gz_sum_norm(movement->anchor);
   if (joint->link->motion) {
     passage->magnitude += gz_sum_norm(joint->link->motion_start.position);
@@ -224,7 +243,8 @@ static double lever_of(const gz_joint *joint, const graze_vec3 *points, int coun
 // For y = R·(x - anchor) + c, with angular velocity w and r = R·(x - anchor):
 //   y' = R·x' + w × r + c'      y" = R·x" + 2w × R·x' + w × (w × r) + w' × r + c"
 // An inverse joint is alike, but its shift comes before its turn.
-gz_pace gz_passage_measure(gz_passage *passage, const graze_vec3 *points, int count, double flex) {
+gz_pace gz_passage_measure(gz_passage *passage, gz_subject subject, const graze_vec3 *points,
+                           int count, double flex) {
   gz_pace pace = {flex * passage->length, 0};
   for (size_t i = passage->joints.count; i-- > 0;) {
     gz_joint *joint = &passage->joints.items[i];
@@ -233,22 +253,25 @@ gz_pace gz_passage_measure(gz_passage *passage, const graze_vec3 *points, int co
     }
     const graze_movement *movement = &joint->movement;
     double shift = gz_norm(movement->speed), turn = movement->turn_rate;
-    joint->turning = 0;
+    joint->turning[subject] = 0;
     if (turn > 0) {
       double speed = pace.speed + (joint->inverse ? shift : 0);
       double lever = lever_of(joint, points, count) + speed;
-      joint->turning = 2 * turn * speed + (turn * turn + movement->turn_acceleration) * lever;
+      joint->turning[subject] =
+          2 * turn * speed + (turn * turn + movement->turn_acceleration) * lever;
       pace.speed += turn * lever;
     }
     pace.speed += shift;
-    pace.acceleration += joint->turning + (shift > 0 ? gz_norm(movement->acceleration) : 0);
+    pace.acceleration +=
+        joint->turning[subject] + (shift > 0 ? gz_norm(movement->acceleration) : 0);
   }
   return pace;
 }
 
 // A turn accelerates points only across its axis. Seen from a joint, the direction is within `sway`
 // of where it is at the end of the span, since the joints on the way to a turn too.
-double gz_passage_acceleration_along(const gz_passage *passage, graze_vec3 direction) {
+double gz_passage_acceleration_along(const gz_passage *passage, gz_subject subject,
+                                     graze_vec3 direction) {
   double total = 0, sway = 0;
   for (size_t i = 0; i < passage->joints.count; i++) {
     const gz_joint *joint = &passage->joints.items[i];
@@ -260,15 +283,13 @@ double gz_passage_acceleration_along(const gz_passage *passage, graze_vec3 direc
     if (movement->turn_rate > 0) {
       double across =
           gz_max_norm(joint->axis) > 0 ? gz_length(gz_cross(direction, joint->axis)) : 1;
-      total += joint->turning * gz_min(across + sway, 1);
+      total += joint->turning[subject] * gz_min(across + sway, 1);
       sway += movement->turn_rate * across;
       parent_sway = joint->inverse ? sway : parent_sway;
     }
-    for (int axis = 0; axis < 3; axis++) {
-      double acceleration = gz_component(movement->acceleration, axis);
-      if (acceleration > 0 && gz_component(movement->speed, axis) > 0) {
-        total += acceleration * (fabs(gz_dot(direction, joint->parent_axes[axis])) + parent_sway);
-      }
+    for (int j = 0; j < joint->push_count; j++) {
+      total +=
+          fabs(gz_dot(direction, joint->pushes[j])) + parent_sway * gz_sum_norm(joint->pushes[j]);
     }
   }
   return total;

@@ -7,6 +7,12 @@
 #include "query/sweep.h"
 #include "tree/flex.h"
 
+/// What of b has been measured. A passage remembers one of each.
+typedef enum gz_subject {
+  GZ_WHOLE_BODY,
+  GZ_ONE_TRIANGLE,
+} gz_subject;
+
 /// A link between the two frames. Its vectors are in a's frame, at the end of the span.
 typedef struct gz_joint {
   const gz_link *link;
@@ -15,8 +21,20 @@ typedef struct gz_joint {
   graze_movement movement;
   graze_vec3 anchor, axis;
   graze_vec3 parent_axes[3];
-  double turning; ///< the acceleration that its turn gives the points last measured
+  /// Its anchor's acceleration is a sum of these, each times a factor from -1 to 1.
+  graze_vec3 pushes[3];
+  int push_count;
+  double turning[2]; ///< the acceleration that its turn gives the points of each gz_subject
 } gz_joint;
+
+/// A triangle in its body's frame, over the whole step.
+typedef struct gz_course {
+  gz_triangle first, last;
+  double flex;  ///< the farthest that a corner moves
+  double reach; ///< the greatest gz_sum_norm of one
+} gz_course;
+
+gz_course gz_course_of(const gz_mover *mover, uint32_t triangle);
 
 typedef struct gz_passage {
   const gz_mover *a, *b;
@@ -65,16 +83,18 @@ typedef struct gz_pace {
 
 /// Measures all points within the hull of some, given in a's frame at the end of the span. They
 /// move within b by at most `flex` in a whole step.
-gz_pace gz_passage_measure(gz_passage *passage, const graze_vec3 *points, int count, double flex);
+gz_pace gz_passage_measure(gz_passage *passage, gz_subject subject, const graze_vec3 *points,
+                           int count, double flex);
 
 /// The acceleration, along a unit vector, of the points last measured.
-double gz_passage_acceleration_along(const gz_passage *passage, graze_vec3 direction);
+double gz_passage_acceleration_along(const gz_passage *passage, gz_subject subject,
+                                     graze_vec3 direction);
 
 /// How far rounding may misplace two points relative to each other. `reach` is the sum of their
 /// distances from their bodies' origins, and `speed` is per span: time is rounded too.
 static inline double gz_passage_noise(const gz_passage *passage, double reach, double speed) {
   double drift = passage->length > 0 ? speed / passage->length * passage->age : 0;
-  return passage->rounding * (passage->magnitude + reach) + 0x1p-48 * drift + 0x1p-1000;
+  return passage->rounding * (passage->magnitude + reach) + 0x1p-45 * drift + 0x1p-1000;
 }
 
 #endif
