@@ -2,7 +2,6 @@
 // and then the triangles of b. All is in a's frame, and each shape is the hull of its two ends.
 #include "geometry/nearest.h"
 #include "query/legs.h"
-#include "query/ring.h"
 
 enum {
   /// Fractions are rounded to this many parts, so that touches at one moment are seen as such.
@@ -26,7 +25,6 @@ typedef struct target {
   swept_triangle triangle; ///< its bounds are grown by the leg's reach
   slab flat;               ///< along its normal
   slab facing;             ///< toward the last box of b, if a distance is to be kept
-  gz_ring ring;            ///< if there is a spindle, once a leaf of b needs it
 } target;
 
 typedef struct swept_box {
@@ -38,7 +36,7 @@ typedef struct leaf_search {
   gz_sweep *sweep;
   gz_leg *leg;
   target targets[GRAZE_LEAF_TRIANGLES];
-  unsigned ringed; ///< the targets whose ring is known
+  const gz_leaf_rings *rings; ///< the targets', if there is a spindle
 } leaf_search;
 
 static void range_along(const swept_triangle *triangle, graze_vec3 direction, double *low,
@@ -148,27 +146,27 @@ static graze_status note_touch(const leaf_search *search, uint64_t key, double p
   return fraction == sweep->fraction ? GZ_PUSH(&sweep->hits, key) : GRAZE_OK;
 }
 
-/// Those of the `live` targets whose rings reach that of a triangle of b.
-static unsigned within_ring(leaf_search *search, unsigned live, uint32_t slot) {
-  const gz_passage *passage = &search->sweep->passage;
-  gz_ring ring = gz_ring_of(passage, passage->b, passage->b->placed.tree->slot_triangles[slot]);
+/// Those of the `live` targets whose rings reach another.
+static unsigned within_ring(const leaf_search *search, unsigned live, gz_ring ring) {
   for (unsigned rest = live; rest; rest &= rest - 1) {
     int i = __builtin_ctz(rest);
-    target *a = &search->targets[i];
-    if (!(search->ringed >> i & 1)) {
-      a->ring = gz_ring_of(passage, passage->a, a->triangle.id);
-      search->ringed |= 1u << i;
-    }
-    live ^= (unsigned)(gz_ring_gap(a->ring, ring) > search->sweep->goal.distance) << i;
+    live ^= (unsigned)(gz_ring_gap(search->rings->each[i], ring) > search->sweep->goal.distance)
+            << i;
   }
   return live;
 }
 
-static graze_status search_triangles(leaf_search *search, unsigned live, const gz_node *leaf) {
+static const gz_leaf_rings *rings_of_b(gz_sweep *sweep, uint32_t leaf) {
+  return gz_rings_of(&sweep->rings_b, &sweep->passage, sweep->passage.b, leaf);
+}
+
+static graze_status search_triangles(const leaf_search *search, unsigned live, uint32_t index,
+                                     const gz_node *leaf) {
   gz_sweep *sweep = search->sweep;
+  const gz_leaf_rings *rings = search->rings ? rings_of_b(sweep, index) : NULL;
   const gz_transform *const ends[2] = {&search->leg->start, &search->leg->end};
   for (uint32_t slot = leaf->first; slot < leaf->first + leaf->count; slot++) {
-    unsigned rest = sweep->passage.spindle ? within_ring(search, live, slot) : live;
+    unsigned rest = rings ? within_ring(search, live, rings->each[slot - leaf->first]) : live;
     if (!rest) {
       continue;
     }
@@ -220,7 +218,7 @@ static graze_status search_node(leaf_search *search, unsigned live, uint32_t ind
     live &= target_reaches(search, &search->targets[i], &box, bounds) ? ~0u : ~(1u << i);
   }
   if (!live || node->count) {
-    return live ? search_triangles(search, live, node) : GRAZE_OK;
+    return live ? search_triangles(search, live, index, node) : GRAZE_OK;
   }
   GZ_TRY(search_node(search, live, node->first));
   return search_node(search, live, node->first + 1);
@@ -230,11 +228,17 @@ graze_status gz_leg_leaf(gz_sweep *sweep, gz_leg *leg, uint32_t leaf_a, uint32_t
   leaf_search search;
   search.sweep = sweep;
   search.leg = leg;
-  search.ringed = 0;
-  const gz_node *leaf = gz_tree_node(sweep->passage.a->placed.tree, leaf_a);
+  const gz_passage *passage = &sweep->passage;
+  search.rings =
+      passage->spindle ? gz_rings_of(&sweep->rings_a, passage, passage->a, leaf_a) : NULL;
+  if (search.rings && gz_tree_node(passage->b->placed.tree, node_b)->count &&
+      gz_ring_gap(search.rings->all, rings_of_b(sweep, node_b)->all) > sweep->goal.distance) {
+    return GRAZE_OK;
+  }
+  const gz_node *leaf = gz_tree_node(passage->a->placed.tree, leaf_a);
   for (uint32_t i = 0; i < leaf->count; i++) {
     target *a = &search.targets[i];
-    sweep_triangle(&search, sweep->passage.a, leaf->first + i, NULL, &a->triangle);
+    sweep_triangle(&search, passage->a, leaf->first + i, NULL, &a->triangle);
     const graze_vec3 *corners = a->triangle.corners;
     graze_vec3 normal = gz_cross(gz_sub(corners[1], corners[0]), gz_sub(corners[2], corners[0]));
     a->flat = slab_around(&search, &a->triangle, normal);

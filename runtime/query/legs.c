@@ -45,9 +45,11 @@ static gz_leg_lanes lanes_of(const gz_sweep *sweep, const gz_leg *leg) {
       gz_min(gz_passage_fraction(passage, leg->from), gz_passage_fraction(passage, leg->to));
   lanes.twist = (float)twist;
   if (twist > 1.0 / 16) {
-    graze_quat turn = gz_quat_multiply(gz_conjugate(leg->end.pose.rotation), leg->start.pose.rotation);
+    graze_quat turn =
+        gz_quat_multiply(gz_conjugate(leg->end.pose.rotation), leg->start.pose.rotation);
     graze_vec3 axis = gz_normalize(gz_vec(turn.x, turn.y, turn.z));
-    memcpy(lanes.twist_axis, (float[]){(float)axis.x, (float)axis.y, (float)axis.z}, sizeof lanes.twist_axis);
+    memcpy(lanes.twist_axis, (float[]){(float)axis.x, (float)axis.y, (float)axis.z},
+           sizeof lanes.twist_axis);
     lanes.has_twist_axis = true;
   }
   lanes.reach = (float)(leg->reach * per_unit + error);

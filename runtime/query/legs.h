@@ -6,6 +6,7 @@
 #include "base/cpu.h"
 #include "query/advance.h"
 #include "query/relation.h"
+#include "query/ring.h"
 #include "query/walk.h"
 
 /// Node pairs. The first list has the count.
@@ -36,6 +37,8 @@ typedef struct gz_sweep {
 
   double fraction;                ///< of the first touch so far
   GZ_ARRAY(uint64_t) hits, spare; ///< the pairs that touch then
+
+  gz_ring_memo rings_a, rings_b;
 } gz_sweep;
 
 typedef struct gz_leg {
@@ -47,10 +50,10 @@ typedef struct gz_leg {
 /// A leg in the floats of the kernel. Lengths are in the units of a's tree.
 typedef struct gz_leg_lanes {
   gz_relation end;
-  float back[3][4]; ///< takes a point of b's tree to half its way from the end to the start
-  float twist;      ///< a box's corners move, relative to its centre, by this times its radius
+  float back[3][4];    ///< takes a point of b's tree to half its way from the end to the start
+  float twist;         ///< a box's corners move, relative to its centre, by this times its radius
   float twist_axis[3]; ///< in b's frame, and unit
-  float reach;      ///< with the error of `back`
+  float reach;         ///< with the error of `back`
   /// Halving the leg pays where a box's shift and this exceed the sizes of both boxes.
   float restlessness;
   double flex; ///< from gz_node_travel to the movement still to come, or 0

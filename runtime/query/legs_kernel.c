@@ -28,7 +28,8 @@ GZ_INLINE gz_f8 twisting_radius(const gz_leg_lanes *leg, const gz_boxes *b, cons
   }
   const float *axis = leg->twist_axis;
   gz_f8 along[3], across[3];
-  gz_unrotate8(b->rotation, (gz_f8[]){gz_splat(axis[0]), gz_splat(axis[1]), gz_splat(axis[2])}, along);
+  gz_unrotate8(b->rotation, (gz_f8[]){gz_splat(axis[0]), gz_splat(axis[1]), gz_splat(axis[2])},
+               along);
   GZ_UNROLL
   for (int i = 0; i < 3; i++) {
     across[i] = gz_abs8(along[(i + 1) % 3]) + gz_abs8(along[(i + 2) % 3]) + 64 * GZ_ROUNDOFF;
@@ -75,10 +76,10 @@ GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_
   gz_f8 size_a = pairs.half_a[0] + pairs.half_a[1] + pairs.half_a[2];
   gz_f8 size_b = pairs.half_b[0] + pairs.half_b[1] + pairs.half_b[2];
   gz_f8 sizes = size_a + size_b, shift_size = gz_sum_norm8(shift);
-  gz_f8 pad = gz_madd(twisting_radius(leg, &b, pairs.half_b),
-                      gz_splat(leg->twist), gz_splat(leg->reach)) +
-              flex_of(&passage->flex_a, tree_a, nodes_a, leg->flex) +
-              flex_of(&passage->flex_b, tree_b, nodes_b, leg->flex);
+  gz_f8 pad =
+      gz_madd(twisting_radius(leg, &b, pairs.half_b), gz_splat(leg->twist), gz_splat(leg->reach)) +
+      flex_of(&passage->flex_a, tree_a, nodes_a, leg->flex) +
+      flex_of(&passage->flex_b, tree_b, nodes_b, leg->flex);
   // Boxes that come within `pad` have an offset no longer than the sum below.
   gz_f8 limit = pad + gz_gap_error(&leg->end, sizes + 2 * (shift_size + pad));
   gz_i8 apart = gz_less(limit, gz_widest_swept_gap(&pairs, shift));

@@ -171,6 +171,7 @@ static void find_spindle(gz_passage *passage) {
 
 graze_status gz_passage_enter(gz_passage *passage, gz_span span) {
   passage->span = span;
+  passage->span_number++;
   passage->length = fabs(span.to - span.from);
   passage->magnitude = gz_sum_norm(passage->a->placed.transform.pose.position) +
                        gz_sum_norm(passage->b->placed.transform.pose.position);

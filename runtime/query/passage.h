@@ -47,6 +47,7 @@ typedef struct gz_passage {
 
   // What follows belongs to one span without corners.
   gz_span span;
+  uint64_t span_number;    ///< from 1, and never used again
   double length;           ///< in steps
   gz_transform start, end; ///< from b's frame to a's
   double magnitude;        ///< of the links' positions

@@ -18,7 +18,7 @@ static gz_ring ring_around_origin(const graze_vec3 corners[3], graze_vec3 axis) 
   return (gz_ring){beside_axis ? sqrt(inner) : 0, sqrt(outer)};
 }
 
-gz_ring gz_ring_of(const gz_passage *passage, const gz_mover *mover, uint32_t triangle) {
+static gz_ring ring_of(const gz_passage *passage, const gz_mover *mover, uint32_t triangle) {
   bool is_b = mover == passage->b;
   gz_course course = gz_course_of(mover, triangle);
   double drift = course.flex + (is_b ? passage->wobble : 0);
@@ -32,4 +32,23 @@ gz_ring gz_ring_of(const gz_passage *passage, const gz_mover *mover, uint32_t tr
   }
   gz_ring ring = ring_around_origin(corners, axis);
   return (gz_ring){(ring.inner - 1) * noise - drift, (ring.outer + 1) * noise + drift};
+}
+
+const gz_leaf_rings *gz_rings_of(gz_ring_memo *memo, const gz_passage *passage,
+                                 const gz_mover *mover, uint32_t leaf) {
+  gz_leaf_rings *rings = &memo->entries[leaf % GZ_COUNT_OF(memo->entries)];
+  if (rings->span_number == passage->span_number && rings->leaf == leaf) {
+    return rings;
+  }
+  graze_tree *tree = mover->placed.tree;
+  const gz_node *node = gz_tree_node(tree, leaf);
+  rings->span_number = passage->span_number;
+  rings->leaf = leaf;
+  rings->all = (gz_ring){INFINITY, 0};
+  for (uint32_t i = 0; i < node->count; i++) {
+    gz_ring ring = rings->each[i] = ring_of(passage, mover, tree->slot_triangles[node->first + i]);
+    rings->all =
+        (gz_ring){gz_min(rings->all.inner, ring.inner), gz_max(rings->all.outer, ring.outer)};
+  }
+  return rings;
 }
