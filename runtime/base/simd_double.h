@@ -54,8 +54,8 @@ GZ_INLINE gz_d2 gz_min_pair(gz_d2 a, gz_d2 b) {
 
 GZ_INLINE gz_d4 gz_min_doubles(gz_d4 a, gz_d4 b) {
   gz_double_halves left = {a}, right = {b};
-  return (gz_double_halves){.half = {gz_min_pair(left.half[0], right.half[0]),
-                                     gz_min_pair(left.half[1], right.half[1])}}
+  return (gz_double_halves){
+      .half = {gz_min_pair(left.half[0], right.half[0]), gz_min_pair(left.half[1], right.half[1])}}
       .whole;
 }
 
@@ -64,5 +64,15 @@ GZ_INLINE gz_d4 gz_max_doubles(gz_d4 a, gz_d4 b) {
 }
 
 #endif
+
+/// The low 32 bits of each double.
+GZ_INLINE gz_i4 gz_low_words(gz_d4 lanes) {
+#ifdef GZ_KERNEL_AVX2
+  return (gz_i4)_mm_shuffle_ps(gz_half((gz_f8)lanes, 0), gz_half((gz_f8)lanes, 1), 0x88);
+#else
+  gz_i8 words = (gz_i8)lanes;
+  return (gz_i4){words[0], words[2], words[4], words[6]};
+#endif
+}
 
 #endif

@@ -60,7 +60,7 @@ graze_status graze_motion_evaluate(const graze_motion *motion, graze_pose start,
   }
   graze_pose result = start;
   GZ_TRY(motion->def.evaluate(motion->def.state, &start, time, &result));
-  GZ_TRY(graze_pose_normalize(&result));
+  GZ_TRY(gz_pose_is_normal(&result) ? GRAZE_OK : graze_pose_normalize(&result));
   *pose = result;
   return GRAZE_OK;
 }

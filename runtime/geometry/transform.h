@@ -105,6 +105,13 @@ static inline gz_transform gz_transform_identity(void) {
   return (gz_transform){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {{0, 0, 0}, {0, 0, 0, 1}}};
 }
 
+/// A quick way to know that graze_pose_normalize would accept the pose, and leave it as it is.
+static inline bool gz_pose_is_normal(const graze_pose *pose) {
+  graze_quat q = pose->rotation;
+  return gz_sum_norm(pose->position) <= GRAZE_MAX_COORDINATE &&
+         fabs(((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w)) - 1) <= 0x1p-49;
+}
+
 static inline bool gz_pose_equal(graze_pose a, graze_pose b) {
   return gz_equal(a.position, b.position) && a.rotation.x == b.rotation.x &&
          a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&

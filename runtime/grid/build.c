@@ -16,11 +16,11 @@ static const double ROOMY_CELL = 4;
 // The entries that an entry shares its bucket with: at most, and what smaller cells then aim for.
 static const double CROWDED = 40, COMFORTABLE = 8;
 
-// Far from the origin a box counts as larger, which keeps every cell's number under 2⁴⁷.
+// Far from the origin a box counts as larger, which keeps every cell's number under 2⁴⁴.
 static inline double size_of(const graze_bounds *box) {
   graze_vec3 sides = gz_sub(box->max, box->min);
   double longest = gz_max(gz_max(sides.x, sides.y), sides.z);
-  return gz_max(longest, 0x1p-46 * gz_max_norm(box->min) + 0x1p-1000);
+  return gz_max(longest, 0x1p-42 * gz_max_norm(box->min) + 0x1p-1000);
 }
 
 static inline uint16_t magnitude_of(const graze_bounds *box, double cell_size) {
@@ -82,52 +82,9 @@ static graze_status sort_into_levels(gz_index *index, const graze_bounds *boxes,
   return GRAZE_OK;
 }
 
-/// Fills in one axis of the entry for a box's first cell.
-static inline void enter_axis(gz_entry *entry, int axis, double low, double high, double steps) {
-  int64_t first = (int64_t)(low * steps), last = (int64_t)(high * steps);
-  int64_t cell = first >> GZ_CELL_BITS, start = cell * GZ_CELL_STEPS;
-  entry->spans[axis] = gz_span((uint32_t)(first - start), (uint32_t)(last - start));
-  entry->cell += (uint32_t)cell * GZ_CELL_STRIDES[axis];
-}
-
-// Every entry is copied into the next cell along the axis, and the copy is kept only if the box
-// reaches that far: a branch here would be mispredicted half the time.
-static graze_status continue_along(gz_index *index, int axis) {
-  for (size_t done = 0; done < index->entries.count;) {
-    size_t pending = index->entries.count, end = pending;
-    GZ_TRY(GZ_RESERVE(&index->entries, 2 * pending - done));
-    gz_entry *entries = index->entries.items;
-    for (; done < pending; done++) {
-      uint32_t high = gz_span_high(entries[done].spans[axis]);
-      entries[end] = entries[done];
-      entries[end].spans[axis] = gz_span(0, high - GZ_CELL_STEPS);
-      entries[end].item = entries[done].item | 1u << (GZ_CONTINUED_SHIFT + axis);
-      entries[end].cell = entries[done].cell + GZ_CELL_STRIDES[axis];
-      end += high >= GZ_CELL_STEPS;
-    }
-    index->entries.count = end;
-  }
-  return GRAZE_OK;
-}
-
 static graze_status make_entries(gz_index *index, gz_level *level, const graze_bounds *boxes) {
-  GZ_TRY(GZ_RESERVE(&index->entries, level->member_count));
-  const uint32_t *members = index->members.items + level->first_member;
-  double steps = GZ_CELL_STEPS / level->cell_size;
-  for (size_t i = 0; i < level->member_count; i++) {
-    const graze_bounds *box = &boxes[members[i]];
-    gz_entry *entry = &index->entries.items[i];
-    entry->item = members[i];
-    entry->cell = 0;
-    enter_axis(entry, 0, box->min.x, box->max.x, steps);
-    enter_axis(entry, 1, box->min.y, box->max.y, steps);
-    enter_axis(entry, 2, box->min.z, box->max.z, steps);
-  }
-  index->entries.count = level->member_count;
-  for (int axis = 0; axis < 3; axis++) {
-    GZ_TRY(continue_along(index, axis));
-  }
-  level->steps_per_unit = steps;
+  level->steps_per_unit = GZ_CELL_STEPS / level->cell_size;
+  GZ_TRY(GZ_DISPATCH(gz_cells_enter)(index, level, boxes));
   level->entry_count = index->entries.count;
   return GRAZE_OK;
 }
@@ -159,7 +116,7 @@ static graze_status count_buckets(gz_index *index, gz_level *level, double *comp
 static graze_status sort_entries(gz_index *index, gz_level *level) {
   size_t count = level->entry_count, length = gz_column_length(level);
   level->first_word = index->words.count;
-  GZ_TRY(GZ_RESERVE(&index->order, count));
+  GZ_TRY(GZ_RESERVE(&index->order, length));
   GZ_TRY(GZ_RESERVE(&index->words, level->first_word + GZ_ENTRY_WORDS * length));
   index->words.count += GZ_ENTRY_WORDS * length;
 
@@ -169,17 +126,8 @@ static graze_status sort_entries(gz_index *index, gz_level *level) {
   for (size_t i = 0; i < count; i++) {
     order[--buckets[entries[i].cell >> shift]] = (uint32_t)i;
   }
-  // No span ends as high as this one starts.
-  const gz_entry padding = {.spans = {gz_span(GZ_SPAN_LIMIT, 0)}};
-  uint32_t *words = index->words.items + level->first_word;
-  for (size_t i = 0; i < length; i++) {
-    const gz_entry *entry = i < count ? &entries[order[i]] : &padding;
-    words[i] = entry->spans[0];
-    words[i + length] = entry->spans[1];
-    words[i + 2 * length] = entry->spans[2];
-    words[i + 3 * length] = entry->item;
-    words[i + 4 * length] = entry->cell;
-  }
+  memset(order + count, 0, GZ_COLUMN_PADDING * sizeof *order);
+  GZ_DISPATCH(gz_cells_arrange)(index, level);
   return GRAZE_OK;
 }
 
@@ -194,7 +142,7 @@ static double typical_size(const gz_index *index, const gz_level *level,
   return sum / (double)samples;
 }
 
-// A box may be at most two cells long, or its spans would not fit their words.
+// A box may be at most two cells long, or its high ends would not fit their fields.
 static graze_status fill_level(gz_index *index, gz_level *level, const graze_bounds *boxes,
                                double given_size) {
   double least = given_size;
@@ -232,12 +180,14 @@ static graze_status list_few(gz_index *index, const graze_bounds *boxes, const u
 graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
                             size_t count, double cell_size) {
   index->levels.count = index->members.count = index->buckets.count = index->words.count = 0;
-  GZ_TRY(GZ_RESERVE(&index->members, count));
+  GZ_TRY(GZ_RESERVE(&index->members, count + GZ_COLUMN_PADDING));
   if (count <= LIST_LIMIT) {
     return list_few(index, boxes, items, count);
   }
   bool has_given_level;
   GZ_TRY(sort_into_levels(index, boxes, items, count, cell_size, &has_given_level));
+  // The last vector of members reads on into these, which name a box that exists.
+  memset(index->members.items + index->members.count, 0, GZ_COLUMN_PADDING * sizeof(uint32_t));
   for (size_t i = 0; i < index->levels.count; i++) {
     gz_level *level = &index->levels.items[i];
     if (level->member_count > LIST_LIMIT) {

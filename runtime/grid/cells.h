@@ -1,4 +1,4 @@
-// How a box is packed into a cell's entry, and the kernels that compare entries.
+// How a box is packed into a cell's entry, and the kernels that make and compare entries.
 //
 // A coordinate becomes a whole number of steps, GZ_CELL_STEPS to a cell. That map never reverses an
 // order, so boxes that overlap still do; the few that only seem to are dropped by their doubles.
@@ -10,9 +10,13 @@
 #include "grid/index.h"
 
 enum {
-  GZ_CELL_BITS = 12,
+  GZ_CELL_BITS = 7,
   GZ_CELL_STEPS = 1 << GZ_CELL_BITS,
-  GZ_SPAN_LIMIT = 0x7fff,
+  /// An entry's `lows` and `highs` have a field for each axis, in steps from its cell's start. The
+  /// top bit of a field is clear, and guards the next one in a subtraction.
+  GZ_FIELD_BITS = 10,
+  GZ_FIELD_MASK = (1 << GZ_FIELD_BITS) - 1,
+  GZ_FIELD_GUARDS = (1 << 9) | (1 << 19) | (1 << 29),
   /// Above its item, an entry has a bit for each axis on which its box began in an earlier cell.
   GZ_CONTINUED_SHIFT = 29,
   GZ_ITEM_MASK = (1 << GZ_CONTINUED_SHIFT) - 1,
@@ -21,18 +25,12 @@ enum {
   GZ_COLUMN_PADDING = 8,
 };
 
-/// A cell's hash is the sum of its coordinates times these. They are 2³² over the first powers of
+/// Adding this to less than 2⁵¹ steps rounds them, and leaves the whole number in the low bits.
+#define GZ_STEP_ROUNDER 0x1.8p52
+
+/// A cell's hash is the sum of its first steps times these. They are 2²⁵ over the first powers of
 /// the root of x⁴ = x + 1, which spreads a block of cells evenly.
-static const uint32_t GZ_CELL_STRIDES[3] = {0xd1b54a33, 0xabc98389, 0x8cb92ba7};
-
-/// A box's extent along one axis, in steps from its cell's start.
-static inline uint32_t gz_span(uint32_t low, uint32_t high) {
-  return low | (GZ_SPAN_LIMIT - high) << 16;
-}
-
-static inline uint32_t gz_span_high(uint32_t span) {
-  return GZ_SPAN_LIMIT - (span >> 16);
-}
+static const uint32_t GZ_STEP_STRIDES[3] = {0x1a36a95, 0x1579307, 0x1197257};
 
 static inline size_t gz_column_length(const gz_level *level) {
   return level->entry_count + GZ_COLUMN_PADDING;
@@ -50,6 +48,13 @@ static inline graze_status gz_offer_pair(gz_item_pairs *pairs, const graze_bound
   }
   return GZ_PUSH(&pairs->keys, a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a);
 }
+
+/// Fills index->entries with one for each cell of each of the level's boxes.
+GZ_DECLARE_KERNEL(graze_status, gz_cells_enter,
+                  (gz_index * index, const gz_level *level, const graze_bounds *boxes));
+
+/// Writes the level's columns from index->entries, taken in index->order.
+GZ_DECLARE_KERNEL(void, gz_cells_arrange, (gz_index * index, const gz_level *level));
 
 /// Appends the overlapping pairs among a level's entries.
 GZ_DECLARE_KERNEL(graze_status, gz_cells_pairs,

@@ -16,7 +16,7 @@ typedef struct gz_item_pairs {
 
 /// One box in one cell. grid/cells.h says how it is packed.
 typedef struct gz_entry {
-  uint32_t spans[3];
+  uint32_t lows, highs;
   uint32_t item;
   uint32_t cell;
 } gz_entry;

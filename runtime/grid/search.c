@@ -15,7 +15,8 @@ static graze_status scan_members(const gz_index *index, size_t from, size_t to,
 
 // A level's own boxes are well within this limit, so clamping to it changes no overlap.
 static int64_t steps_to(const gz_level *level, double coordinate) {
-  return (int64_t)gz_max(-0x1p61, gz_min(coordinate * level->steps_per_unit, 0x1p61));
+  double steps = gz_max(-0x1p51, gz_min(coordinate * level->steps_per_unit, 0x1p51));
+  return (int64_t)(steps + GZ_STEP_ROUNDER) - (int64_t)GZ_STEP_ROUNDER;
 }
 
 /// The entry in `cell` of a box that runs from `low` to `high` steps.
@@ -24,10 +25,10 @@ static gz_entry entry_in(const int64_t cell[3], const int64_t low[3], const int6
   gz_entry entry = {.item = item};
   for (int axis = 0; axis < 3; axis++) {
     int64_t start = cell[axis] * GZ_CELL_STEPS, from = low[axis] - start, to = high[axis] - start;
-    entry.spans[axis] =
-        gz_span(from < 0 ? 0 : (uint32_t)from, to > GZ_CELL_STEPS ? GZ_CELL_STEPS : (uint32_t)to);
+    entry.lows |= (uint32_t)(from < 0 ? 0 : from) << axis * GZ_FIELD_BITS;
+    entry.highs |= (uint32_t)(to > GZ_CELL_STEPS ? GZ_CELL_STEPS : to) << axis * GZ_FIELD_BITS;
     entry.item |= (uint32_t)(from < 0) << (GZ_CONTINUED_SHIFT + axis);
-    entry.cell += (uint32_t)cell[axis] * GZ_CELL_STRIDES[axis];
+    entry.cell += (uint32_t)start * GZ_STEP_STRIDES[axis];
   }
   return entry;
 }

@@ -201,11 +201,7 @@ void gz_animate_finish(graze_world *world, bool keep) {
     }
     body->flags &= ~(uint32_t)GZ_STEP_FLAGS;
   }
-  uint32_t spent = GZ_STEP_FLAGS | (keep ? GZ_CHANGED : 0);
-  for (size_t i = 0; i < world->changed.count; i++) {
-    gz_body_at(world, world->changed.items[i])->flags &= ~spent;
-  }
-  if (keep) {
-    world->changed.count = 0;
+  for (size_t i = 0; world->parented > 0 && i < world->changed.count; i++) {
+    gz_body_at(world, world->changed.items[i])->flags &= ~(uint32_t)GZ_STEP_FLAGS;
   }
 }

@@ -69,8 +69,7 @@ static bool are_plainly_apart(const gz_meeting *meeting) {
   const gz_body *a = meeting->a, *b = meeting->b;
   return !((a->flags | b->flags) & (GZ_SWEPT | GZ_DEFORMS)) &&
          !(meeting->before && meeting->before->lingering) &&
-         gz_shapes_are_apart(a->shape, gz_world_pose(a), b->shape, gz_world_pose(b),
-                             meeting->verdict.clearance);
+         GZ_DISPATCH(gz_boxes_are_apart)(a, b, meeting->verdict.clearance);
 }
 
 /// For neighbours that have changed, and that no rule ignores.
@@ -91,8 +90,8 @@ static graze_status plan_test(graze_world *world, gz_meeting *meeting) {
 static graze_status arrange(graze_world *world, gz_body *a, gz_body *b) {
   gz_narrow *narrow = &world->narrow;
   gz_pair *before =
-      a->pair_count && b->pair_count ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b)) : NULL;
-  bool outdated = (a->flags | b->flags) & GZ_CHANGED ||
+      a->flags & b->flags & GZ_PAIRED ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b)) : NULL;
+  bool outdated = gz_has_changed(world, a) || gz_has_changed(world, b) ||
                   (before && before->contact && narrow->detail != world->def.detail);
   bool neighbours = outdated && are_neighbours(world, a, b);
   if (!neighbours && !(before && (outdated || before->contact))) {
@@ -117,7 +116,7 @@ static void fetch_bodies(const graze_world *world, uint64_t key) {
 
 static void fetch_pair(const graze_world *world, uint64_t key) {
   const gz_body *a = gz_body_of_rank(world, key >> 32), *b = gz_body_of_rank(world, (uint32_t)key);
-  if (a->pair_count && b->pair_count) {
+  if (a->flags & b->flags & GZ_PAIRED) {
     gz_pairs_fetch(&world->pairs, gz_key_of_bodies(a, b));
   }
 }

@@ -207,7 +207,7 @@ void gz_retire(graze_world *world, gz_body *body) {
   body->shape = NULL;
   gz_mark_changed(world, body);
   world->parented -= (body->flags & GZ_HAS_PARENT) != 0;
-  body->flags &= GZ_CHANGED | GZ_SELECTED | GZ_LOOSE;
+  body->flags &= GZ_PAIRED | GZ_SELECTED | GZ_LOOSE;
   body->record->removal_step = world->step_index;
   world->removed.items[world->removed.count++] = gz_slot_of(world, body);
   world->stats.bodies--;

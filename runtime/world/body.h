@@ -40,8 +40,8 @@ enum gz_body_flags {
   GZ_HAS_MOTION = 1 << 5,
   GZ_DEFORMS = 1 << 6,  ///< it has vertices and a tree of its own
   GZ_SELECTED = 1 << 7, ///< some selector has it
-  GZ_CHANGED = 1 << 8,  ///< it is in the world's `changed`
-  /// Its world pose is out of date. Then so are those of all below it, which are all GZ_CHANGED.
+  GZ_PAIRED = 1 << 8,   ///< its list of pairs is not empty
+  /// Its world pose is out of date. Then so are those of all below it, which have all changed.
   GZ_POSE_OUTDATED = 1 << 9,
   GZ_LOOSE = 1 << 10, ///< it has changed since the broad phase last indexed every body
   // These hold only during a step.
@@ -91,7 +91,7 @@ typedef struct gz_body {
   uint32_t generation; ///< 0 in a vacant slot
   uint32_t flags;
   uint32_t rank;
-  uint32_t pair_count; ///< in its record's list
+  uint32_t changed_in; ///< the world's `round` while it is in the world's `changed`
   gz_shape *shape;     ///< NULL for a bare frame
   gz_body_record *record;
 } gz_body;
@@ -135,8 +135,8 @@ void gz_detach(graze_world *world, gz_body *body);
 gz_body *gz_next_below(const graze_world *world, const gz_body *top, const gz_body *body,
                        bool skip_children);
 
-/// After a change of its pose: marks it and all below it.
-void gz_mark_moved(graze_world *world, gz_body *body);
+/// gz_mark_moved, for a body that has a parent or children.
+void gz_mark_family(graze_world *world, gz_body *body);
 
 void gz_update_world_pose(graze_world *world, gz_body *body);
 

@@ -28,57 +28,54 @@ void gz_broad_add(graze_world *world, gz_body *body) {
   world->broad.boxes.items[body->rank] = gz_bounds_empty();
 }
 
-static inline graze_bounds standing_box(const gz_body *body) {
-  if (body->flags & GZ_DEFORMS) {
-    gz_transform transform = gz_transform_of(*gz_world_pose(body));
-    return gz_transform_bounds(&transform, gz_local_bounds(body));
-  }
-  return gz_shape_box(body->shape, gz_world_pose(body));
-}
-
-static graze_status swept_box(const gz_body *body, graze_bounds *box) {
-  gz_mover mover = gz_body_mover(body);
-  graze_bounds local = gz_local_bounds(body);
-  if (mover.flexing) {
-    local = gz_bounds_merge(local, gz_start_bounds(body));
-  }
-  return gz_path_bounds(mover.link, &mover.placed.transform, local, box);
-}
-
-static inline graze_status update_box(graze_world *world, const gz_body *body) {
-  gz_broad *broad = &world->broad;
+/// For a body that gz_box_rigid_bodies leaves.
+static graze_status box_other_body(gz_broad *broad, const gz_body *body) {
   graze_bounds *box = &broad->boxes.items[body->rank];
   if (!body->shape) {
     *box = gz_bounds_empty();
     return GRAZE_OK;
   }
-  if (body->flags & GZ_SWEPT) {
-    GZ_TRY(swept_box(body, box));
-    broad->stretched.items[broad->stretched.count++] = body->rank;
-  } else {
-    *box = standing_box(body);
+  gz_mover mover = gz_body_mover(body);
+  graze_bounds local = gz_local_bounds(body);
+  if (!(body->flags & GZ_SWEPT)) {
+    *box = gz_transform_bounds(&mover.placed.transform, local);
+    return GRAZE_OK;
   }
-  if (world->rules.has_clearances) {
-    *box = gz_bounds_grow(*box, gz_margin_of(&world->rules, body) * (1 + 0x1p-40));
+  broad->stretched.items[broad->stretched.count++] = body->rank;
+  return gz_path_bounds(mover.link, &mover.placed.transform,
+                        mover.flexing ? gz_bounds_merge(local, gz_start_bounds(body)) : local, box);
+}
+
+static graze_status update_boxes_of(graze_world *world, const gz_slot_list *list) {
+  graze_bounds *boxes = world->broad.boxes.items;
+  for (size_t i = 0; i < list->count; i++) {
+    i += GZ_DISPATCH(gz_box_rigid_bodies)(world->bodies.items, list->items + i, list->count - i,
+                                          boxes);
+    gz_fetch_record(world, list, i, GZ_SWEPT);
+    GZ_TRY(i < list->count ? box_other_body(&world->broad, gz_body_at(world, list->items[i]))
+                           : GRAZE_OK);
+  }
+  for (size_t i = 0; world->rules.has_clearances && i < list->count; i++) {
+    const gz_body *body = gz_body_at(world, list->items[i]);
+    double margin = gz_margin_of(&world->rules, body) * (1 + 0x1p-40);
+    boxes[body->rank] = gz_bounds_grow(boxes[body->rank], margin);
   }
   return GRAZE_OK;
 }
 
 static graze_status update_boxes(graze_world *world) {
-  gz_broad *broad = &world->broad;
-  // A box that only shrinks can keep its entries.
-  for (size_t i = 0; i < broad->stretched.count; i++) {
-    const gz_body *body = gz_living_at_rank(world, broad->stretched.items[i]);
-    if (body && !(body->flags & GZ_CHANGED)) {
-      GZ_TRY(update_box(world, body));
+  gz_slot_list stopped = world->broad.stretched;
+  stopped.count = 0;
+  for (size_t i = 0; i < world->broad.stretched.count; i++) {
+    const gz_body *body = gz_living_at_rank(world, stopped.items[i]);
+    if (body && !gz_has_changed(world, body)) {
+      stopped.items[stopped.count++] = gz_slot_of(world, body);
     }
   }
-  broad->stretched.count = 0;
-  for (size_t i = 0; i < world->changed.count; i++) {
-    gz_fetch_record(world, &world->changed, i, GZ_HAS_PARENT | GZ_SWEPT);
-    GZ_TRY(update_box(world, gz_body_at(world, world->changed.items[i])));
-  }
-  return GRAZE_OK;
+  world->broad.stretched.count = 0;
+  // A box that only shrinks can keep its entries.
+  GZ_TRY(update_boxes_of(world, &stopped));
+  return update_boxes_of(world, &world->changed);
 }
 
 static void forget_loose(graze_world *world) {

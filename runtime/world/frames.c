@@ -14,11 +14,7 @@ gz_body *gz_next_below(const graze_world *world, const gz_body *top, const gz_bo
   return NULL;
 }
 
-void gz_mark_moved(graze_world *world, gz_body *body) {
-  gz_mark_changed(world, body);
-  if (!(body->flags & (GZ_HAS_PARENT | GZ_HAS_CHILDREN))) {
-    return;
-  }
+void gz_mark_family(graze_world *world, gz_body *body) {
   for (gz_body *each = body; each;) {
     bool marked = each->flags & GZ_POSE_OUTDATED;
     each->flags |= each->flags & GZ_HAS_PARENT ? GZ_POSE_OUTDATED : 0;
@@ -100,7 +96,7 @@ graze_status graze_body_world_pose(graze_world *world, graze_body_id body, graze
   return GRAZE_OK;
 }
 
-static void jump(graze_world *world, gz_body *body, const graze_pose *pose) {
+static inline void jump(graze_world *world, gz_body *body, const graze_pose *pose) {
   body->pose = *pose;
   gz_mark_moved(world, body);
   if (body->flags & GZ_HAS_MOTION) {
@@ -112,7 +108,7 @@ graze_status graze_body_set_pose(graze_world *world, graze_body_id body, graze_p
   GZ_TRY(gz_check_idle(world));
   gz_body *found;
   GZ_TRY(gz_find_body(world, body, &found));
-  GZ_TRY(graze_pose_normalize(&pose));
+  GZ_TRY(gz_pose_is_normal(&pose) ? GRAZE_OK : graze_pose_normalize(&pose));
   if (found->flags & GZ_HAS_MOTION || !gz_pose_equal(pose, found->pose)) {
     jump(world, found, &pose);
   }

@@ -60,7 +60,7 @@ static void join_list(gz_pair *pair, int side, gz_body *body) {
     first->previous[gz_side_of(first, pair->slots[side])] = pair;
   }
   body->record->first_pair = pair;
-  body->pair_count++;
+  body->flags |= GZ_PAIRED;
 }
 
 static void leave_list(gz_pair *pair, int side, gz_body *body) {
@@ -73,7 +73,9 @@ static void leave_list(gz_pair *pair, int side, gz_body *body) {
   if (next) {
     next->previous[gz_side_of(next, pair->slots[side])] = previous;
   }
-  body->pair_count--;
+  if (!previous && !next) {
+    body->flags &= ~(uint32_t)GZ_PAIRED;
+  }
 }
 
 gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {

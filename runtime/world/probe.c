@@ -148,7 +148,8 @@ graze_status graze_world_raycast(graze_world *world, graze_vec3 origin, graze_ve
     gz_body *body = gz_living_at_rank(world, rank);
     double limit = gz_min(max_distance, nearest.distance);
     if (!body || !body->shape ||
-        !gz_ray_may_reach(body->flags & GZ_CHANGED ? box_of(body) : world->broad.boxes.items[rank],
+        !gz_ray_may_reach(gz_has_changed(world, body) ? box_of(body)
+                                                      : world->broad.boxes.items[rank],
                           origin, direction, limit)) {
       continue;
     }

@@ -43,6 +43,7 @@ graze_status graze_world_create(const graze_world_def *def, graze_world **world)
   }
   made->def = chosen;
   made->step_index = -1;
+  made->round = 1;
   graze_status status = gz_narrow_init(&made->narrow, chosen.threads);
   if (status == GRAZE_OK) {
     status = GZ_PUSH(&made->rules.selectors, (gz_selector){0}); // GRAZE_EVERY_BODY
@@ -94,6 +95,16 @@ static void mark_all_changed(graze_world *world) {
   world->rules_changed = false;
 }
 
+static void start_round(graze_world *world) {
+  world->changed.count = 0;
+  if (++world->round == 0) {
+    for (size_t i = 0; i < world->bodies.count; i++) {
+      world->bodies.items[i].changed_in = 0;
+    }
+    world->round = 1;
+  }
+}
+
 static graze_status try_step(graze_world *world, int64_t step) {
   GZ_TRY(gz_check_interrupt());
   if (world->rules_changed || gz_window_moves(&world->rules, step)) {
@@ -125,6 +136,7 @@ graze_status graze_world_step(graze_world *world) {
   gz_deform_finish(world, status == GRAZE_OK);
   gz_animate_finish(world, status == GRAZE_OK);
   if (status == GRAZE_OK) {
+    start_round(world);
     gz_broad_tidy(world);
     gz_forget_removed(world, false);
   }

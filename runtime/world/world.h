@@ -16,7 +16,8 @@
 struct graze_world {
   graze_world_def def; ///< with `threads` resolved
   int64_t step_index;
-  bool busy; ///< a motion or deformer is being called
+  uint32_t round; ///< counts steps, from 1; a new round leaves no body changed
+  bool busy;      ///< a motion or deformer is being called
 
   GZ_ARRAY(gz_body) bodies; ///< by slot
   uint32_t spawned;
@@ -119,11 +120,25 @@ static inline void gz_fetch_record(const graze_world *world, const gz_slot_list 
   }
 }
 
+/// Since the last step.
+static inline bool gz_has_changed(const graze_world *world, const gz_body *body) {
+  return body->changed_in == world->round;
+}
+
 /// Has the next step test the body's pairs again.
 static inline void gz_mark_changed(graze_world *world, gz_body *body) {
-  if (!(body->flags & GZ_CHANGED)) {
-    body->flags |= GZ_CHANGED;
+  if (!gz_has_changed(world, body)) {
+    body->changed_in = world->round;
     world->changed.items[world->changed.count++] = gz_slot_of(world, body);
+  }
+}
+
+/// After a change of its pose: marks it and all below it.
+static inline void gz_mark_moved(graze_world *world, gz_body *body) {
+  if (body->flags & (GZ_HAS_PARENT | GZ_HAS_CHILDREN)) {
+    gz_mark_family(world, body);
+  } else {
+    gz_mark_changed(world, body);
   }
 }
 

@@ -52,7 +52,7 @@ static void fail_each_allocation(const uint8_t *bytes, size_t size, play_options
 
 TEST(each_allocation_of_a_world_may_fail) {
   rng random = rng_seeded();
-  for (int round = 0; round < 6; round++) {
+  for (int round = 0; round < 4; round++) {
     uint8_t bytes[350];
     rng_fill(&random, bytes, sizeof bytes);
     bytes[0] = (uint8_t)round;

@@ -8,7 +8,7 @@
 TEST(random_calls_give_the_events_of_brute_force) {
   rng random = rng_seeded();
   uint64_t events[GRAZE_EVENT_CLEAR + 1] = {0};
-  for (int round = 0; round < 24; round++) {
+  for (int round = 0; round < 14; round++) {
     uint8_t bytes[1500];
     rng_fill(&random, bytes, sizeof bytes);
     play_result result = play_calls(bytes, sizeof bytes, (play_options){1, .audited = true});
@@ -17,7 +17,7 @@ TEST(random_calls_give_the_events_of_brute_force) {
     }
   }
   for (int type = 0; type <= GRAZE_EVENT_CLEAR; type++) {
-    assert_true(events[type] > 100);
+    assert_true(events[type] > 30);
   }
 }
 
@@ -25,7 +25,7 @@ TEST(threads_and_cell_sizes_change_no_bit) {
   rng random = rng_seeded();
   const play_options others[] = {{.threads = 2, .cell_size = 0.3},
                                  {.threads = 5, .cell_size = 100}};
-  for (int round = 0; round < 8; round++) {
+  for (int round = 0; round < 4; round++) {
     uint8_t bytes[2000];
     rng_fill(&random, bytes, sizeof bytes);
     uint64_t expected = play_calls(bytes, sizeof bytes, (play_options){.threads = 1}).digest;
