@@ -51,10 +51,14 @@ static void keep_nearer(gz_nearest *best, gz_nearest other) {
 
 static int longest_edge(const gz_triangle *triangle) {
   const graze_vec3 *corners = triangle->corners;
-  double first = gz_norm(gz_sub(corners[1], corners[0]));
-  double second = gz_norm(gz_sub(corners[2], corners[1]));
-  double third = gz_norm(gz_sub(corners[0], corners[2]));
-  return first >= second && first >= third ? 0 : second >= third ? 1 : 2;
+  graze_vec3 spans[3] = {gz_sub(corners[1], corners[0]), gz_sub(corners[2], corners[1]),
+                         gz_sub(corners[0], corners[2])};
+  double scale = gz_sum_norm(spans[0]) + gz_sum_norm(spans[1]) < 0x1p-400 ? 0x1p600 : 1, sizes[3];
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 span = gz_scale(spans[i], scale);
+    sizes[i] = gz_dot(span, span);
+  }
+  return sizes[0] >= sizes[1] && sizes[0] >= sizes[2] ? 0 : sizes[1] >= sizes[2] ? 1 : 2;
 }
 
 // A cross product of two nearly parallel edges points anywhere. Rejecting twice does not.

@@ -51,6 +51,7 @@ static graze_status list_pairs(gz_scratch *scratch, const gz_figure *a, const gz
 
 typedef enum stage {
   SEEDS, ///< first, since what they find in a duplicate spares its whole surface
+  CONTACT,
   SURFACE,
   CELLS,
 } stage;
@@ -60,15 +61,22 @@ static graze_status run_stage(gz_sounding *s, stage which, bool solid_is_a) {
   if (!s->solid->solid || gz_sounding_is_over(s) || (which != SURFACE && !s->other->solid)) {
     return GRAZE_OK;
   }
-  return which == SEEDS     ? gz_sound_seeds(s, walker->hits.items, walker->hits.count, solid_is_a)
-         : which == SURFACE ? gz_sound_surface(s)
-                            : gz_sound_cells(s);
+  switch (which) {
+  case SEEDS:
+    return gz_sound_seeds(s);
+  case CONTACT:
+    GZ_TRY(solid_is_a ? list_pairs(s->scratch, s->solid, s->other) : GRAZE_OK);
+    return gz_sound_contact(s, walker->hits.items, walker->hits.count, solid_is_a);
+  case SURFACE:
+    return gz_sound_surface(s);
+  default:
+    return gz_sound_cells(s);
+  }
 }
 
 /// Sounds each solid for points of the other figure. `setup` gives the tolerances.
 static graze_status sound_both(gz_sounding setup, const gz_figure *a, const gz_figure *b,
                                double *depth) {
-  GZ_TRY(a->solid && b->solid ? list_pairs(setup.scratch, a, b) : GRAZE_OK);
   gz_sounding soundings[2] = {setup, setup};
   soundings[0].solid = soundings[1].other = a;
   soundings[1].solid = soundings[0].other = b;
@@ -102,7 +110,10 @@ static graze_status measure(gz_scratch *scratch, const gz_figure *a, const gz_fi
   bool solid = a->solid || b->solid, deciding = allowed > 0 && solid;
   double overlap =
       gz_least_overlap(placed_a, placed_b, gap.triangles, deciding ? negligible : INFINITY);
-  if (overlap <= negligible) {
+  bool shallow = overlap <= negligible;
+  GZ_TRY(!shallow && solid ? gz_nudge_frees(scratch, a, b, allowed + 3 * noise, &shallow)
+                           : GRAZE_OK);
+  if (shallow) {
     return GRAZE_OK;
   }
   GZ_TRY(reserve_memory(scratch));
@@ -152,7 +163,7 @@ static graze_status thickness_of(gz_scratch *scratch, const gz_figure *figure, d
   gz_sounding s = {.scratch = scratch, .solid = &unmoved, .noise = noise_of(&unmoved.placed)};
   s.goal = allowed + 8 * s.noise;
   GZ_TRY(reserve_memory(scratch));
-  GZ_TRY(gz_sound_seeds(&s, NULL, 0, true));
+  GZ_TRY(gz_sound_seeds(&s));
   GZ_TRY(gz_sounding_is_over(&s) ? GRAZE_OK : gz_sound_cells(&s));
   *radius = gz_sounding_is_over(&s) ? s.depth : gz_min(s.depth, allowed);
   return GRAZE_OK;

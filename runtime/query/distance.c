@@ -10,6 +10,8 @@ enum {
   /// Past these ratios to the smaller tree's size, floats blur too many of its triangles together.
   MOST_UNEQUAL = 512,
   FARTHEST = 512,
+  /// A query may test GRAZE_MAX_TRIANGLE_PAIRS pairs, and this many more for each triangle.
+  TESTS_PER_TRIANGLE = 100,
 };
 
 /// A unit direction that no face or edge of a real part is likely to be square to.
@@ -80,6 +82,15 @@ void gz_search_settle(gz_search *search) {
   search->finalist_count = 0;
 }
 
+graze_status gz_search_check(const gz_search *search) {
+  if (search->walker->triangle_tests > search->last_test) {
+    return graze_fail(GRAZE_ERROR_LIMIT,
+                      "too many triangle pairs are equally near for a distance query; "
+                      "are the meshes full of duplicated triangles?");
+  }
+  return gz_check_interrupt();
+}
+
 static graze_status begin_search(gz_scratch *scratch, const gz_placed *a, const gz_placed *b) {
   if (!scratch->search) {
     scratch->search = gz_alloc_aligned(1, sizeof *scratch->search);
@@ -94,6 +105,9 @@ static graze_status begin_search(gz_scratch *scratch, const gz_placed *a, const 
   search->a = search->swapped ? b : a;
   search->b = search->swapped ? a : b;
   search->batch.count = search->finalist_count = search->leads.count = 0;
+  uint64_t triangles = (uint64_t)a->tree->mesh->triangle_count + b->tree->mesh->triangle_count;
+  search->last_test =
+      scratch->walker.triangle_tests + GRAZE_MAX_TRIANGLE_PAIRS + TESTS_PER_TRIANGLE * triangles;
   search->key = UINT64_MAX;
   search->slots = (gz_hint){0};
   search->gap = (gz_gap){.distance = INFINITY};

@@ -29,10 +29,25 @@ typedef struct chooser {
   double tolerance; ///< lengths that differ by less count as equal
   candidate candidates[MAX_CANDIDATES];
   int count;
+  gz_face (*known)[2]; ///< every pair's faces, if there are no more than SAMPLED_PAIRS
 } chooser;
 
 static void triangles_at(const chooser *c, size_t index, gz_triangle pair[2]) {
-  c->faces->triangles(c->faces->context, index, &pair[0], &pair[1]);
+  if (c->known) {
+    pair[0] = c->known[index][0].triangle;
+    pair[1] = c->known[index][1].triangle;
+  } else {
+    c->faces->triangles(c->faces->context, index, &pair[0], &pair[1]);
+  }
+}
+
+static gz_face face_at(const chooser *c, size_t index, int side) {
+  if (c->known) {
+    return c->known[index][side];
+  }
+  gz_triangle pair[2];
+  triangles_at(c, index, pair);
+  return gz_face_of(&pair[side]);
 }
 
 static void add_candidate(chooser *c, graze_vec3 direction, int side, double size) {
@@ -64,9 +79,7 @@ static void list_face_normals(chooser *c, int side) {
   for (size_t i = 0; i < samples; i++) {
     // Out of order, so that the table does not fill from one end of the contact.
     size_t sample = samples == SAMPLED_PAIRS ? i * 39 % SAMPLED_PAIRS : i;
-    gz_triangle pair[2];
-    triangles_at(c, sample * total / samples, pair);
-    gz_face face = gz_face_of(&pair[side]);
+    gz_face face = face_at(c, sample * total / samples, side);
     if (face.width > 0) {
       offer_face(c, first, &face, side);
     }
@@ -150,11 +163,9 @@ static void add_ring_normal(chooser *c, int side) {
 static void add_mean_normals(chooser *c, graze_vec3 guide) {
   graze_vec3 sums[2] = {{0, 0, 0}, {0, 0, 0}};
   for (size_t i = 0; i < c->faces->count; i++) {
-    gz_triangle pair[2];
-    triangles_at(c, i, pair);
     double weight = gz_norm(gz_sub(c->segments[i].to, c->segments[i].from)) + c->tolerance;
     for (int side = 0; side < 2; side++) {
-      graze_vec3 normal = gz_face_of(&pair[side]).normal;
+      graze_vec3 normal = face_at(c, i, side).normal;
       sums[side] = gz_add(sums[side], gz_scale(normal, copysign(weight, gz_dot(normal, guide))));
     }
   }
@@ -196,9 +207,7 @@ static graze_status vote(const chooser *c, int side, graze_vec3 direction, doubl
     uint32_t triangle;
   } ends[2] = {{INFINITY, 0, 0}, {INFINITY, 0, 0}};
   for (size_t i = 0; i < c->faces->count; i++) {
-    gz_triangle pair[2];
-    triangles_at(c, i, pair);
-    double facing = gz_dot(gz_face_of(&pair[side]).normal, direction);
+    double facing = gz_dot(face_at(c, i, side).normal, direction);
     for (int end = 0; end < 2 && fabs(facing) > 0.5; end++) {
       double height = gz_dot(gz_sub(c->segments[i].from, c->point), direction) * (end ? -1 : 1);
       if (height < ends[end].height) {
@@ -208,9 +217,11 @@ static graze_status vote(const chooser *c, int side, graze_vec3 direction, doubl
       }
     }
   }
+  double sign = 0;
   for (int end = 0; end < 2 && ends[end].facing != 0; end++) {
-    double sign;
-    GZ_TRY(outward_sign(c->faces->sides[side].mesh, ends[end].triangle, &sign));
+    if (end == 0 || ends[1].triangle != ends[0].triangle) {
+      GZ_TRY(outward_sign(c->faces->sides[side].mesh, ends[end].triangle, &sign));
+    }
     *votes += sign * ends[end].facing;
   }
   return GRAZE_OK;
@@ -262,10 +273,8 @@ static double tolerance_for(const chooser *c) {
 
 /// Neither body has a face here, so the normal is across both needles if it can be.
 static graze_vec3 normal_of_needles(const chooser *c) {
-  gz_triangle pair[2];
-  triangles_at(c, 0, pair);
   const gz_contact_side *sides = c->faces->sides;
-  graze_vec3 normal = gz_cross(gz_face_of(&pair[0]).along, gz_face_of(&pair[1]).along);
+  graze_vec3 normal = gz_cross(face_at(c, 0, 0).along, face_at(c, 0, 1).along);
   normal = gz_max_norm(normal) > 1e-9 ? normal : gz_sub(sides[1].center, sides[0].center);
   return gz_max_norm(normal) > 0 ? gz_normalize(normal) : gz_vec(0, 0, 1);
 }
@@ -273,6 +282,16 @@ static graze_vec3 normal_of_needles(const chooser *c) {
 graze_status gz_contact_normal(const gz_contact_faces *faces, const graze_segment *segments,
                                graze_vec3 point, graze_vec3 *normal) {
   chooser c = {.faces = faces, .segments = segments, .point = point};
+  gz_face known[SAMPLED_PAIRS][2];
+  if (faces->count <= SAMPLED_PAIRS) {
+    for (size_t i = 0; i < faces->count; i++) {
+      gz_triangle pair[2];
+      triangles_at(&c, i, pair);
+      known[i][0] = gz_face_of(&pair[0]);
+      known[i][1] = gz_face_of(&pair[1]);
+    }
+    c.known = known;
+  }
   c.tolerance = tolerance_for(&c);
   list_face_normals(&c, 0);
   list_face_normals(&c, 1);

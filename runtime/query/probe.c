@@ -122,20 +122,30 @@ static double distance_from_point(const void *context, const gz_box *box) {
   return gz_box_distance(box, *(const graze_vec3 *)context);
 }
 
-/// Whether the triangle is surely farther than the best so far, going by the direction of its
-/// middle. Any direction would give a true bound.
-static bool is_beyond(const gz_triangle *triangle, graze_vec3 point, double distance) {
-  graze_vec3 a = gz_sub(triangle->corners[0], point), b = gz_sub(triangle->corners[1], point);
-  graze_vec3 c = gz_sub(triangle->corners[2], point), toward = gz_add(gz_add(a, b), c);
-  double least = gz_min(gz_dot(a, toward), gz_min(gz_dot(b, toward), gz_dot(c, toward)));
-  return least > distance * gz_norm(toward) + 0x1p-1000;
+/// Whether the corners are all farther than `distance` along a direction, or against it.
+static bool are_beyond(const graze_vec3 corners[3], graze_vec3 direction, double distance) {
+  double a = gz_dot(corners[0], direction), b = gz_dot(corners[1], direction);
+  double c = gz_dot(corners[2], direction);
+  double least = gz_max(gz_min(a, gz_min(b, c)), -gz_max(a, gz_max(b, c)));
+  return least > distance * gz_norm(direction) + 0x1p-1000;
 }
 
-gz_foot gz_nearest_on_surface(const gz_placed *placed, graze_vec3 point) {
-  gz_foot best = {.distance = INFINITY};
+/// Any direction gives a true bound. These are cheap, and one of them is mostly close.
+static bool is_beyond(const gz_triangle *triangle, graze_vec3 point, double distance) {
+  graze_vec3 corners[3];
+  for (int i = 0; i < 3; i++) {
+    corners[i] = gz_sub(triangle->corners[i], point);
+  }
+  graze_vec3 normal = gz_cross(gz_sub(corners[1], corners[0]), gz_sub(corners[2], corners[0]));
+  return are_beyond(corners, gz_add(gz_add(corners[0], corners[1]), corners[2]), distance) ||
+         are_beyond(corners, normal, distance);
+}
+
+gz_foot gz_nearest_within(const gz_placed *placed, graze_vec3 point, double limit, double enough) {
+  gz_foot best = {.distance = limit, .triangle = UINT32_MAX};
   gz_probe probe;
   gz_probe_begin(&probe, placed, distance_from_point, &point);
-  for (uint32_t id; gz_probe_next(&probe, best.distance, &id);) {
+  for (uint32_t id; best.distance >= enough && gz_probe_next(&probe, best.distance, &id);) {
     gz_triangle triangle = gz_world_triangle(placed, id);
     if (is_beyond(&triangle, point, best.distance * (1 + FAR_ERROR) + probe.error)) {
       continue;

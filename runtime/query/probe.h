@@ -82,6 +82,11 @@ typedef struct gz_foot {
   uint32_t triangle; ///< of equally near ones, the lowest
 } gz_foot;
 
-gz_foot gz_nearest_on_surface(const gz_placed *placed, graze_vec3 point);
+/// Gives `limit` and no triangle if there is none so near, and any that is nearer than `enough`.
+gz_foot gz_nearest_within(const gz_placed *placed, graze_vec3 point, double limit, double enough);
+
+static inline gz_foot gz_nearest_on_surface(const gz_placed *placed, graze_vec3 point) {
+  return gz_nearest_within(placed, point, INFINITY, 0);
+}
 
 #endif

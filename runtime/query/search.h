@@ -13,6 +13,7 @@
 enum {
   GZ_PAIR_BATCH = 8 * 8 + 16, ///< one more leaf pair always fits
   GZ_FINALISTS = 256,
+  GZ_CROWDED_LEADS = 4096,
 };
 
 /// Two nodes that were tested and may hold the answer.
@@ -47,6 +48,7 @@ typedef struct gz_search {
   const gz_placed *a, *b; ///< a has the larger unit
   bool swapped;           ///< they are the caller's b and a
   bool touching;
+  uint64_t last_test; ///< the walker's count of triangle tests at which it gives up
 
   // In the frame and units of a's tree, where a score is (score - zero) / unit.
   gz_relation relation;
@@ -65,6 +67,9 @@ void gz_search_offer(gz_search *search, uint32_t slot_a, uint32_t slot_b);
 
 /// Offers and removes the finalists.
 void gz_search_settle(gz_search *search);
+
+/// Fails if the search was interrupted, or has taken too many tests.
+graze_status gz_search_check(const gz_search *search);
 
 /// The walk in vector lanes.
 GZ_DECLARE_KERNEL(graze_status, gz_search_lanes, (gz_search * search));

@@ -246,12 +246,18 @@ GZ_INLINE void run_round(gz_search *search, const uint32_t *nodes_a, const uint3
   gz_i8 next_b = gz_select_int(split_b, t.b.first, gz_load_int(nodes_b));
   unsigned inner = gz_bits(inner_a | inner_b);
 
+  // Parallel faces tie everywhere. Putting their subtasks first keeps the heap from growing.
+  gz_f8 priority = t.bound;
+  if (search->leads.count > GZ_CROWDED_LEADS) {
+    float first = search->leads.items[0].bound;
+    priority = gz_min8(priority, gz_splat(first - 0x1p-22f * __builtin_fabsf(first) - 0x1p-60f));
+  }
   for (unsigned rest = lanes & inner; rest; rest &= rest - 1) {
     int lane = __builtin_ctz(rest);
     __builtin_prefetch(&search->a->tree->nodes[next_a[lane]]);
     __builtin_prefetch(&search->b->tree->nodes[next_b[lane]]);
     lift_lead(search->leads.items, search->leads.count++,
-              (gz_lead){t.bound[lane], (uint32_t)split[lane], (uint32_t)next_a[lane],
+              (gz_lead){priority[lane], (uint32_t)split[lane], (uint32_t)next_a[lane],
                         (uint32_t)next_b[lane]});
   }
   for (unsigned rest = lanes & ~inner; rest; rest &= rest - 1) {
@@ -293,7 +299,7 @@ GZ_INLINE graze_status walk(gz_search *search, bool touching) {
       gz_tree_node(b, nodes_b[lane]);
     }
     GZ_TRY(GZ_RESERVE(&search->leads, search->leads.count + GZ_LANES));
-    GZ_TRY(round % 256 ? GRAZE_OK : gz_check_interrupt());
+    GZ_TRY(round % 256 ? GRAZE_OK : gz_search_check(search));
     search->walker->box_tests += count;
     run_round(search, nodes_a, nodes_b, gz_first_lanes(count), touching);
   }

@@ -98,7 +98,7 @@ static graze_status visit(const wide_walk *walk, const item *a, const item *b) {
     gaps[nearest] = INFINITY;
     GZ_TRY(side ? visit(walk, a, &parts[nearest]) : visit(walk, &parts[nearest], b));
   }
-  return node->count ? GRAZE_OK : gz_check_interrupt();
+  return node->count ? GRAZE_OK : gz_search_check(walk->search);
 }
 
 graze_status gz_search_wide(gz_search *search) {

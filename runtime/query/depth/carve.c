@@ -1,9 +1,8 @@
-// The deepest point of a surface within a solid.
+// The deepest point of a triangle within a solid.
 //
 // Each triangle of the solid has a prism around it, as high as the depth that matters. Carving the
-// prisms out of the surface leaves pieces that are wholly outside, or deeper than any point so far.
+// prisms out of it leaves pieces that are wholly outside, or deeper than any point so far.
 // Faces that rest on each other thus go in a few cuts, where halving them would never end.
-#include "base/sort.h"
 #include "query/depth/sounding.h"
 #include "query/inside.h"
 
@@ -15,9 +14,6 @@ enum {
   PIECES_PER_TRIANGLE = 64,
   PRISM_PLANES = GZ_PRISM_WALLS + 2,
 };
-
-/// Coarse rounds come first, so that only the deepest place is searched finely.
-static const double ROUND_PRECISIONS[] = {0x1p-4, 0x1p-12, 0x1p-34};
 
 typedef struct carver {
   gz_sounding *s;
@@ -116,6 +112,17 @@ static graze_status split_corners(const carver *c, gz_convex polygon) {
   return push(c, &rest);
 }
 
+/// No corner moves farther than `inset`.
+static piece shrunk(const piece *p, double inset) {
+  piece smaller = *p;
+  for (int i = 0; i < p->polygon.count; i++) {
+    graze_vec3 corner = p->polygon.corners[i];
+    double share = gz_min(inset / gz_norm(gz_sub(corner, p->center)), 1);
+    smaller.polygon.corners[i] = gz_lerp(corner, p->center, share);
+  }
+  return smaller;
+}
+
 /// A piece, and the normal of the triangle that it came from.
 typedef struct flat_piece {
   const piece *p;
@@ -137,6 +144,21 @@ static double distance_if_met(const void *context, const gz_box *box) {
   return apart ? INFINITY : gz_box_distance(box, flat->p->center);
 }
 
+/// Whether there is a gap of more than `margin` along the triangle's rounded normal.
+static bool is_beside_plane(const gz_convex *polygon, const gz_triangle *triangle, double margin) {
+  const graze_vec3 *corners = triangle->corners;
+  graze_vec3 first = gz_sub(corners[1], corners[0]), second = gz_sub(corners[2], corners[0]);
+  graze_vec3 normal = gz_cross(first, second);
+  double low = INFINITY, high = -INFINITY;
+  for (int i = 0; i < polygon->count; i++) {
+    double height = gz_dot(gz_sub(polygon->corners[i], corners[0]), normal);
+    low = gz_min(low, height);
+    high = gz_max(high, height);
+  }
+  double thickness = fabs(gz_dot(first, normal)) + fabs(gz_dot(second, normal));
+  return gz_max(low, -high) > thickness + margin * gz_norm(normal) + 0x1p-1000;
+}
+
 /// Of the solid's faces that meet the piece, finds the nearest to its centre.
 static bool find_face_met(const carver *c, const flat_piece *flat, gz_face *nearest) {
   double least = INFINITY;
@@ -144,7 +166,11 @@ static bool find_face_met(const carver *c, const flat_piece *flat, gz_face *near
   gz_probe probe;
   gz_probe_begin_with_margin(&probe, c->solid, 4 * c->s->noise, distance_if_met, flat);
   for (uint32_t id; gz_probe_next(&probe, least, &id);) {
-    gz_face face = face_at(c->solid, id);
+    gz_triangle triangle = gz_world_triangle(c->solid, id);
+    if (is_beside_plane(&flat->p->polygon, &triangle, 4 * c->s->noise)) {
+      continue;
+    }
+    gz_face face = gz_face_of(&triangle);
     double distance = gz_nearest_point_face(flat->p->center, &face).distance;
     if ((distance < least || (distance == least && id < chosen)) &&
         meets_prism(c, flat->p, &face, 0)) {
@@ -154,17 +180,6 @@ static bool find_face_met(const carver *c, const flat_piece *flat, gz_face *near
     }
   }
   return least < INFINITY;
-}
-
-/// Notes a point of the other figure, if it is deep enough to matter and within the solid.
-static graze_status sample(gz_sounding *s, graze_vec3 point) {
-  bool within;
-  GZ_TRY(gz_contains(s->scratch, s->solid, point, &within));
-  double depth = within ? gz_nearest_on_surface(&s->solid->placed, point).distance : 0;
-  if (depth > s->floor) {
-    gz_sounding_note(s, point, depth);
-  }
-  return GRAZE_OK;
 }
 
 /// The distance to one face is convex, so no point of a piece is farther than its farthest corner.
@@ -190,15 +205,24 @@ static graze_status examine(carver *c, const piece *p, graze_vec3 normal) {
   }
   if (within && foot.distance > gz_max(s->floor, s->depth)) {
     gz_sounding_note(s, p->center, foot.distance);
-    GZ_TRY(sample(s, corner.on_a));
+    GZ_TRY(gz_sounding_try(s, corner.on_a));
   }
   if (bound <= gz_sounding_level(s) + 2 * s->noise) {
     c->highest = gz_max(c->highest, bound);
     return GRAZE_OK;
   }
   bool carves = meets_prism(c, p, &face, gz_sounding_level(s));
-  if (!carves && !within && !(carves = find_face_met(c, &(flat_piece){p, normal}, &face))) {
-    return GRAZE_OK;
+  if (!within && foot.distance > s->noise / 4) {
+    // If a slightly smaller piece is wholly outside, this one is no deeper than the difference.
+    double inset = gz_max(s->floor, s->depth) + 3 * s->noise;
+    piece core = shrunk(p, inset);
+    gz_face met;
+    if (!find_face_met(c, &(flat_piece){&core, normal}, &met)) {
+      c->highest = gz_max(c->highest, inset);
+      return GRAZE_OK;
+    }
+    face = carves ? face : met;
+    carves = true;
   }
   // Carving a small face from a large piece would leave long splinters.
   if (p->radius > 2 * face.length && face.width > 0) {
@@ -216,8 +240,7 @@ static graze_status examine(carver *c, const piece *p, graze_vec3 normal) {
   return cut_in_two(c, p, p->center, change);
 }
 
-/// Gives a bound on the depth of the triangle's points.
-static graze_status carve_triangle(gz_sounding *s, uint32_t id, double *highest) {
+graze_status gz_carve_triangle(gz_sounding *s, uint32_t id, double *highest) {
   carver c = {s, &s->solid->placed, 0, 0};
   gz_depth_memory *memory = s->scratch->depth;
   gz_face face = face_at(&s->other->placed, id);
@@ -233,73 +256,5 @@ static graze_status carve_triangle(gz_sounding *s, uint32_t id, double *highest)
     GZ_TRY(gz_check_interrupt());
   }
   *highest = c.highest;
-  return GRAZE_OK;
-}
-
-typedef struct culler {
-  gz_sounding *s;
-  graze_status *status;
-} culler;
-
-/// Minus a bound on the depth within a box, which the solid's bounds often give for nothing.
-static double shallowness(const void *context, const gz_box *box) {
-  const culler *cull = context;
-  const gz_sounding *s = cull->s;
-  const gz_placed *solid = &s->solid->placed;
-  graze_bounds bounds = solid->tree->bounds;
-  graze_vec3 local = gz_untransform_point(&solid->transform, box->center);
-  graze_vec3 room = gz_sub(gz_bounds_half(bounds), gz_abs(gz_sub(local, gz_bounds_center(bounds))));
-  double bound = INFINITY, depth = INFINITY;
-  for (int axis = 0; axis < 3; axis++) {
-    graze_vec3 along = gz_rotate(&solid->transform, gz_vec(axis == 0, axis == 1, axis == 2));
-    bound = gz_min(bound, gz_component(room, axis) + gz_box_reach(box, along));
-  }
-  if (bound >= gz_max(s->floor, s->depth) && *cull->status == GRAZE_OK) {
-    *cull->status = gz_signed_depth(s->scratch, s->solid, box->center, &depth);
-  }
-  return -(gz_min(bound, depth + gz_norm(box->half)) + s->noise);
-}
-
-/// Finds the deepest vertex, and lists by id the triangles that may hold a deeper point. The list
-/// depends on the tree, but only in triangles that change nothing.
-static graze_status list_suspects(gz_sounding *s) {
-  gz_depth_memory *memory = s->scratch->depth;
-  graze_status status = GRAZE_OK;
-  culler cull = {s, &status};
-  memory->suspects.count = 0;
-  gz_probe probe;
-  gz_probe_begin(&probe, &s->other->placed, shallowness, &cull);
-  for (uint32_t id;
-       !gz_sounding_is_over(s) && gz_probe_next(&probe, -gz_max(s->floor, s->depth), &id);) {
-    GZ_TRY(GZ_PUSH(&memory->suspects, id));
-    gz_triangle triangle = gz_world_triangle(&s->other->placed, id);
-    // Against a fixed allowance there is no bound to raise, and carving meets the corners anyway.
-    for (int i = 0; i < 3 && (s->floor == 0 || memory->suspects.count <= 8); i++) {
-      GZ_TRY(sample(s, triangle.corners[i]));
-    }
-    GZ_TRY(gz_check_interrupt());
-  }
-  GZ_TRY(status);
-  GZ_TRY(GZ_RESERVE(&s->scratch->spare, memory->suspects.count));
-  gz_sort_keys(memory->suspects.items, s->scratch->spare.items, memory->suspects.count);
-  return GRAZE_OK;
-}
-
-graze_status gz_sound_surface(gz_sounding *s) {
-  GZ_TRY(list_suspects(s));
-  gz_depth_memory *memory = s->scratch->depth;
-  size_t rounds = GZ_COUNT_OF(ROUND_PRECISIONS);
-  for (size_t round = s->floor > 0 ? rounds - 1 : 0; round < rounds; round++) {
-    s->precision = ROUND_PRECISIONS[round];
-    size_t kept = 0;
-    for (size_t i = 0; i < memory->suspects.count && !gz_sounding_is_over(s); i++) {
-      double highest;
-      GZ_TRY(carve_triangle(s, (uint32_t)memory->suspects.items[i], &highest));
-      if (highest > s->depth + 6 * s->noise) {
-        memory->suspects.items[kept++] = memory->suspects.items[i];
-      }
-    }
-    memory->suspects.count = kept;
-  }
   return GRAZE_OK;
 }

@@ -49,14 +49,20 @@ static graze_status try_behind(gz_sounding *s, uint32_t id) {
   return gz_check_interrupt();
 }
 
-graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count, bool solid_is_a) {
-  graze_mesh *mesh = s->solid->placed.tree->mesh;
-  const gz_topology *topology;
-  GZ_TRY(gz_mesh_topology(mesh, &topology));
+graze_status gz_sound_contact(gz_sounding *s, const uint64_t *pairs, size_t count,
+                              bool solid_is_a) {
+  double before = s->depth;
   for (size_t i = 0, seeds = count < SEEDS ? count : SEEDS; i < seeds; i++) {
     graze_triangle_pair pair = gz_pair_of_key(pairs[i * count / seeds]);
     GZ_TRY(try_behind(s, solid_is_a ? pair.a : pair.b));
   }
+  return s->depth > before ? gz_climb(s, s->point) : GRAZE_OK;
+}
+
+graze_status gz_sound_seeds(gz_sounding *s) {
+  graze_mesh *mesh = s->solid->placed.tree->mesh;
+  const gz_topology *topology;
+  GZ_TRY(gz_mesh_topology(mesh, &topology));
   uint64_t seeds = s->other ? SEEDS : SEEDS_ALONE, total = mesh->triangle_count;
   seeds = total < seeds ? total : seeds;
   for (uint64_t i = 0; i < seeds; i++) {
@@ -71,7 +77,8 @@ graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count,
 /// Where a peak that matters may be, in the solid's frame.
 static graze_bounds region_of(const gz_sounding *s) {
   const gz_placed *solid = &s->solid->placed;
-  graze_bounds region = gz_bounds_grow(gz_tight_bounds(solid->tree), -gz_max(s->floor, s->depth) - s->noise);
+  graze_bounds region =
+      gz_bounds_grow(gz_tight_bounds(solid->tree), -gz_max(s->floor, s->depth) - s->noise);
   if (s->other) {
     const gz_placed *other = &s->other->placed;
     gz_transform relative = gz_transform_of(
@@ -107,16 +114,19 @@ static void offer_foothill(foothills *hills, graze_vec3 point, double depth) {
 static graze_status may_hold_deeper(gz_sounding *s, graze_bounds cell, foothills *hills,
                                     bool *may) {
   graze_vec3 center = gz_transform_point(&s->solid->placed.transform, gz_bounds_center(cell));
-  double radius = gz_norm(gz_bounds_half(cell)), depth, in_other = 0;
-  GZ_TRY(gz_signed_depth(s->scratch, s->solid, center, &depth));
+  double radius = gz_norm(gz_bounds_half(cell)), in_other = 0;
+  bool within;
+  GZ_TRY(holds(s, s->solid, center, &within));
+  double depth = within ? gz_nearest_on_surface(&s->solid->placed, center).distance
+                        : -gz_nearest_within(&s->solid->placed, center, radius, 0).distance;
   *may = depth + radius > gz_sounding_level(s);
-  bool within = false;
+  within = false;
   GZ_TRY(*may || depth > s->depth ? holds(s, s->other, center, &within) : GRAZE_OK);
   if (within) {
     gz_sounding_note(s, center, depth);
     offer_foothill(hills, center, depth);
   } else if (*may) {
-    in_other = -gz_nearest_on_surface(&s->other->placed, center).distance;
+    in_other = -gz_nearest_within(&s->other->placed, center, radius, radius).distance;
   }
   *may = *may && in_other + radius > 0;
   return gz_check_interrupt();

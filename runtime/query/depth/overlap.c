@@ -1,6 +1,7 @@
 // If one figure ends within d of where the other begins, along any direction, no common point is
 // deeper than d. That settles a part on a flat support without a look at what lies between.
 #include "query/depth/sounding.h"
+#include "query/inside.h"
 
 typedef struct ruler {
   graze_vec3 origin, direction;
@@ -90,4 +91,24 @@ double gz_overlap_of_bounds(const gz_placed *a, const gz_placed *b) {
                               fabs(gz_dot(offset, axis)));
   }
   return least;
+}
+
+graze_status gz_nudge_frees(gz_scratch *scratch, const gz_figure *a, const gz_figure *b,
+                            double distance, bool *frees) {
+  gz_walker *walker = &scratch->walker;
+  gz_hint hint = {0};
+  *frees = false;
+  for (int i = 0; i < 16 && !*frees; i++) {
+    graze_vec3 diagonal = gz_vec(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+    graze_vec3 nudge = gz_rotate(&(i < 8 ? a : b)->placed.transform, diagonal);
+    gz_figure moved = *b;
+    graze_vec3 *position = &moved.placed.transform.pose.position;
+    *position = gz_add(*position, gz_scale(nudge, distance / sqrt(3)));
+    walker->hits.count = 0;
+    GZ_TRY(gz_collide(walker, &a->placed, &moved.placed, GRAZE_DETAIL_ANY, &hint));
+    gz_inside inside = {.found = true};
+    GZ_TRY(walker->hits.count == 0 ? gz_find_inside(scratch, a, &moved, &inside) : GRAZE_OK);
+    *frees = !inside.found;
+  }
+  return GRAZE_OK;
 }

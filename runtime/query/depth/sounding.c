@@ -15,12 +15,13 @@ void gz_sounding_note(gz_sounding *s, graze_vec3 point, double depth) {
   }
 }
 
-graze_status gz_signed_depth(gz_scratch *scratch, const gz_figure *figure, graze_vec3 point,
-                             double *depth) {
+graze_status gz_sounding_try(gz_sounding *s, graze_vec3 point) {
   bool within;
-  GZ_TRY(gz_contains(scratch, figure, point, &within));
-  double distance = gz_nearest_on_surface(&figure->placed, point).distance;
-  *depth = within ? distance : -distance;
+  GZ_TRY(gz_contains(s->scratch, s->solid, point, &within));
+  double depth = within ? gz_nearest_on_surface(&s->solid->placed, point).distance : 0;
+  if (depth > s->floor) {
+    gz_sounding_note(s, point, depth);
+  }
   return GRAZE_OK;
 }
 

@@ -52,19 +52,23 @@ static inline bool gz_sounding_is_over(const gz_sounding *s) {
 /// Notes a point of both figures.
 void gz_sounding_note(gz_sounding *s, graze_vec3 point, double depth);
 
-/// The distance from a point to the figure's surface: positive within it, and negative outside.
-graze_status gz_signed_depth(gz_scratch *scratch, const gz_figure *figure, graze_vec3 point,
-                             double *depth);
+/// Notes a point of the other figure, if it is within the solid and deep enough to matter.
+graze_status gz_sounding_try(gz_sounding *s, graze_vec3 point);
 
 /// The bounds of the present vertices in the mesh's frame, which unlike a tree's are always tight.
 graze_bounds gz_tight_bounds(const graze_tree *tree);
 
+/// Searches one triangle of the other figure, and gives a bound on the depth of its points.
+graze_status gz_carve_triangle(gz_sounding *s, uint32_t id, double *highest);
+
 /// Searches the other figure's surface, to the full precision.
 graze_status gz_sound_surface(gz_sounding *s);
 
-/// Tries the points midway through the solid behind some of its triangles, among them those of the
-/// sorted `pairs`, in which the solid is a or b. Then climbs from the deepest.
-graze_status gz_sound_seeds(gz_sounding *s, const uint64_t *pairs, size_t count, bool solid_is_a);
+/// Tries the points midway through the solid behind a few triangles of each shell. Then climbs.
+graze_status gz_sound_seeds(gz_sounding *s);
+
+/// The same behind a few of the sorted intersecting `pairs`, in which the solid is a or b.
+graze_status gz_sound_contact(gz_sounding *s, const uint64_t *pairs, size_t count, bool solid_is_a);
 
 /// Searches the space that both figures enclose, to a limited resolution. Then climbs.
 graze_status gz_sound_cells(gz_sounding *s);
@@ -79,6 +83,11 @@ double gz_least_overlap(const gz_placed *a, const gz_placed *b, graze_triangle_p
 
 /// A bound on that from the trees' bounds alone.
 double gz_overlap_of_bounds(const gz_placed *a, const gz_placed *b);
+
+/// Whether moving b by `distance`, along a diagonal of either's frame, frees it from a. If so, that
+/// too bounds their depth.
+graze_status gz_nudge_frees(gz_scratch *scratch, const gz_figure *a, const gz_figure *b,
+                            double distance, bool *frees);
 
 /// How far two surfaces poke through each other, but at most `cap`, from their sorted intersecting
 /// pairs. A corner within `flush` of a plane is on neither side of it.
