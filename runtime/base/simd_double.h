@@ -35,7 +35,16 @@ GZ_INLINE gz_d4 gz_max_doubles(gz_d4 a, gz_d4 b) {
   return _mm256_max_pd(a, b);
 }
 
+/// A bit for each lane that is not zero, lane 0 lowest.
+GZ_INLINE unsigned gz_nonzero_doubles(gz_d4 lanes) {
+  return (unsigned)_mm256_movemask_pd((gz_d4)(lanes != 0));
+}
+
 #else
+
+GZ_INLINE unsigned gz_nonzero_doubles(gz_d4 lanes) {
+  return (lanes[0] != 0) + 2u * (lanes[1] != 0) + 4u * (lanes[2] != 0) + 8u * (lanes[3] != 0);
+}
 
 typedef double gz_d2 __attribute__((vector_size(16)));
 

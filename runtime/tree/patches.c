@@ -1,7 +1,5 @@
 #include "tree/patches.h"
 
-#include "base/memory.h"
-
 typedef struct cutter {
   const graze_tree *tree;
   gz_patches *patches;
@@ -104,38 +102,54 @@ static void *take(gz_patches *patches, size_t count, size_t size) {
   return block;
 }
 
-static graze_status trim(gz_patches *patches, uint32_t **list, size_t capacity, size_t count) {
+static graze_status trim(gz_patches *patches, uint32_t **list, size_t count) {
   uint32_t *trimmed = gz_realloc(*list, count, sizeof **list);
   if (!trimmed) {
     return gz_out_of_memory();
   }
   *list = trimmed;
-  patches->bytes -= (capacity - count) * sizeof **list;
+  patches->bytes += count * sizeof **list;
   return GRAZE_OK;
 }
 
-// A counting sort of the patches' lists by vertex.
-static graze_status list_owners(const cutter *cut) {
-  gz_patches *patches = cut->patches;
-  uint32_t vertex_count = cut->tree->mesh->vertex_count;
-  uint32_t *starts = patches->owner_starts = take(patches, vertex_count + 1, sizeof *starts);
-  patches->owners = take(patches, cut->patch_vertex_count, sizeof *patches->owners);
-  if (patches->bytes == SIZE_MAX) {
-    return gz_out_of_memory();
+// While the sets are made, `marked` is the set that a set last grew into.
+static graze_status add_owner(gz_patches *patches, uint32_t vertex, uint32_t patch) {
+  uint32_t set = patches->owners_of[vertex], grown = (uint32_t)patches->owners.items[set].marked;
+  if (grown == 0 || patches->owners.items[grown].patch != patch) {
+    grown = (uint32_t)patches->owners.count;
+    GZ_TRY(GZ_PUSH(&patches->owners, (gz_owners){patch, set, 0}));
+    patches->owners.items[set].marked = grown;
   }
-  for (uint32_t i = 0; i < cut->patch_vertex_count; i++) {
-    starts[patches->patch_vertices[i]]++;
-  }
-  for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
-    starts[vertex + 1] += starts[vertex];
-  }
+  patches->owners_of[vertex] = grown;
+  return GRAZE_OK;
+}
+
+static graze_status list_owners(gz_patches *patches) {
+  GZ_TRY(GZ_PUSH(&patches->owners, (gz_owners){0}));
   for (uint32_t patch = 0; patch < patches->zone_count; patch++) {
     gz_range listed = patches->zones[patch].vertices;
     for (uint32_t i = listed.begin; i < listed.end; i++) {
-      patches->owners[--starts[patches->patch_vertices[i]]] = patch;
+      GZ_TRY(add_owner(patches, patches->patch_vertices[i], patch));
     }
   }
+  for (size_t set = 0; set < patches->owners.count; set++) {
+    patches->owners.items[set].marked = 0;
+  }
+  patches->bytes += patches->owners.capacity * sizeof(gz_owners);
   return GRAZE_OK;
+}
+
+size_t gz_mark_owners(gz_patches *patches, uint32_t set) {
+  size_t marked = 0;
+  for (; set != 0; set = patches->owners.items[set].rest) {
+    patches->owners.items[set].marked = patches->edits;
+    gz_zone *zone = &patches->zones[patches->owners.items[set].patch];
+    marked += !zone->dirty;
+    for (; !zone->dirty; zone = &patches->zones[zone->parent]) {
+      zone->dirty = true;
+    }
+  }
+  return marked;
 }
 
 static graze_status cut_tree(cutter *cut) {
@@ -146,19 +160,20 @@ static graze_status cut_tree(cutter *cut) {
   patches->zones = take(patches, zones, sizeof *patches->zones);
   patches->touched = take(patches, zones, sizeof *patches->touched);
   patches->zone_of = take(patches, tree->node_count, sizeof *patches->zone_of);
+  patches->owners_of = take(patches, tree->mesh->vertex_count, sizeof *patches->owners_of);
   patches->spans = take(patches, pairs, sizeof *patches->spans);
   patches->leaf_shapes = take(patches, pairs, sizeof *patches->leaf_shapes);
   patches->freshness = take(patches, pairs, sizeof *patches->freshness);
-  patches->patch_vertices = take(patches, corners, sizeof *patches->patch_vertices);
-  patches->leaf_vertices = take(patches, corners, sizeof *patches->leaf_vertices);
-  if (patches->bytes == SIZE_MAX) {
+  patches->patch_vertices = gz_alloc(corners, sizeof *patches->patch_vertices);
+  patches->leaf_vertices = gz_alloc(corners, sizeof *patches->leaf_vertices);
+  if (patches->bytes == SIZE_MAX || !patches->patch_vertices || !patches->leaf_vertices) {
     return gz_out_of_memory();
   }
   patches->zone_count = 1;
   make_zone(cut, 0, 0, 0);
-  GZ_TRY(trim(patches, &patches->patch_vertices, corners, cut->patch_vertex_count));
-  GZ_TRY(trim(patches, &patches->leaf_vertices, corners, cut->leaf_vertex_count));
-  return list_owners(cut);
+  GZ_TRY(trim(patches, &patches->patch_vertices, cut->patch_vertex_count));
+  GZ_TRY(trim(patches, &patches->leaf_vertices, cut->leaf_vertex_count));
+  return list_owners(patches);
 }
 
 graze_status gz_patches_create(const graze_tree *tree, gz_patches *patches) {
@@ -183,8 +198,8 @@ void gz_patches_free(gz_patches *patches) {
   gz_free(patches->leaf_vertices);
   gz_free(patches->spans);
   gz_free(patches->leaf_shapes);
-  gz_free(patches->owner_starts);
-  gz_free(patches->owners);
+  gz_free(patches->owners_of);
+  gz_free(patches->owners.items);
   gz_free(patches->freshness);
   gz_free(patches->touched);
   *patches = (gz_patches){0};

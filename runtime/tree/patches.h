@@ -2,6 +2,7 @@
 #ifndef GZ_TREE_PATCHES_H
 #define GZ_TREE_PATCHES_H
 
+#include "base/memory.h"
 #include "tree/tree.h"
 
 enum {
@@ -37,6 +38,13 @@ typedef struct gz_leaf_shape {
   uint8_t corners[3][GRAZE_LEAF_TRIANGLES];
 } gz_leaf_shape;
 
+/// A set of patches: one more than the set `rest`. Set 0 is empty. A vertex names the set that it
+/// is in, and most of its neighbours name the same one, so an edit meets few.
+typedef struct gz_owners {
+  uint32_t patch, rest;
+  uint64_t marked; ///< the last edit that marked these patches
+} gz_owners;
+
 typedef struct gz_patches {
   gz_zone *zones;
   uint32_t zone_count;
@@ -45,8 +53,9 @@ typedef struct gz_patches {
   uint32_t *leaf_vertices;  ///< each leaf's, once each, in the order of the slots
   gz_pair_span *spans;
   gz_leaf_shape *leaf_shapes;
-  /// Vertex v is in the patches owners[owner_starts[v]] up to owners[owner_starts[v + 1]].
-  uint32_t *owner_starts, *owners;
+  uint32_t *owners_of; ///< for each vertex
+  GZ_ARRAY(gz_owners) owners;
+  uint64_t edits;
   atomic_uchar *freshness; ///< a gz_freshness for each sibling pair
   uint32_t *touched;       ///< room for every zone
   size_t bytes;
@@ -55,6 +64,9 @@ typedef struct gz_patches {
 /// Cuts up a built, padded tree. The zones' boxes are left to the caller.
 graze_status gz_patches_create(const graze_tree *tree, gz_patches *patches);
 void gz_patches_free(gz_patches *patches);
+
+/// Marks a set's patches and all above them as dirty, and counts the patches that were clean.
+size_t gz_mark_owners(gz_patches *patches, uint32_t set);
 
 static inline gz_range gz_vertices_below(const gz_patches *patches, uint32_t node) {
   const uint32_t *at = &patches->spans[node / 2].at[node % 2];

@@ -13,12 +13,6 @@ enum {
   PROBES = 16,
 };
 
-/// What an edit changes.
-typedef struct change {
-  gz_displacement displacement;
-  size_t vertices, patches;
-} change;
-
 void gz_tree_freshen(graze_tree *tree, uint32_t pair) {
   atomic_uchar *freshness = &tree->freshness[pair];
   unsigned char expected = GZ_STALE;
@@ -52,36 +46,6 @@ graze_status gz_tree_build_patched(graze_tree *tree) {
   return GRAZE_OK;
 }
 
-/// Marks the patches of a vertex and all above them, and counts the patches that were clean.
-static size_t mark_owners(gz_patches *patches, uint32_t vertex) {
-  size_t marked = 0;
-  for (uint32_t i = patches->owner_starts[vertex]; i < patches->owner_starts[vertex + 1]; i++) {
-    gz_zone *zone = &patches->zones[patches->owners[i]];
-    marked += !zone->dirty;
-    for (; !zone->dirty; zone = &patches->zones[zone->parent]) {
-      zone->dirty = true;
-    }
-  }
-  return marked;
-}
-
-/// Compares an edit with the present vertices. `patches`, if given, are marked.
-static change survey(const graze_vec3 *vertices, const gz_edit *edit, gz_patches *patches) {
-  change found = {.displacement.arrival = gz_bounds_empty()};
-  gz_displacement *displacement = &found.displacement;
-  for (size_t i = 0; i < edit->count; i++) {
-    uint32_t id = gz_edit_id(edit, i);
-    graze_vec3 position = gz_edit_position(edit, i);
-    if (!gz_equal(position, vertices[id])) {
-      displacement->moves = gz_bounds_add(displacement->moves, gz_sub(position, vertices[id]));
-      displacement->arrival = gz_bounds_add(displacement->arrival, position);
-      found.vertices++;
-      found.patches += patches ? mark_owners(patches, id) : 0;
-    }
-  }
-  return found;
-}
-
 /// Whether an edit of every vertex moves so many that listing them would not pay.
 static bool moves_most(const graze_vec3 *vertices, const gz_edit *edit) {
   if (edit->ids) {
@@ -102,7 +66,7 @@ static bool move_without_tree(graze_tree *tree, const gz_edit *edit) {
   size_t vertex_count = tree->mesh->vertex_count;
   bool measure = moves_most(refit->vertices, edit);
   if (!measure) {
-    change found = survey(refit->vertices, edit, NULL);
+    gz_change found = GZ_DISPATCH(gz_survey)(refit->vertices, edit, NULL);
     if (found.vertices == 0) {
       return false;
     }
@@ -120,7 +84,7 @@ static bool move_without_tree(graze_tree *tree, const gz_edit *edit) {
   return true;
 }
 
-static bool is_local(const graze_tree *tree, const change *found) {
+static bool is_local(const graze_tree *tree, const gz_change *found) {
   size_t patch_count = tree->refit->patches.zone_count / 2 + 1;
   return 8 * found->vertices <= tree->mesh->vertex_count &&
          (found->patches <= 8 || 4 * found->patches <= patch_count);
@@ -169,7 +133,8 @@ bool gz_tree_move_vertices(graze_tree *tree, const gz_edit *edit, const graze_re
   gz_refit *refit = tree->refit;
   graze_refit_method method = def->method;
   bool wide = method != GRAZE_REFIT_SNAKE && moves_most(refit->vertices, edit);
-  change found = wide ? (change){0} : survey(refit->vertices, edit, &refit->patches);
+  gz_change found =
+      wide ? (gz_change){0} : GZ_DISPATCH(gz_survey)(refit->vertices, edit, &refit->patches);
   bool moved = wide || found.vertices > 0;
   bool every_box = method == GRAZE_REFIT_FULL || method == GRAZE_REFIT_REBUILD;
   if (!moved && !every_box) {

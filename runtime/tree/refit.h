@@ -97,7 +97,16 @@ void gz_start_zones(graze_tree *tree);
 
 GZ_DECLARE_KERNEL(bool, gz_all_within_limits, (const graze_vec3 *points, size_t count));
 
-// These two read the double after each listed vertex.
+typedef struct gz_change {
+  gz_displacement displacement;
+  size_t vertices, patches; ///< that move
+} gz_change;
+
+// The next three read the double after each of a tree's vertices.
+
+/// Compares an edit with the present vertices. `patches`, if given, are marked.
+GZ_DECLARE_KERNEL(gz_change, gz_survey,
+                  (const graze_vec3 *vertices, const gz_edit *edit, gz_patches *patches));
 GZ_DECLARE_KERNEL(graze_bounds, gz_bounds_of_listed,
                   (const graze_vec3 *vertices, const uint32_t *ids, size_t count));
 /// The greatest distance along each axis between the same vertex of two shapes.

@@ -29,6 +29,32 @@ static inline gz_d4 lanes_of(graze_vec3 v) {
   return (gz_d4){v.x, v.y, v.z, 0};
 }
 
+gz_change GZ_KERNEL(gz_survey)(const graze_vec3 *vertices, const gz_edit *edit,
+                               gz_patches *patches) {
+  gz_change found = {0};
+  gz_d4 least_move = {0}, most_move = {0}, low = gz_splat_double(INFINITY), high = -low;
+  uint64_t stamp = patches ? ++patches->edits : 0;
+  const gz_edit own = *edit;
+  for (size_t i = 0; i < own.count; i++) {
+    uint32_t id = gz_edit_id(&own, i);
+    gz_d4 position = lanes_of(gz_edit_position(&own, i));
+    gz_d4 move = position - gz_load_doubles(&vertices[id]);
+    if (gz_nonzero_doubles(move) & 7) {
+      least_move = gz_min_doubles(least_move, move);
+      most_move = gz_max_doubles(most_move, move);
+      low = gz_min_doubles(low, position);
+      high = gz_max_doubles(high, position);
+      found.vertices++;
+      if (patches && patches->owners.items[patches->owners_of[id]].marked != stamp) {
+        found.patches += gz_mark_owners(patches, patches->owners_of[id]);
+      }
+    }
+  }
+  found.displacement =
+      (gz_displacement){{vec_of(least_move), vec_of(most_move)}, {vec_of(low), vec_of(high)}};
+  return found;
+}
+
 graze_bounds GZ_KERNEL(gz_bounds_of_listed)(const graze_vec3 *vertices, const uint32_t *ids,
                                             size_t count) {
   gz_d4 low = gz_load_doubles(&vertices[ids[0]]), high = low;
