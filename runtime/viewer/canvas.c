@@ -1,6 +1,6 @@
 #include "viewer/canvas.h"
 
-#define FAINT 0.28f
+#define FAINT 0.35f
 
 typedef enum paint {
   PAINT_FLAT,

@@ -61,47 +61,59 @@ static int compare_triangles(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
-/// Each triangle once, however many pairs it is in.
-static void draw_triangles(const gz_pen *pen, const gz_figure *figure, graze_pose pose,
-                           uint32_t *triangles, size_t count, gz_color color) {
-  qsort(triangles, count, sizeof *triangles, compare_triangles);
+typedef struct triangle_lists {
+  GZ_ARRAY(uint32_t) ids;
+  GZ_ARRAY(gz_triangle) placed;
+} triangle_lists;
+
+/// Places each of the listed triangles once, however many pairs it is in.
+static graze_status place_triangles(triangle_lists *lists, const gz_figure *figure,
+                                    graze_pose pose) {
+  const uint32_t *ids = lists->ids.items, *indices = graze_mesh_indices(figure->look->mesh);
+  qsort(lists->ids.items, lists->ids.count, sizeof *ids, compare_triangles);
   gz_transform transform = gz_transform_of(pose);
   const graze_vec3 *vertices = gz_figure_vertices(figure);
-  const uint32_t *indices = graze_mesh_indices(figure->look->mesh);
-  for (size_t i = 0; i < count; i++) {
-    if (i == 0 || triangles[i] != triangles[i - 1]) {
-      graze_vec3 corners[3];
-      for (size_t k = 0; k < 3; k++) {
-        corners[k] =
-            gz_transform_point(&transform, vertices[indices[3 * (size_t)triangles[i] + k]]);
-      }
-      gz_pen_triangle(pen, corners, color);
+  for (size_t i = 0; i < lists->ids.count; i++) {
+    gz_triangle triangle;
+    for (size_t k = 0; k < 3; k++) {
+      graze_vec3 corner = vertices[indices[3 * (size_t)ids[i] + k]];
+      triangle.corners[k] = gz_transform_point(&transform, corner);
     }
+    GZ_TRY(i > 0 && ids[i] == ids[i - 1] ? GRAZE_OK : GZ_PUSH(&lists->placed, triangle));
   }
+  return GRAZE_OK;
 }
 
-static graze_status draw_pairs(const gz_pen *pen, const gz_frame *frame, graze_contact *contact,
-                               size_t stride, gz_color color) {
+static graze_status list_triangles(triangle_lists *lists, const gz_frame *frame,
+                                   graze_contact *contact, size_t stride) {
   graze_contact_info info = graze_contact_get_info(contact);
   const graze_triangle_pair *pairs;
-  size_t count;
-  GZ_TRY(graze_contact_triangles(contact, &pairs, &count));
-  uint32_t *triangles = gz_alloc(count / stride + 1, sizeof *triangles);
-  if (!triangles) {
-    return gz_out_of_memory();
-  }
-  for (int side = 0; side < 2; side++) {
-    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
-    size_t taken = 0;
+  size_t count = 0;
+  GZ_TRY(info.count > 0 ? graze_contact_triangles(contact, &pairs, &count) : GRAZE_OK);
+  for (int side = 0; side < 2 && count > 0; side++) {
+    lists->ids.count = 0;
     for (size_t i = 0; i < count; i += stride) {
-      triangles[taken++] = side ? pairs[i].b : pairs[i].a;
+      GZ_TRY(GZ_PUSH(&lists->ids, side ? pairs[i].b : pairs[i].a));
     }
-    if (figure) {
-      draw_triangles(pen, figure, side ? info.pose_b : info.pose_a, triangles, taken, color);
-    }
+    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
+    GZ_TRY(figure ? place_triangles(lists, figure, side ? info.pose_b : info.pose_a) : GRAZE_OK);
   }
-  gz_free(triangles);
   return GRAZE_OK;
+}
+
+static graze_status draw_triangles(const gz_pen *pen, const gz_frame *frame, size_t stride,
+                                   gz_color color) {
+  triangle_lists lists = {0};
+  graze_status status = GRAZE_OK;
+  for (size_t i = 0; i < frame->touches.count && status == GRAZE_OK; i++) {
+    status = list_triangles(&lists, frame, frame->touches.items[i].contact, stride);
+  }
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  gz_pen_triangles(pen, lists.placed.items, lists.placed.count, color);
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  gz_free(lists.ids.items);
+  gz_free(lists.placed.items);
+  return status;
 }
 
 static graze_status draw_segments(const gz_pen *pen, graze_contact *contact, size_t stride,
@@ -150,11 +162,7 @@ graze_status gz_draw_contacts(const gz_pen *pen, const gz_frame *frame,
     pairs += graze_contact_get_info(touches[i].contact).count;
   }
   size_t stride = pairs / style->most_pairs + 1;
-  for (size_t i = 0; i < frame->touches.count; i++) {
-    if (graze_contact_get_info(touches[i].contact).count > 0) {
-      GZ_TRY(draw_pairs(pen, frame, touches[i].contact, stride, style->triangles));
-    }
-  }
+  GZ_TRY(draw_triangles(pen, frame, stride, style->triangles));
   for (size_t i = 0; i < frame->touches.count; i++) {
     if (graze_contact_get_info(touches[i].contact).count > 0) {
       GZ_TRY(draw_segments(pen, touches[i].contact, stride, style));

@@ -2,10 +2,11 @@
 
 #define DASH_PERIOD 11
 #define HEAD_LENGTH 10
-/// A triangle of more square pixels than this starts to fade.
-#define SOLID_AREA 900
-#define OUTLINED_AREA 40
-#define FILL_ALPHA 0.5
+/// A triangle with a longer perimeter than this, in points, starts to fade.
+#define SOLID_PERIMETER 160
+#define FILL_ALPHA 0.55
+/// The part of an edge that a bracket covers.
+#define BRACKET 0.15
 
 gz_box gz_box_of_bounds(graze_bounds bounds) {
   graze_vec3 half = gz_bounds_half(bounds);
@@ -75,30 +76,43 @@ void gz_pen_arrow(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width
   }
 }
 
-void gz_pen_triangle(const gz_pen *pen, const graze_vec3 corners[3], gz_color color) {
-  gz_pixel seen[GZ_MOST_CLIPPED_CORNERS];
-  int count = gz_camera_project(pen->camera, corners, 3, seen);
-  double area = 0;
-  for (int i = 0; i < count; i++) {
-    gz_pixel next = seen[(i + 1) % count];
-    area += (seen[i].x * next.y - next.x * seen[i].y) / 2;
-  }
-  double fade = gz_min(sqrt(SOLID_AREA / (fabs(area) + 1)) * pen->scale, 1);
-  gz_canvas_polygon(pen->canvas, seen, count, gz_color_fade(color, FILL_ALPHA * fade));
-  gz_color edge = gz_color_fade(color, fade);
-  for (int i = 0; i < count && fabs(area) > OUTLINED_AREA; i++) {
-    gz_canvas_line(pen->canvas, seen[i], seen[(i + 1) % count], pen->scale, edge, edge);
+void gz_pen_triangles(const gz_pen *pen, const gz_triangle *triangles, size_t count,
+                      gz_color color) {
+  // All the faces, and then all the edges, make two calls to OpenGL.
+  for (int edges = 0; edges < 2; edges++) {
+    for (size_t i = 0; i < count; i++) {
+      gz_pixel seen[GZ_MOST_CLIPPED_CORNERS];
+      int corners = gz_camera_project(pen->camera, triangles[i].corners, 3, seen);
+      float perimeter = 1;
+      for (int k = 0; k < corners; k++) {
+        perimeter += span((gz_pixel[]){seen[k], seen[(k + 1) % corners]}) / pen->scale;
+      }
+      double fade = gz_min(SOLID_PERIMETER / perimeter, 1);
+      if (!edges) {
+        gz_canvas_polygon(pen->canvas, seen, corners, gz_color_fade(color, FILL_ALPHA * fade));
+        continue;
+      }
+      gz_color edge = gz_color_fade(color, sqrt(fade) * gz_min(perimeter / 40, 0.8));
+      for (int k = 0; k < corners; k++) {
+        gz_canvas_line(pen->canvas, seen[k], seen[(k + 1) % corners], pen->scale, edge, edge);
+      }
+    }
   }
 }
 
-void gz_pen_box(const gz_pen *pen, gz_box box, float width, gz_color color, bool dashed) {
+void gz_pen_brackets(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width,
+                     gz_color color) {
+  gz_pen_line(pen, from, gz_lerp(from, to, BRACKET), width, color);
+  gz_pen_line(pen, to, gz_lerp(to, from, BRACKET), width, color);
+}
+
+void gz_pen_box(const gz_pen *pen, gz_box box, gz_stroke *stroke, float width, gz_color color) {
   for (int axis = 0; axis < 3; axis++) {
     for (int corner = 0; corner < 4; corner++) {
       graze_vec3 first = gz_scale(box.edges[(axis + 1) % 3], corner & 1 ? 1 : -1);
       graze_vec3 second = gz_scale(box.edges[(axis + 2) % 3], corner & 2 ? 1 : -1);
       graze_vec3 middle = gz_add(box.center, gz_add(first, second));
-      (dashed ? gz_pen_dashes : gz_pen_line)(pen, gz_sub(middle, box.edges[axis]),
-                                             gz_add(middle, box.edges[axis]), width, color);
+      stroke(pen, gz_sub(middle, box.edges[axis]), gz_add(middle, box.edges[axis]), width, color);
     }
   }
 }

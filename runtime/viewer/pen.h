@@ -3,6 +3,7 @@
 #define GZ_VIEWER_PEN_H
 
 #include "geometry/transform.h"
+#include "geometry/triangle.h"
 #include "viewer/canvas.h"
 
 typedef struct gz_pen {
@@ -19,13 +20,17 @@ typedef struct gz_box {
 gz_box gz_box_of_bounds(graze_bounds bounds);
 gz_box gz_box_placed(gz_box box, const gz_transform *transform);
 
-void gz_pen_line(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width, gz_color color);
+typedef void gz_stroke(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width,
+                       gz_color color);
+gz_stroke gz_pen_line, gz_pen_dashes, gz_pen_arrow;
+/// Only the two ends of a line.
+gz_stroke gz_pen_brackets;
+
 void gz_pen_fading_line(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width,
                         gz_color from_color, gz_color to_color);
-void gz_pen_dashes(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width, gz_color color);
-void gz_pen_arrow(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width, gz_color color);
-/// Filled, and the fainter the more of the picture it covers, so that a floor hides nothing.
-void gz_pen_triangle(const gz_pen *pen, const graze_vec3 corners[3], gz_color color);
-void gz_pen_box(const gz_pen *pen, gz_box box, float width, gz_color color, bool dashed);
+/// Each is the fainter the larger it looks, so that a floor's hide nothing.
+void gz_pen_triangles(const gz_pen *pen, const gz_triangle *triangles, size_t count,
+                      gz_color color);
+void gz_pen_box(const gz_pen *pen, gz_box box, gz_stroke *stroke, float width, gz_color color);
 
 #endif

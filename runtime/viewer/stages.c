@@ -72,8 +72,8 @@ static void draw_occupied(const gz_pen *pen, const occupancy *grid, double size,
     if (wanted && (end - first > 1 || under_large_body(grid, index)) == shared &&
         admit(overlay, shared)) {
       graze_bounds box = {gz_scale(index, size), gz_scale(gz_add(index, gz_vec(1, 1, 1)), size)};
-      gz_pen_box(pen, gz_box_of_bounds(gz_bounds_grow(box, -size / 100)), shared ? 1.8f : 1,
-                 overlay->colors[shared], false);
+      gz_pen_box(pen, gz_box_of_bounds(box), gz_pen_line, shared ? 1.5f : 1,
+                 overlay->colors[shared]);
     }
   }
 }
@@ -127,7 +127,8 @@ static graze_status draw_subtree(const gz_pen *pen, const placed_tree *placed, u
   }
   bool oriented = node.kind == GRAZE_BOX_OBB;
   if (admit(overlay, oriented)) {
-    gz_pen_box(pen, box_of_node(placed, &node), 1.3f, overlay->colors[oriented], !oriented);
+    gz_pen_box(pen, box_of_node(placed, &node), oriented ? gz_pen_line : gz_pen_dashes, 1.3f,
+               overlay->colors[oriented]);
   }
   return GRAZE_OK;
 }
@@ -162,7 +163,7 @@ static graze_status draw_task(const task_tree *walk, const graze_task *task, gz_
     graze_node node;
     GZ_TRY(graze_tree_node(walk->trees[side].tree, side ? task->node_b : task->node_a, &node));
     boxes[side] = box_of_node(&walk->trees[side], &node);
-    gz_pen_box(walk->pen, boxes[side], task->overlap ? 1.4f : 1, color, false);
+    gz_pen_box(walk->pen, boxes[side], gz_pen_line, task->overlap ? 1.2f : 1, color);
   }
   gz_pen_dashes(walk->pen, boxes[0].center, boxes[1].center, 1, color);
   return GRAZE_OK;

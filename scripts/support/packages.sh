@@ -7,7 +7,8 @@ declare -A package_groups=(
   [model]="lua-expat"
   [viewer]="libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libepoxy-dev libcglm-dev libegl1 libgl1
             libgl1-mesa-dri fonts-dejavu-core"
-  [test]="libcmocka-dev libassimp-dev assimp-testmodels parallel zsh fish man-db groff-base"
+  [test]="libcmocka-dev libassimp-dev assimp-testmodels parallel zsh fish man-db groff-base
+          xvfb xdotool"
   [oracle]="g++ libcgal-dev libcgal-demo"
   [peers]="libfcl-dev libembree-dev"
 )

@@ -133,7 +133,7 @@ static int outline(lua_State *L) {
     gz_transform transform = gz_transform_of(figure->pose);
     gz_box box = gz_box_placed(gz_box_of_bounds(gz_figure_local_bounds(figure)), &transform);
     gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
-    gz_pen_box(pen, box, 1.2f, color, false);
+    gz_pen_box(pen, box, gz_pen_brackets, 1.8f, color);
     gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
   }
   return 0;
@@ -229,7 +229,8 @@ static int snake(lua_State *L) {
   gz_transform transform = gz_transform_of(figure->pose);
   for (int after = 0; after < 2; after++) {
     gz_box box = gz_box_of_bounds(after ? chosen->after : chosen->before);
-    gz_pen_box(&self->pen, gz_box_placed(box, &transform), 1.4f, colors[after], !after);
+    gz_pen_box(&self->pen, gz_box_placed(box, &transform), after ? gz_pen_line : gz_pen_dashes,
+               1.4f, colors[after]);
   }
   push_snake(L, chosen);
   gz_lua_set_integer(L, "index", (lua_Integer)index + 1);

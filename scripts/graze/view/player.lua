@@ -331,15 +331,11 @@ end
 ---@param deadline number
 ---@return boolean worked
 function Player:look_ahead(deadline)
-  local tape, worked = self.tape, false
+  local tape = self.tape
   if not tape or not tape.final or next(tape.sketch.handlers) then
     return false
   end
-  while system.clock() < deadline and not tape:is_full() and tape:advance() do
-    worked = true
-  end
-  self.shown = math.max(self.shown, tape.first)
-  return worked
+  return tape:look_ahead(deadline)
 end
 
 ---Hands a key to the scenario, if it takes that one.

@@ -61,12 +61,6 @@ function Tape:bytes()
   return viewer.frame_bytes() + self.note_bytes
 end
 
----Whether recording more would soon drop the oldest step.
----@return boolean
-function Tape:is_full()
-  return self:bytes() > self.cap * 0.9
-end
-
 ---@private
 function Tape:drop_first()
   local moment = self.moments[self.first]
@@ -88,16 +82,13 @@ function Tape:record()
   self.last = step
 end
 
----Counts the newest moment, now that its marks are drawn, and makes room for it.
+---Counts the newest moment, now that its marks are drawn.
 ---@private
-function Tape:settle()
+function Tape:count_notes()
   local moment = self.moments[self.last]
   self.note_bytes = self.note_bytes - moment.bytes
   moment.bytes = MOMENT_BYTES + MARK_BYTES * #moment.notes.marks
   self.note_bytes = self.note_bytes + moment.bytes
-  while self:bytes() > self.cap and self.last - self.first > 1 do
-    self:drop_first()
-  end
 end
 
 ---@private
@@ -128,6 +119,7 @@ local function take_step(world, final)
 end
 
 ---Takes one step, unless the run is over.
+---@private
 ---@return boolean stepped
 function Tape:advance()
   local world = self.world
@@ -151,7 +143,7 @@ function Tape:advance()
     self:call_handlers(key)
   end
   if self.moments[self.last] then
-    self:settle()
+    self:count_notes()
   end
   if world.step_index >= self.furthest then
     self.furthest, self.events = world.step_index, world.log.events
@@ -240,11 +232,25 @@ function Tape:seek(step, deadline)
     end
   end
   while self.last < step and self:advance() do
+    while self:bytes() > self.cap and self.last - self.first > 1 do
+      self:drop_first()
+    end
     if system.clock() > deadline then
       break
     end
   end
   return math.max(math.min(step, self.last), self.first)
+end
+
+---Records further steps until `deadline`, for as long as none has to be dropped for them.
+---@param deadline number
+---@return boolean stepped
+function Tape:look_ahead(deadline)
+  local stepped, growth = false, self:bytes() / (self.last - self.first + 1)
+  while system.clock() < deadline and self:bytes() + 2 * growth < self.cap and self:advance() do
+    stepped = true
+  end
+  return stepped
 end
 
 ---Hands a key to the scenario after the newest step. A later run gets it at the same step.

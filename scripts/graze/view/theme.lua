@@ -23,8 +23,8 @@ local theme = {
   axes = { 0xf0805aff, GREEN, SKY },
   wire = 0x0b0e1470,
 
-  touching = VERMILION,
-  touched = 0xffa870ff,
+  touching = 0xff9020ff,
+  touched = 0xd2490fff,
   near = YELLOW,
   triangles = YELLOW,
   segments = 0xffffffff,

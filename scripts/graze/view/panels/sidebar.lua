@@ -101,10 +101,11 @@ local function describe_body(frame, body)
   local function other(pair)
     return pair.a == pair.b and "itself" or pair.a == body.name and pair.b or pair.a
   end
-  for _, contact in ipairs(frame:contacts(body.id, MOST_PARTNERS)) do
+  for i, contact in ipairs(frame:contacts(body.id, MOST_PARTNERS + 1)) do
     local detail = contact.inside and ", inside"
       or contact.count > 0 and ", " .. text.count(contact.count, "pair") or ""
-    rows[#rows + 1] = { "touches", other(contact) .. detail, theme.error }
+    rows[#rows + 1] = i > MOST_PARTNERS and { "", "and more", theme.muted }
+      or { "touches", other(contact) .. detail, theme.error }
   end
   for _, approach in ipairs(frame:approaches(body.id, MOST_PARTNERS)) do
     local words = ("%s, %s"):format(other(approach), text.number(approach.distance, 4))
