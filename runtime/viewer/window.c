@@ -202,6 +202,7 @@ static bool translate(const SDL_Event *event, gz_input *input) {
            event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED;
   case SDL_KEYDOWN:
     input->type = GZ_INPUT_KEY;
+    input->repeated = event->key.repeat;
     SDL_strlcpy(input->text, SDL_GetKeyName(event->key.keysym.sym), sizeof input->text);
     return true;
   case SDL_TEXTINPUT:

@@ -45,6 +45,7 @@ typedef struct gz_input {
   int clicks;
   double turn; ///< of the wheel, away from the user
   bool shift, control;
+  bool repeated; ///< a key that is being held down
 } gz_input;
 
 /// The next input, or false if none comes within `seconds`.

@@ -74,6 +74,7 @@ static int input(lua_State *L) {
   gz_lua_set_number(L, "turn", got.turn);
   gz_lua_set_boolean(L, "shift", got.shift);
   gz_lua_set_boolean(L, "control", got.control);
+  gz_lua_set_boolean(L, "repeated", got.repeated);
   return 1;
 }
 

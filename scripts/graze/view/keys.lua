@@ -58,7 +58,8 @@ local function dismiss(player)
   end
 end
 
----`names` maps each key to what its action is given: mostly a direction.
+---`names` maps each key to what its action is given: a direction, or else true. Only a key
+---with a direction repeats while it is held.
 local function bind(label, description, names, action)
   return { label = label, description = description, names = names or {}, action = action }
 end
@@ -124,7 +125,7 @@ keys.groups = {
 
 ---Acts on a key. The scenario's handlers come first, unless Ctrl is held.
 ---@param player graze.view.Player
----@param input { text: string, shift: boolean, control: boolean }
+---@param input { text: string, shift: boolean, control: boolean, repeated: boolean }
 function keys.press(player, input)
   local key = input.text:lower()
   if not input.control and player:offer_key(key) then
@@ -132,7 +133,7 @@ function keys.press(player, input)
   end
   for _, group in ipairs(keys.groups) do
     for _, binding in ipairs(group) do
-      if binding.names[key] then
+      if binding.names[key] and not (binding.names[key] == true and input.repeated) then
         return binding.action(player, binding.names[key], input)
       end
     end

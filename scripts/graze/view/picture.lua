@@ -27,6 +27,7 @@ end
 ---@param ui graze.view.Ui
 ---@param player graze.view.Player
 ---@param fine boolean smooth edges and soft shadows, which a software renderer is slow at
+---@return table found what the overlays counted or traced
 function picture.draw(ui, player, fine)
   local started = system.clock()
   local width, height = ui.window:size()
@@ -49,6 +50,7 @@ function picture.draw(ui, player, fine)
   dialogs.draw(ui, player, area)
   ui.window:finish()
   player.draw_seconds = system.clock() - started
+  return found
 end
 
 return picture

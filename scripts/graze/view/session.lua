@@ -8,6 +8,7 @@ local progress = require "graze.progress"
 local text = require "graze.text"
 local time = require "graze.time"
 local viewer = require "graze.viewer"
+local worlds = require "graze.world"
 local Player = require "graze.view.player"
 local Ui = require "graze.view.ui"
 
@@ -42,12 +43,17 @@ local function step_at(tape, seconds)
   return step
 end
 
-local function check_names(player, options)
+local function check_names(tape, options)
+  if tape.problem then
+    return -- the body may have been yet to come
+  end
   local known, names = {}, {}
-  for i, body in ipairs(player.tape.world.log.bodies) do
+  for i, body in ipairs(tape.world.log.bodies) do
     known[body.name], names[i] = true, body.name
   end
-  for _, name in ipairs { options.select or names[1], table.unpack(options.focus or {}) } do
+  local named = { table.unpack(options.focus or {}) }
+  named[#named + 1] = options.select
+  for _, name in ipairs(named) do
     if not known[name] then
       flags.refuse('no body is named "%s"%s', name, check.suggest(name, names))
     end
@@ -87,9 +93,7 @@ local function screenshot(ui, player, options)
     step_at(tape, options.at) -- the scenario may have stopped itself meanwhile
   end
   run_blind(tape, tape.final or player.shown) -- so that the timeline has every event
-  if not tape.problem then
-    check_names(player, options)
-  end
+  check_names(tape, options)
   save(ui, player, options.screenshot)
 end
 
@@ -119,6 +123,7 @@ local function frames(ui, player, options)
     bar:update(index + 1)
   end
   run_blind(tape, tape.final)
+  check_names(tape, options)
 end
 
 local function watch(ui, player, options)
@@ -157,5 +162,8 @@ return function(options, settings, open)
   ui.window:close()
   refuse_problem(player)
   player.tape:erase()
+  if options.log or options.fail_on_contact then
+    worlds.check_selectors(player.tape.world) -- a run with no end has not done so
+  end
   return player.tape.world
 end

@@ -35,7 +35,7 @@ local active = check.shared("view")
 ---@field failed_step integer?
 ---@field opening table the summary of its first frame
 ---@field scenario graze.Scenario
----@field recording boolean
+---@field private recording boolean
 ---@field private open fun(): graze.World
 ---@field private cap number
 ---@field private note_bytes integer

@@ -49,15 +49,15 @@ local function take_input(ui, input, seconds)
   while event do
     changed = input:handle(event) or changed
     -- Keys and clicks act on what is shown, so each gets a picture of its own.
-    local is_stream = event.type == "move" or event.type == "wheel" or event.type == "expose"
-    event = is_stream and ui.window:input(0) or nil
+    local is_single = event.type == "press" or event.type == "key" and not event.repeated
+    event = not is_single and ui.window:input(0) or nil
   end
   return changed
 end
 
 ---Lets time pass, and says whether the picture may change.
 local function work(player, watch, seconds)
-  local changed = player:state() == "playing" or player:wanted() ~= player.shown
+  local changed = false
   watch:add(scenario.last() and scenario.last().files or {})
   if watch:poll() then
     changed = true
@@ -68,10 +68,11 @@ local function work(player, watch, seconds)
   if player.notice and system.clock() > player.notice.ends then
     player.notice, changed = nil, true
   end
-  local problem = player:problem()
+  local shown, state, problem = player.shown, player:state(), player:problem()
   player:pass(seconds, system.clock() + STEPPING_SECONDS)
-  local busy = player:look_ahead(system.clock() + (changed and AHEAD_SECONDS or STEPPING_SECONDS))
-  return changed or busy or problem ~= player:problem()
+  local spare = player:state() == "playing" and AHEAD_SECONDS or STEPPING_SECONDS
+  return player:look_ahead(system.clock() + spare) or changed or player:state() == "seeking"
+    or shown ~= player.shown or state ~= player:state() or problem ~= player:problem()
 end
 
 ---Shows the player until the user quits.
@@ -85,10 +86,11 @@ function window.run(ui, player)
   while not player.quitting do
     local now = system.clock()
     changed = work(player, watch, last_pass and now - last_pass or 0) or changed
+    local playing = player:state() == "playing"
     if player.wants_screenshot then
       save_screenshot(ui, player)
     end
-    if changed or not drawn_fine and now - last_change > STILL_SECONDS then
+    if changed or not (drawn_fine or playing) and now - last_change > STILL_SECONDS then
       drawn_fine = always_fine or not changed
       picture.draw(ui, player, drawn_fine)
       last_change = system.clock()
@@ -97,8 +99,9 @@ function window.run(ui, player)
       shown_title = title(player)
       ui.window:set_title(shown_title)
     end
-    last_pass = player:state() == "playing" and now or nil
-    changed = take_input(ui, input, changed and now + FRAME_SECONDS - system.clock() or IDLE_SECONDS)
+    last_pass = playing and now or nil
+    local wait = (changed or playing) and now + FRAME_SECONDS - system.clock() or IDLE_SECONDS
+    changed = take_input(ui, input, wait)
   end
 end
 

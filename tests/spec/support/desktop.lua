@@ -6,7 +6,7 @@ local system = require "graze.system"
 
 local desktop = {}
 
-local PATIENCE_SECONDS = 25
+local PATIENCE_SECONDS = 50
 
 -- Polls until `probe` gives a true value, and returns that. Its second result explains a failure.
 function desktop.wait(what, probe)

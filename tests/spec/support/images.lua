@@ -52,7 +52,8 @@ function Image:difference(other, slack)
 end
 
 function images.read_png(file)
-  local result = shell.run("png_to_ppm " .. shell.quote(file))
+  local reader = shell.build .. "/tests/spec/png_to_ppm"
+  local result = shell.run(shell.quote(reader) .. " " .. shell.quote(file))
   assert(result.status == 0, result.err)
   local width, height, start = result.out:match("^P6 (%d+) (%d+) 255\n()")
   return setmetatable({

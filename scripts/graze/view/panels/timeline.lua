@@ -90,13 +90,12 @@ local function draw_track(ui, player, track)
   local function place(step)
     return track.x + math.min(step / last, 1) * track.width
   end
-  local function bar(from, to, color)
-    ui:box(place(from) - 2, track.y - 2, place(to) - place(from) + 4, 4, color, 2)
+  local function bar(step, color)
+    ui:box(track.x - 2, track.y - 2, place(step) - track.x + 4, 4, color, 2)
   end
-  bar(0, last, theme.control)
-  bar(tape.first, math.max(tape.last, tape.recording and 0 or tape.furthest),
-    theme.fade(theme.muted, 0.45))
-  bar(tape.recording and tape.first or 0, player.shown, theme.accent)
+  bar(last, theme.control)
+  bar(tape.furthest, theme.fade(theme.muted, 0.45))
+  bar(player.shown, theme.accent)
   draw_events(ui, player, track, last)
   ui:dot(place(player:wanted()), track.y, 17, theme.panel)
   ui:dot(place(player:wanted()), track.y, 13, theme.text)
