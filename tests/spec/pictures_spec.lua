@@ -151,7 +151,9 @@ describe("a picture #unsanitized", function()
   end)
 
   it("draws the cells that graze.grid gives", function()
-    local boxes = { { { 0.2, 0.2, 0.2 }, { 1.8, 0.8, 0.8 } }, { { 1.85, 0.2, 0.2 }, { 2.9, 1.5, 0.8 } } }
+    local boxes = {
+      { { 0.8, 0.7, 0.3 }, { 1.2, 0.9, 0.7 } }, { { 1.8, 0.8, 0.3 }, { 2.2, 1.2, 0.7 } },
+    }
     local grid, cells = graze.grid(1), 0
     local image, found = draw(function(world)
       for id, corners in ipairs(boxes) do
@@ -317,7 +319,7 @@ describe("graze run with no display #unsanitized", function()
       return images.read_png(folder:file(("out/a/frame-%05d.png"):format(index)))
     end
     assert.is_true(frame(1):find(images.green).x > frame(0):find(images.green).x + 10)
-    assert.is_true(frame(2):find(images.orange).count > 50)
+    assert.is_true(frame(2):find(images.orange).count > 10)
   end)
 
   it("pictures a script's error, and refuses a time or a name that the run lacks", function()

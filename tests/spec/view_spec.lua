@@ -155,7 +155,7 @@ describe("the timeline", function()
   end
 
   it("does not run again what it still holds", function()
-    local player, loads = play(busy_world)
+    local player, loads = play(function() return busy_world() end)
     show(player, 180)
     show(player, 0)
     assert.equal(1, loads.count)

@@ -11,6 +11,8 @@ local Sketch = require "graze.view.sketch"
 
 ---Allowances for the Lua tables of a moment, and of each of its marks.
 local MOMENT_BYTES, MARK_BYTES = 1536, 512
+---The part of the cap that looking ahead may fill.
+local AHEAD_SHARE = 0.9
 
 local active = check.shared("view")
 
@@ -39,6 +41,7 @@ local active = check.shared("view")
 ---@field private open fun(): graze.World
 ---@field private cap number
 ---@field private note_bytes integer
+---@field private growth integer the bytes that the newest step added
 ---@field private presses table<integer, string[]> the keys that the scenario got after each step
 local Tape = {}
 Tape.__index = Tape
@@ -122,7 +125,7 @@ end
 ---@private
 ---@return boolean stepped
 function Tape:advance()
-  local world = self.world
+  local world, bytes = self.world, self:bytes()
   local step = world.step_index + 1
   if self.final and step > self.final then
     return false
@@ -145,6 +148,7 @@ function Tape:advance()
   if self.moments[self.last] then
     self:count_notes()
   end
+  self.growth = self:bytes() - bytes
   if world.step_index >= self.furthest then
     self.furthest, self.events = world.step_index, world.log.events
   end
@@ -203,7 +207,7 @@ end
 function Tape.new(open, cap)
   local tape = setmetatable({
     open = open, cap = cap, moments = {}, note_bytes = 0, furthest = -1, events = {}, presses = {},
-    recording = true,
+    recording = true, growth = 0,
   }, Tape)
   local started, problem = tape:start()
   if not started then
@@ -246,8 +250,9 @@ end
 ---@param deadline number
 ---@return boolean stepped
 function Tape:look_ahead(deadline)
-  local stepped, growth = false, self:bytes() / (self.last - self.first + 1)
-  while system.clock() < deadline and self:bytes() + 2 * growth < self.cap and self:advance() do
+  local stepped = false
+  while system.clock() < deadline and self:bytes() + 2 * self.growth < self.cap * AHEAD_SHARE
+    and self:advance() do
     stepped = true
   end
   return stepped

@@ -35,9 +35,9 @@ local theme = {
 
   events = { enter = VERMILION, exit = SKY, near = YELLOW, clear = GREEN },
   stages = {
-    grid = { 0x9fb2cc70, ORANGE },
+    grid = { 0x6f7f98d0, ORANGE },
     tree = { 0xffffffe0, 0x4fe0b4e0 },
-    tasks = { 0x9fb2cc70, 0xf59ad0e0 },
+    tasks = { 0x6f7f98d0, 0xffb3dee0 },
     snake = { 0xffffffc0, YELLOW },
   },
   energies = { internal = SKY, image = PURPLE, total = YELLOW },
