@@ -62,4 +62,6 @@ for event_type, color in pairs { near = "orange", enter = "red", exit = "orange"
   end)
 end
 
+graze.view.camera { target = { 5, 0, 7.5 }, azimuth = -100, elevation = 16, distance = 42 }
+
 return world

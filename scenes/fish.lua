@@ -22,7 +22,7 @@ local fish = world:spawn {
   name = "fish",
   mesh = fish_mesh(2),
   position = { -2.4, 0, 1.3 },
-  color = "#f08a3c",
+  color = "#6fb1e0",
   motion = graze.motion.linear { velocity = { speed, 0, 0 } },
   deformer = graze.deform.wave {
     axis = { -1, 0, 0 },

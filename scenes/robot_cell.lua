@@ -10,7 +10,7 @@ local world = graze.world { rate = 30, duration = 8 }
 
 local arm = world:import("assets/arm/urdf/arm.urdf", {
   rotation = graze.euler(0, 0, 90),
-  color = "orange",
+  color = "white",
 })
 arm:replay("assets/pick_and_place.csv", { angles = "radians" })
 
@@ -37,5 +37,7 @@ end)
 world:at(6.1, function()
   part:set_parent(nil)
 end)
+
+graze.view.camera { azimuth = -112, elevation = 22 }
 
 return world

@@ -4,6 +4,8 @@
 
 #define SEE_THROUGH_ALPHA 0.35f
 #define GHOST_ALPHA 0.4f
+/// Stripes mark a contact on a body that is orange anyway, and for eyes that see no colour.
+#define STRIPE_DEPTH 0.27f
 /// The radius of the ground's pool of light, by the height of the view at the camera's target.
 #define GROUND_REACH 1.3
 
@@ -54,9 +56,8 @@ static void choose_color(const gz_body_style *style, const gz_figure *figure, fl
   if (figure->touching) {
     lay_over(color, figure->smaller ? style->touching : style->touched, thickness);
   } else if (figure->near) {
-    lay_over(color, style->near, thickness);
-  }
-  if (figure->id == style->selected_id) {
+    lay_over(color, style->near, figure->smaller ? thickness : thickness / 3);
+  } else if (figure->id == style->selected_id) {
     lay_over(color, style->selected, thickness);
   }
   if (figure->hollow || (style->see_through && !figure->floor)) {
@@ -83,6 +84,7 @@ static graze_status add_body(drawing *scene, const gz_figure *figure, graze_pose
   }
   float *color = drawn.instance.color;
   choose_color(scene->style, figure, color);
+  drawn.instance.stripes = figure->touching && !figure->floor ? STRIPE_DEPTH : 0;
   color[3] = ghost ? GHOST_ALPHA : color[3];
   drawn.layer = color[3] < 1 ? LAYER_CLEAR : figure->floor ? LAYER_FLOOR : LAYER_OPAQUE;
   if (model->order == 0) {
@@ -161,8 +163,8 @@ static void draw_layers(const gz_body_renderer *renderer, layer from, layer to, 
       continue;
     }
     glBindVertexArray(drawn[first].model->array);
-    for (GLuint i = 0; i < 4; i++) {
-      gz_gl_attribute(2 + i, 4, GL_FLOAT, sizeof *drawn, first * sizeof *drawn + i * sizeof(vec4));
+    for (GLuint i = 0; i < 5; i++) {
+      gz_gl_attribute(2 + i, i < 4 ? 4 : 1, GL_FLOAT, sizeof *drawn, first * sizeof *drawn + i * sizeof(vec4));
       glVertexAttribDivisor(2 + i, 1);
     }
     if (color) {

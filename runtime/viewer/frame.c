@@ -155,15 +155,16 @@ static double size_of(const gz_figure *figure) {
   return gz_length(gz_bounds_half(gz_figure_local_bounds(figure)));
 }
 
-static void mark_touching(const gz_frame *frame, const graze_contact_info *contact) {
-  gz_figure *a = gz_frame_find(frame, contact->a.generation);
-  gz_figure *b = gz_frame_find(frame, contact->b.generation);
-  if (a && b) {
-    a->touching = b->touching = true;
-    gz_figure *smaller = size_of(a) < size_of(b) ? a : b, *larger = smaller == a ? b : a;
-    smaller->smaller = true;
-    larger->hollow |= contact->kind == GRAZE_CONTACT_INSIDE;
+/// Finds two bodies, the smaller first, and marks that one. False if either is missing.
+static bool find_pair(const gz_frame *frame, graze_body_id a, graze_body_id b, gz_figure *pair[2]) {
+  gz_figure *one = gz_frame_find(frame, a.generation), *other = gz_frame_find(frame, b.generation);
+  if (!one || !other) {
+    return false;
   }
+  pair[0] = size_of(one) < size_of(other) ? one : other;
+  pair[1] = pair[0] == one ? other : one;
+  pair[0]->smaller = true;
+  return true;
 }
 
 static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact *contact,
@@ -177,7 +178,11 @@ static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact
   }
   contact = detailed ? detailed : graze_contact_retain(contact);
   frame->touches.items[frame->touches.count++] = (gz_touch){contact, passed};
-  mark_touching(frame, &info);
+  gz_figure *pair[2];
+  if (find_pair(frame, info.a, info.b, pair)) {
+    pair[0]->touching = pair[1]->touching = true;
+    pair[1]->hollow |= info.kind == GRAZE_CONTACT_INSIDE;
+  }
   return GRAZE_OK;
 }
 
@@ -206,12 +211,9 @@ static graze_status capture_approaches(gz_frame *frame, graze_world *world) {
   const graze_approach *approaches = graze_world_step_approaches(world, &count);
   for (size_t i = 0; i < count; i++) {
     GZ_TRY(GZ_PUSH(&frame->approaches, approaches[i]));
-    for (int side = 0; side < 2; side++) {
-      graze_body_id body = side ? approaches[i].b : approaches[i].a;
-      gz_figure *figure = gz_frame_find(frame, body.generation);
-      if (figure) {
-        figure->near = true;
-      }
+    gz_figure *pair[2];
+    if (find_pair(frame, approaches[i].a, approaches[i].b, pair)) {
+      pair[0]->near = pair[1]->near = true;
     }
   }
   return GRAZE_OK;

@@ -32,7 +32,7 @@ typedef struct gz_shape {
 typedef struct gz_figure {
   uint32_t id, index;
   bool touching; ///< it is in a contact
-  bool smaller;  ///< than a body that it touches
+  bool smaller;  ///< than a body that it touches, or is near
   bool hollow;   ///< a smaller body is inside it, so it is drawn clear
   bool near;     ///< it is within a clearance
   bool floor;    ///< it is flat, and lies under the others

@@ -56,63 +56,79 @@ void gz_draw_ground_grid(const gz_pen *pen, double height, double spacing, gz_co
   gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
 }
 
-static int compare_triangles(const void *first, const void *second) {
-  uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-  return (a > b) - (a < b);
-}
+typedef struct hit_triangle {
+  const gz_figure *figure;
+  uint32_t id;
+  graze_pose pose;
+} hit_triangle;
 
-typedef struct triangle_lists {
-  GZ_ARRAY(uint32_t) ids;
-  GZ_ARRAY(gz_triangle) placed;
-} triangle_lists;
+typedef GZ_ARRAY(hit_triangle) hit_list;
 
-/// Places each of the listed triangles once, however many pairs it is in.
-static graze_status place_triangles(triangle_lists *lists, const gz_figure *figure,
-                                    graze_pose pose) {
-  const uint32_t *ids = lists->ids.items, *indices = graze_mesh_indices(figure->look->mesh);
-  qsort(lists->ids.items, lists->ids.count, sizeof *ids, compare_triangles);
-  gz_transform transform = gz_transform_of(pose);
-  const graze_vec3 *vertices = gz_figure_vertices(figure);
-  for (size_t i = 0; i < lists->ids.count; i++) {
-    gz_triangle triangle;
-    for (size_t k = 0; k < 3; k++) {
-      graze_vec3 corner = vertices[indices[3 * (size_t)ids[i] + k]];
-      triangle.corners[k] = gz_transform_point(&transform, corner);
-    }
-    GZ_TRY(i > 0 && ids[i] == ids[i - 1] ? GRAZE_OK : GZ_PUSH(&lists->placed, triangle));
+static int compare_hits(const void *first, const void *second) {
+  const hit_triangle *a = first, *b = second;
+  if (a->figure != b->figure) {
+    return a->figure < b->figure ? -1 : 1;
   }
-  return GRAZE_OK;
+  return (a->id > b->id) - (a->id < b->id);
 }
 
-static graze_status list_triangles(triangle_lists *lists, const gz_frame *frame,
-                                   graze_contact *contact, size_t stride) {
+static graze_status list_hits(hit_list *hits, const gz_frame *frame, graze_contact *contact,
+                              size_t stride) {
   graze_contact_info info = graze_contact_get_info(contact);
   const graze_triangle_pair *pairs;
   size_t count = 0;
   GZ_TRY(info.count > 0 ? graze_contact_triangles(contact, &pairs, &count) : GRAZE_OK);
-  for (int side = 0; side < 2 && count > 0; side++) {
-    lists->ids.count = 0;
-    for (size_t i = 0; i < count; i += stride) {
-      GZ_TRY(GZ_PUSH(&lists->ids, side ? pairs[i].b : pairs[i].a));
-    }
-    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
-    GZ_TRY(figure ? place_triangles(lists, figure, side ? info.pose_b : info.pose_a) : GRAZE_OK);
+  const gz_figure *a = gz_frame_find(frame, info.a.generation);
+  const gz_figure *b = gz_frame_find(frame, info.b.generation);
+  for (size_t i = 0; a && b && i < count; i += stride) {
+    GZ_TRY(GZ_PUSH(hits, (hit_triangle){a, pairs[i].a, info.pose_a}));
+    GZ_TRY(GZ_PUSH(hits, (hit_triangle){b, pairs[i].b, info.pose_b}));
   }
+  return GRAZE_OK;
+}
+
+static gz_triangle place_hit(const hit_triangle *hit) {
+  const uint32_t *corners = &graze_mesh_indices(hit->figure->look->mesh)[3 * (size_t)hit->id];
+  gz_transform transform = gz_transform_of(hit->pose);
+  gz_triangle triangle;
+  for (int i = 0; i < 3; i++) {
+    triangle.corners[i] = gz_transform_point(&transform, gz_figure_vertices(hit->figure)[corners[i]]);
+  }
+  return triangle;
+}
+
+/// Draws each triangle once, however many pairs and contacts it is in.
+static graze_status draw_hits(const gz_pen *pen, hit_triangle *hits, size_t count, gz_color color) {
+  gz_triangle *triangles = gz_alloc(count, sizeof *triangles);
+  if (!triangles) {
+    return gz_out_of_memory();
+  }
+  qsort(hits, count, sizeof *hits, compare_hits);
+  size_t placed = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (i == 0 || compare_hits(&hits[i - 1], &hits[i]) != 0 ||
+        !gz_pose_equal(hits[i - 1].pose, hits[i].pose)) {
+      triangles[placed++] = place_hit(&hits[i]);
+    }
+  }
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  gz_pen_triangles(pen, triangles, placed, color);
+  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  gz_free(triangles);
   return GRAZE_OK;
 }
 
 static graze_status draw_triangles(const gz_pen *pen, const gz_frame *frame, size_t stride,
                                    gz_color color) {
-  triangle_lists lists = {0};
+  hit_list hits = {0};
   graze_status status = GRAZE_OK;
   for (size_t i = 0; i < frame->touches.count && status == GRAZE_OK; i++) {
-    status = list_triangles(&lists, frame, frame->touches.items[i].contact, stride);
+    status = list_hits(&hits, frame, frame->touches.items[i].contact, stride);
   }
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
-  gz_pen_triangles(pen, lists.placed.items, lists.placed.count, color);
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
-  gz_free(lists.ids.items);
-  gz_free(lists.placed.items);
+  if (status == GRAZE_OK && hits.count > 0) {
+    status = draw_hits(pen, hits.items, hits.count, color);
+  }
+  gz_free(hits.items);
   return status;
 }
 

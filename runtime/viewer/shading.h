@@ -20,10 +20,11 @@ typedef enum gz_shadows {
   GZ_SHADOWS_COUNT,
 } gz_shadows;
 
-/// Attributes 2 to 5, beside a model's position and normal.
+/// Attributes 2 to 6, beside a model's position and normal.
 typedef struct gz_instance {
   float rows[3][4]; ///< from the model's frame to the stage's
   float color[4];   ///< sRGB
+  float stripes;    ///< how much light they take away, from 0 to 1
 } gz_instance;
 
 /// All zeros is ready for use. Closing the window frees what it holds.

@@ -12,9 +12,9 @@ enum {
 
 /// Counts a box of one kind, and says whether there is room to draw it.
 static bool admit(gz_overlay *overlay, int kind) {
-  overlay->counts[kind]++;
-  overlay->left_out += overlay->counts[0] + overlay->counts[1] > GZ_MOST_BOXES;
-  return overlay->left_out == 0;
+  bool has_room = ++overlay->counts[kind] <= GZ_MOST_BOXES;
+  overlay->left_out += !has_room;
+  return has_room;
 }
 
 typedef struct cell {
@@ -90,8 +90,8 @@ graze_status gz_draw_cells(const gz_pen *pen, const gz_frame *frame, gz_overlay 
   }
   if (status == GRAZE_OK && grid.cells.count > 0) {
     qsort(grid.cells.items, grid.cells.count, sizeof(cell), compare_cells);
-    draw_occupied(pen, &grid, frame->cell_size, true, overlay);
     draw_occupied(pen, &grid, frame->cell_size, false, overlay);
+    draw_occupied(pen, &grid, frame->cell_size, true, overlay);
   }
   overlay->bodies = grid.large.count;
   gz_free(grid.cells.items);

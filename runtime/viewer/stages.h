@@ -6,8 +6,8 @@
 #include "viewer/models.h"
 #include "viewer/pen.h"
 
-/// The most boxes that one overlay draws.
-#define GZ_MOST_BOXES 6000
+/// The most boxes of one kind that an overlay draws.
+#define GZ_MOST_BOXES 4000
 
 /// Each overlay draws two kinds of box, and counts them.
 typedef struct gz_overlay {

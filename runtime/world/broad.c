@@ -95,7 +95,9 @@ static graze_status index_all(graze_world *world) {
   GZ_TRY(gz_index_build(&broad->settled, broad->boxes.items, NULL, world->ranks.count,
                         world->def.cell_size));
   broad->has_settled = true;
-  world->stats.cell_size = gz_index_cell_size(&broad->settled, broad->boxes.items);
+  double fixed = world->def.cell_size;
+  world->stats.cell_size =
+      fixed > 0 ? fixed : gz_index_cell_size(&broad->settled, broad->boxes.items);
   return GRAZE_OK;
 }
 

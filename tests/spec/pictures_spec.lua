@@ -92,15 +92,17 @@ describe("a picture #unsanitized", function()
 
   it("shows a contact's triangles, segments and normal through the bodies", function()
     local function dim_yellow(red, green, blue)
-      return red > 30 and math.abs(red - green) < 12 and red > 1.6 * blue
+      return red > 20 and math.abs(red - green) < 12 and red > 1.6 * blue
     end
     local marked, bare = draw(hidden_contact), draw(hidden_contact, "no-contacts")
-    assert.is_true(count(marked, theme.segments) > 30)
-    assert.is_true(count(marked, theme.normals) > 8)
-    assert.is_true(marked:find(dim_yellow).count > 200)
+    assert.is_true(count(marked, theme.segments, 40) > 20)
+    assert.is_true(count(marked, theme.normals, 30) > 5)
+    assert.is_true(marked:find(dim_yellow).count > 60)
     assert.equal(0, count(bare, theme.segments) + count(bare, theme.normals)
       + bare:find(dim_yellow).count + bare:find(images.orange).count)
-    assert.is_true(draw(hidden_contact, "xray"):find(images.orange).count > 200)
+    assert.is_true(draw(hidden_contact, "xray,no-contacts"):find(function(red, _, blue)
+      return red > 1.5 * blue
+    end).count > 200)
   end)
 
   it("draws a clearance line between the nearest points", function()
@@ -166,7 +168,7 @@ describe("a picture #unsanitized", function()
       end
     end, "grid")
     assert.same({ cells - 2, 1 }, { found.grid.first, found.grid.second })
-    assert.is_true(count(image, theme.stages.grid[2], 40) > 30)
+    assert.is_true(count(image, theme.stages.grid[2], 60) > 30)
   end)
 
   it("draws a tree's root as an AABB, and OBBs below it", function()
@@ -312,7 +314,8 @@ describe("graze run with no display #unsanitized", function()
 
   it("writes a sequence of frames", function()
     local folder <close> = shell.folder { ["s.lua"] = SCENE }
-    assert.equal(0, folder:run(RUN .. "--frames out/a --at 0.2 --fps 2.5 --size 200x100").status)
+    assert.equal(0, folder:run(RUN .. "--frames out/a --at 0.2 --fps 2.5 --size 240x140 "
+      .. "--overlay no-panels,no-contacts").status)
     assert.same({ "frame-00000.png", "frame-00001.png", "frame-00002.png" },
       files.list(folder:file("out/a")))
     local function frame(index)

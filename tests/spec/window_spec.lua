@@ -201,7 +201,9 @@ describe("the window #unsanitized", function()
     local window <close> = screen:open(folder, "keys.lua", WIDTH, HEIGHT)
     window:wait_title("failed")
     window:keys("space Right n f 1 4 5 End r h")
-    window:wait_pixels(images.like(theme.accent, 40), some, { 60, 100, 300, 250 })
+    window:wait_pixels(images.like(theme.accent, 40), function(found)
+      return found.count > 20
+    end, { 60, 100, 300, 250 })
     window:keys("Escape")
     folder:write("keys.lua", [[
       local graze = require "graze"

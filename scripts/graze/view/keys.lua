@@ -102,8 +102,8 @@ keys.groups = {
     switch("4", "the Snake", "snake"),
     switch("5", "timings", "timings"),
     bind("↑ ↓", "the depth of trees and tasks", { up = -1, down = 1 }, change_depth),
-    bind("PageUp  PageDown", "another Snake", { pageup = -1, pagedown = 1 }, change_snake),
-    bind("I", "its next iteration; Shift, last", { i = true }, change_iteration),
+    bind("PgUp  PgDn", "another Snake", { pageup = -1, pagedown = 1 }, change_snake),
+    bind("I", "its next iteration; with Shift, back", { i = true }, change_iteration),
   },
   {
     title = "Drawing",

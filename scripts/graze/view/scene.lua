@@ -18,7 +18,7 @@ local function draw_bodies(window, player, selected, quality)
     floor = theme.floor,
     touching = theme.fade(theme.touching, 0.92),
     touched = theme.fade(theme.touched, 0.9),
-    near = theme.fade(theme.near, 0.42),
+    near = theme.fade(theme.near, 0.7),
     selected = theme.fade(theme.selected, 0.15),
     selected_id = selected and selected.id,
     wire = show.wire and theme.wire or nil,
@@ -102,7 +102,7 @@ function scene.draw(ui, player, area, fine)
   window:set_camera(player.camera, area.width * ui.scale, area.height * ui.scale, ui.scale)
   draw_bodies(window, player, selected, QUALITIES[fine])
   local found = draw_stages(window, player, selected)
-  if selected then
+  if selected and not (found.tree or found.tasks) then -- its brackets would pass for a box
     window:outline(frame, selected.id, theme.fade(theme.selected, 0.8))
   end
   if player.show.contacts then

@@ -26,7 +26,7 @@ local MOST_MARKS_A_STEP, MOST_LASTING_MARKS = 10000, 50000
 ---@field lasting graze.view.Mark[] a ring
 ---@field made integer lasting marks, ever
 ---@field handlers table<string, function[]>
----@field keys { key: string, description: string? }[]
+---@field keys { label: string, description: string? }[]
 local Sketch = {}
 Sketch.__index = Sketch
 
@@ -90,7 +90,7 @@ end
 function Sketch:bind(key, handler, description)
   self.handlers[key] = self.handlers[key] or {}
   table.insert(self.handlers[key], handler)
-  table.insert(self.keys, { key = key, description = description })
+  table.insert(self.keys, { label = key:gsub("^%l", string.upper), description = description })
 end
 
 return Sketch

@@ -9,15 +9,22 @@ local LEAST_WIDTH_WITH_SWITCHES = 640
 local SWITCHES = { "Grid", "Tree", "Tasks", "Snake", "Timings", "Help" }
 local STAGES = { "motion", "deform", "grid", "build", "query", "event" }
 local TIMED_STEPS = 30
+local BACKING = theme.fade(theme.background, 0.9)
 local MUTED = { font = "small", color = theme.muted }
 
-local function draw_name(ui, player, width)
-  ui:text(player.name, MARGIN, 24, { font = "title", width = width })
+---It has a backing, since a pale floor may lie behind it.
+local function draw_name(ui, player, most_width)
+  local facts = {}
   if player.tape then
     local summary = player:moment().frame:summary()
-    ui:text(text.count(summary.bodies, "body", "bodies") .. " · "
-      .. text.count(summary.contacts, "contact"), MARGIN, 44, MUTED)
+    facts = { text.count(summary.bodies, "body", "bodies"), text.count(summary.contacts, "contact") }
+    facts[3] = player.show.ground and "squares of " .. text.number(player.camera:grid_spacing()) or nil
   end
+  local words = table.concat(facts, " · ")
+  local width = math.max(ui:measure(player.name, "title"), ui:measure(words, "small"))
+  ui:box(MARGIN - 8, 8, math.min(width, most_width) + 16, 48, BACKING, 8)
+  ui:text(player.name, MARGIN, 24, { font = "title", width = most_width })
+  ui:text(words, MARGIN, 44, { font = "small", color = theme.muted, width = most_width })
 end
 
 ---Returns their left edge.
@@ -34,7 +41,8 @@ local function draw_switches(ui, player, right)
 end
 
 local function draw_axes(ui, player, area)
-  local camera, x, y = player.camera, area.width - 44, area.height - 54
+  local camera, x, y = player.camera, area.width - 48, area.height - 48
+  ui:dot(x, y, 76, BACKING)
   local order = { 1, 2, 3 }
   table.sort(order, function(a, b)
     return camera.forward[a] > camera.forward[b]
@@ -44,10 +52,6 @@ local function draw_axes(ui, player, area)
     ui:line(x, y, x + across * 20, y + down * 20, 2, color)
     ui:text(("XYZ"):sub(axis, axis), x + across * 29, y + down * 29,
       { font = "heading", color = color, align = 0.5 })
-  end
-  if player.show.ground then
-    ui:text("squares of " .. text.number(camera:grid_spacing()), area.width - MARGIN,
-      area.height - 16, { font = "small", color = theme.muted, align = 1 })
   end
 end
 

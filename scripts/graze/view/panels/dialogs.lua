@@ -5,7 +5,7 @@ local theme = require "graze.view.theme"
 local dialogs = {}
 
 local LINE, PADDING, MOST_ERROR_LINES = 18, 16, 12
-local COLUMN_WIDTH, KEY_WIDTH = 330, 108
+local COLUMN_WIDTH, KEY_WIDTH, MOST_OWN_KEYS = 300, 84, 20
 
 local function wrap(ui, message, width)
   local lines = {}
@@ -41,46 +41,54 @@ local function draw_notice(ui, words, area)
   ui:text(words, area.width // 2, area.height - 32, { align = 0.5, width = width })
 end
 
-local function help_rows(player)
-  local rows = {}
-  local function add_group(title, bindings)
-    rows[#rows + 1] = #bindings > 0 and { title = title } or nil
-    for _, binding in ipairs(bindings) do
-      rows[#rows + 1] = { binding.label or binding.key, binding.description or "" }
+---Deals whole groups of keys into columns of at most `length` rows, each with a blank row before it.
+local function deal(groups, length)
+  local columns = { {} }
+  for _, group in ipairs(groups) do
+    if #columns[#columns] > 0 and #columns[#columns] + #group + 2 > length then
+      columns[#columns + 1] = {}
     end
+    local column = columns[#columns]
+    column[#column + 1] = #column > 0 and {} or nil
+    column[#column + 1] = { title = group.title }
+    table.move(group, 1, #group, #column + 1, column)
   end
-  add_group("This scenario", player.tape and player.tape.sketch.keys or {})
-  for _, group in ipairs(keys.groups) do
-    add_group(group.title, group)
+  return columns
+end
+
+local function help_columns(player, most_columns)
+  local groups = { table.unpack(keys.groups) }
+  local own = player.tape and player.tape.sketch.keys or {}
+  groups[#groups + 1] = own[1] and { title = "This scenario", table.unpack(own, 1, MOST_OWN_KEYS) }
+  local length, columns = 0, nil
+  repeat
+    length = length + 1
+    columns = deal(groups, length)
+  until #columns <= most_columns
+  for _, column in ipairs(columns) do
+    length = math.max(length, #column)
   end
-  return rows
+  return columns, length
 end
 
 local function draw_help(ui, player)
-  local rows = help_rows(player)
-  local columns = math.max(math.min((ui.width - 2 * PADDING) // COLUMN_WIDTH, 3), 1)
-  local length = math.ceil(#rows / columns) + 1
-  local pitch = math.max(math.min((ui.height - 4 * PADDING) // length, LINE + 3), 12)
-  local width, height = columns * COLUMN_WIDTH + PADDING, length * pitch + 2 * PADDING
-  local left, top = (ui.width - width) // 2, math.max((ui.height - height) // 2, 0)
+  local most_columns = math.max(math.min((ui.width - 2 * PADDING) // COLUMN_WIDTH, 3), 1)
+  local columns, length = help_columns(player, most_columns)
+  local pitch = math.max(math.min((ui.height - 3 * PADDING) // length, LINE + 3), 12)
+  local width, height = #columns * COLUMN_WIDTH + PADDING, length * pitch + 2 * PADDING
+  local left, top = math.max((ui.width - width) // 2, 0), math.max((ui.height - height) // 2, 0)
   ui:box(0, 0, ui.width + 1, ui.height + 1, theme.fade(theme.halo, 0.55))
   ui:region(0, 0, ui.width, ui.height, { press = function() player.show.help = false end })
   ui:box(left - 1, top - 1, width + 2, height + 2, theme.rule, 11)
   ui:box(left, top, width, height, theme.panel, 10)
-  local at = 0
-  for _, row in ipairs(rows) do
-    if row.title and at % length >= length - 2 then -- keep a heading with its rows
-      at = at + length - at % length
+  for across, column in ipairs(columns) do
+    for down, row in ipairs(column) do
+      local x, y = left + PADDING + (across - 1) * COLUMN_WIDTH, top + PADDING + (down - 0.5) * pitch
+      ui:heading(row.title or "", x, y)
+      ui:text(row.label or "", x, y, { font = "small", color = theme.accent, width = KEY_WIDTH - 4 })
+      ui:text(row.description or "", x + KEY_WIDTH, y,
+        { font = "small", width = COLUMN_WIDTH - KEY_WIDTH - 8 })
     end
-    local x = left + PADDING + at // length * COLUMN_WIDTH
-    local y = top + PADDING + (at % length + 0.5) * pitch
-    if row.title then
-      ui:heading(row.title, x, y + 2)
-    else
-      ui:text(row[1], x, y, { font = "small", color = theme.accent, width = KEY_WIDTH - 4 })
-      ui:text(row[2], x + KEY_WIDTH, y, { font = "small", width = COLUMN_WIDTH - KEY_WIDTH - 8 })
-    end
-    at = at + 1
   end
 end
 

@@ -143,7 +143,7 @@ local function draw_event(ui, player, event, area, y)
     { font = "small", color = theme.muted, align = 1 })
   ui:text(event.type, x + 48, middle,
     { font = "small", color = ahead and theme.fade(color, 0.8) or color })
-  ui:text(event.a .. " · " .. event.b, x + 86, middle,
+  ui:text(event.a .. " · " .. (event.a == event.b and "itself" or event.b), x + 86, middle,
     { font = "small", color = ahead and theme.muted or nil, width = area.width - 2 * MARGIN - 82 })
 end
 
