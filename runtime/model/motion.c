@@ -97,7 +97,8 @@ static void add_operation(graze_movement *movement, const gz_rig *rig,
   }
 }
 
-/// The anchor is the node's origin, which lies on the axis of a robot's joint: its bounds are exact.
+/// The anchor is the node's origin, which lies on the axis of a robot's joint: its bounds are
+/// exact.
 static void bound(void *state, const graze_pose *start, double from, double to,
                   graze_movement *movement) {
   (void)start;

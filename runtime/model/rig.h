@@ -2,8 +2,8 @@
 // those numbers follow. A robot's joints and the nodes of glTF and Collada are all of this kind.
 //
 // A body's pose is rigid, but a node may also scale, shear and mirror all that is below it. So each
-// node's map is kept as a pose after a *stretch*, and the stretch goes into the node's mesh and into
-// the positions of its children.
+// node's map is kept as a pose after a *stretch*, and the stretch goes into the node's mesh and
+// into the positions of its children.
 #ifndef GZ_MODEL_RIG_H
 #define GZ_MODEL_RIG_H
 

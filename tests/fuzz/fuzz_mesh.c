@@ -1,4 +1,5 @@
-// The OBJ, STL, PLY and OFF readers: each either names the file in its error, or gives a sound mesh.
+// The OBJ, STL, PLY and OFF readers: each either names the file in its error, or gives a sound
+// mesh.
 #include <string.h>
 
 #include "graze/mesh.h"

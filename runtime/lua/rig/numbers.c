@@ -208,8 +208,8 @@ static int split(lua_State *L) {
 }
 
 void gz_lua_open_numbers(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"parse", parse},   {"number", number}, {"decode", decode}, {"scatter", scatter},
-      {"gather", gather}, {"base64", base64}, {"split", split},   {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"parse", parse},     {"number", number}, {"decode", decode},
+                                       {"scatter", scatter}, {"gather", gather}, {"base64", base64},
+                                       {"split", split},     {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -9,7 +9,8 @@ typedef enum face_kind {
   POLYGONS
 } face_kind;
 
-/// Faces over the `vertex_count` vertices from `first` on. Without corners, those are taken in turn.
+/// Faces over the `vertex_count` vertices from `first` on. Without corners, those are taken in
+/// turn.
 typedef struct face_list {
   face_kind kind;
   size_t first, vertex_count;

@@ -26,7 +26,8 @@ static void read_bones(lua_State *L, gz_skin *skin, gz_numbers bones) {
   for (size_t i = 0; i < bones.count / 2; i++) {
     double node = bones.items[2 * i] - 1, above = bones.items[2 * i + 1];
     luaL_argcheck(L, gz_is_index(node, INT32_MAX) && gz_is_index(above, i + 1), 1, "a faulty bone");
-    skin->bones[skin->bone_count++] = (gz_bone){.node = (uint32_t)node, .above = (int32_t)above - 1};
+    skin->bones[skin->bone_count++] =
+        (gz_bone){.node = (uint32_t)node, .above = (int32_t)above - 1};
   }
 }
 
@@ -77,8 +78,8 @@ static graze_status read_weights(lua_State *L, int index, gz_skin *skin) {
       }
       if (!gz_is_index(joint, skin->joint_count) || !(weight > 0 && weight < INFINITY)) {
         return graze_fail(GRAZE_ERROR_FORMAT,
-                          "vertex %zu gives joint %g the weight %g, in a skin of %zu joints", vertex,
-                          joint - 1, weight, skin->joint_count - 1);
+                          "vertex %zu gives joint %g the weight %g, in a skin of %zu joints",
+                          vertex, joint - 1, weight, skin->joint_count - 1);
       }
       skin->influences[skin->influence_count++] =
           (gz_influence){(uint32_t)(first + vertex), (uint32_t)joint, weight};
@@ -142,7 +143,8 @@ static int new_skin(lua_State *L) {
   gz_numbers joints = gz_lua_numbers_field(L, 1, "joints");
   luaL_argcheck(L, joints.count > 0, 1, "no joints");
   gz_skin **slot = lua_newuserdatauv(L, sizeof *slot, 0);
-  gz_skin *skin = *slot = gz_skin_begin(mesh, bones.count / 2, joints.count, weight_count, shift_count);
+  gz_skin *skin = *slot =
+      gz_skin_begin(mesh, bones.count / 2, joints.count, weight_count, shift_count);
   luaL_setmetatable(L, SKIN);
   if (!skin) {
     gz_lua_fail(L, "not enough memory");

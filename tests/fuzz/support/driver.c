@@ -47,7 +47,8 @@ int main(int count, char **words) {
   const char *chosen = getenv("GRAZE_TEST_SEED");
   uint64_t state = chosen ? strtoull(chosen, NULL, 10) : 1;
   unsigned long runs = strtoul(words[1], NULL, 10), seeds = (unsigned long)count - 2;
-  (void)fprintf(stderr, "seed %llu; a failing input stays in %s\n", (unsigned long long)state, kept);
+  (void)fprintf(stderr, "seed %llu; a failing input stays in %s\n", (unsigned long long)state,
+                kept);
   int record = open(kept, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   for (unsigned long run = 0; run < seeds + runs; run++) {
     size_t size = seeds ? read_seed(words[2 + run % seeds], data) : make_noise(data, &state);

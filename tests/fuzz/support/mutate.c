@@ -91,10 +91,11 @@ static size_t change_bytes(const input *in) {
 }
 
 size_t fuzz_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t *state) {
-  static const char *const numbers[] = {
-      "0",   "1",     "2",    "3",     "4",     "-1",     "0.5",        "7",
-      "255", "65536", "1e-9", "1e-320", "1e29", "-1e308", "2147483647", "4000000000",
-      "nan", "1e999", "",     "9223372036854775807"};
+  static const char *const numbers[] = {"0",    "1",      "2",          "3",
+                                        "4",    "-1",     "0.5",        "7",
+                                        "255",  "65536",  "1e-9",       "1e-320",
+                                        "1e29", "-1e308", "2147483647", "4000000000",
+                                        "nan",  "1e999",  "",           "9223372036854775807"};
   static const char *const marks[] = {"\"", ",",  ";",  "\t",   "\n",   "\r", " ", "#",
                                       "/",  "[]", "{}", "null", "true", "\\", "%", "&#1;"};
   input in = {data, size, capacity, state};
@@ -113,9 +114,9 @@ size_t fuzz_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t *state)
   case 4:
     return replace_with_one_of(&in, pick(&in, is_wordlike), marks, sizeof marks / sizeof *marks);
   case 5:
-    return below(&in, 4) ? replace_with_one_of(&in, (span){place, place}, marks,
-                                               sizeof marks / sizeof *marks)
-                         : place;
+    return below(&in, 4)
+               ? replace_with_one_of(&in, (span){place, place}, marks, sizeof marks / sizeof *marks)
+               : place;
   case 6:
   case 7:
     return change_bytes(&in);
