@@ -57,14 +57,20 @@ graze_status gz_curve_prepare(gz_curve *curve) {
       return graze_fail(GRAZE_ERROR_FORMAT, "key %zu has no way to the next", key + 1);
     }
     GZ_TRY(prepare_key(curve, key));
+    curve->holds |= segment == GZ_HOLD && key + 1 < curve->count;
   }
   return curve->count > 0 ? GRAZE_OK : graze_fail(GRAZE_ERROR_FORMAT, "a curve has no keys");
 }
 
-/// Every comparison of times goes through this, so that all agree on which side of a corner a
-/// moment lies.
 static double motion_time(gz_clock clock, double lap, double curve_time) {
   return (lap * clock.duration + (curve_time - clock.start)) / clock.speed;
+}
+
+/// Every comparison of times goes through this, so that all agree on which side of a corner a
+/// moment lies. Corners of a curve that jumps come a little early: otherwise rounding could put a
+/// jump just after the step that it was meant for.
+static double corner_time(const gz_curve *curve, gz_clock clock, double lap, double curve_time) {
+  return motion_time(clock, lap, curve_time) - (curve->holds || clock.loop ? 0x1p-32 : 0);
 }
 
 double gz_clock_end(gz_clock clock) {
@@ -75,13 +81,13 @@ static place locate(const gz_curve *curve, gz_clock clock, double time) {
   double lap = 0;
   if (clock.loop) {
     lap = floor(time * clock.speed / clock.duration);
-    lap += motion_time(clock, lap + 1, clock.start) <= time;
-    lap -= motion_time(clock, lap, clock.start) > time;
+    lap += corner_time(curve, clock, lap + 1, clock.start) <= time;
+    lap -= corner_time(curve, clock, lap, clock.start) > time;
   }
   size_t low = 0, high = curve->count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
-    if (motion_time(clock, lap, curve->times[middle]) <= time) {
+    if (corner_time(curve, clock, lap, curve->times[middle]) <= time) {
       low = middle + 1;
     } else {
       high = middle;
@@ -152,10 +158,11 @@ double gz_curve_next_corner(const gz_curve *curve, gz_clock clock, double time) 
     return INFINITY;
   }
   place at = locate(curve, clock, time);
-  double restart = motion_time(clock, at.lap + 1, clock.start);
+  double restart =
+      clock.loop ? corner_time(curve, clock, at.lap + 1, clock.start) : gz_clock_end(clock);
   return at.passed == curve->count
              ? restart
-             : gz_min(restart, motion_time(clock, at.lap, curve->times[at.passed]));
+             : gz_min(restart, corner_time(curve, clock, at.lap, curve->times[at.passed]));
 }
 
 static double least_time_step(const bezier *segment) {

@@ -24,6 +24,7 @@ typedef struct gz_curve {
   double *values;      ///< one for each key, or the four of a unit quaternion
   char *segments;      ///< one for each key
   gz_handles *handles; ///< NULL without Bézier segments
+  bool holds;          ///< derived; whether it jumps from one key to the next anywhere
 } gz_curve;
 
 /// Turns a motion's time into a curve's.

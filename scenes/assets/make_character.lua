@@ -17,9 +17,10 @@ local BONES = {
   { "right_arm", 1, { -0.27, 1.35, 0 } }, { "right_forearm", 4, { -0.53, 1.35, 0 } },
 }
 -- For each bone, its degrees about Z at each half second.
+local LOWERED = { 0, 50, 50, 50, 0 }
 local CLIPS = {
-  { "wave", { [2] = { 0, 35, 35, 35, 0 }, [3] = { 0, 50, 5, 50, 0 }, [4] = { 0, 50, 50, 50, 0 } } },
-  { "salute", { [2] = { 0, 50, 75, 50, 0 }, [3] = { 0, 55, 70, 55, 0 }, [4] = { 0, 50, 50, 50, 0 } } },
+  { "wave", { [2] = { 0, 35, 35, 35, 0 }, [3] = { 0, 50, 5, 50, 0 }, [4] = LOWERED } },
+  { "salute", { [2] = { 0, 50, 75, 50, 0 }, [3] = { 0, 55, 70, 55, 0 }, [4] = LOWERED } },
 }
 
 local function is_filled(cell)
@@ -133,7 +134,7 @@ gltf.meshes = { { primitives = { {
 local binds, skin = {}, { joints = {} }
 gltf.nodes = {}
 for i, bone in ipairs(BONES) do
-  local name, parent, p = table.unpack(bone, 1, 3)
+  local name, parent, p = bone[1], bone[2], bone[3] --[[@as number[] ]]
   local above = parent and BONES[parent][3] or { 0, 0, 0 }
   gltf.nodes[i] = { name = name, translation = { p[1] - above[1], p[2] - above[2], 0 } }
   if parent then
@@ -165,5 +166,6 @@ gltf.buffers = { { byteLength = #binary } }
 local text = json.encode(gltf)
 text = text .. (" "):rep(-#text % 4)
 local file <close> = assert(io.open(assert(..., "name the file to write"), "wb"))
-assert(file:write("glTF", ("<I4I4"):pack(2, 28 + #text + #binary), ("<I4"):pack(#text), "JSON", text,
+assert(file:write("glTF", ("<I4I4"):pack(2, 28 + #text + #binary), ("<I4"):pack(#text), "JSON",
+  text,
   ("<I4"):pack(#binary), "BIN\0", binary))

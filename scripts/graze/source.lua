@@ -15,11 +15,12 @@ local source = {}
 
 source.MAX_BYTES = 1000000000
 
-local SHOWN_BYTES = 80
+local SHOWN_BYTES, LONGEST_PATH = 80, 4096
 
 ---@param place graze.Place
 ---@param format string
 ---@param ... any
+---@return any never so that it may stand after `or`
 function source.fail(place, format, ...)
   local line = place.line and ":" .. place.line or ""
   check.fail("%s%s: %s", path.shown(place.file), line, text.printable(format:format(...)))
@@ -171,6 +172,7 @@ end
 ---@param reference string
 ---@return string
 function source.locate(folder, reference)
+  reference = reference:sub(1, LONGEST_PATH)
   local literal = path.join(folder, (reference:gsub("\0", "?")))
   local decoded = path.join(folder, (source.unescape(reference):gsub("\0", "?"):gsub("\\", "/")))
   return not files.kind(literal) and files.kind(decoded) and decoded or literal

@@ -27,7 +27,8 @@ static void add_curve(rng *random, gz_rig *rig, uint32_t slot, double reach, boo
   for (int i = 0; i < 4 * KEYS; i++) {
     values[i] = rng_real(random, -reach, reach);
   }
-  gz_curve curve = {KEYS, is_rotation, times, values, segments, is_rotation ? NULL : handles};
+  gz_curve curve = {KEYS, is_rotation, times, values, segments, is_rotation ? NULL : handles,
+                    false};
   assert_ok(gz_rig_set_curve(rig, slot, &curve));
 }
 
@@ -169,7 +170,8 @@ TEST(a_joint_has_exact_bounds) {
   rig->operations[0] = (gz_operation){.kind = GZ_MOVE};
   rig->operations[1] = (gz_operation){.kind = GZ_HINGE, .slot = 3};
   rig->values[0] = rig->values[4] = 5;
-  gz_curve curve = {2, false, (double[]){0, 2}, (double[]){0, 700}, (char[]){'S', 'S'}, NULL};
+  gz_curve curve = {2,    false, (double[]){0, 2}, (double[]){0, 700}, (char[]){'S', 'S'},
+                    NULL, false};
   assert_ok(gz_rig_set_curve(rig, 6, &curve));
   assert_ok(gz_rig_finish(rig));
   graze_motion *motion = NULL;
@@ -186,9 +188,10 @@ TEST(a_matrix_splits_into_a_turn_and_a_stretch) {
   rng random = rng_seeded();
   for (int trial = 0; trial < 1000; trial++) {
     bool is_quarter = trial % 2;
-    graze_quat turn = is_quarter ? graze_quat_euler(90 * rng_int(&random, 0, 3),
-                                                    90 * rng_int(&random, 0, 3), 90 * (trial / 2))
-                                 : rng_rotation(&random);
+    graze_quat turn =
+        is_quarter ? graze_quat_euler(90 * rng_int(&random, 0, 3), 90 * rng_int(&random, 0, 3),
+                                      90 * rng_int(&random, 0, 3))
+                   : rng_rotation(&random);
     double factor = rng_int(&random, 0, 1) ? 3 : -0.25;
     gz_linear scale = gz_diagonal(gz_vec(factor, factor, factor)), stretch;
     gz_linear rotation = gz_linear_of_rotation(turn), map = gz_linear_multiply(&rotation, &scale);

@@ -58,9 +58,12 @@ static graze_status read_curve(lua_State *L, int index, gz_rig *rig) {
     return graze_fail(GRAZE_ERROR_FORMAT, "a curve has %zu times, but not as many values",
                       times.count);
   }
-  gz_curve curve = {times.count,           is_rotation,
-                    (double *)times.items, (double *)values.items,
-                    (char *)segments,      (gz_handles *)handles.items};
+  gz_curve curve = {.count = times.count,
+                    .is_rotation = is_rotation,
+                    .times = (double *)times.items,
+                    .values = (double *)values.items,
+                    .segments = (char *)segments,
+                    .handles = (gz_handles *)handles.items};
   return gz_rig_set_curve(rig, slot, &curve);
 }
 

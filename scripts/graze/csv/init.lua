@@ -19,7 +19,7 @@ local times = require "graze.csv.times"
 ---@field columns table<string, graze.Column> those that were found, by field
 ---@field unused graze.Column[]
 ---@field times number[]
----@field marks table<string, { row: integer, cell: string }> the first decimal point and comma
+---@field marks table<string, { row: integer, cell: string, certain: boolean }> by the mark
 local Recording = {}
 Recording.__index = Recording
 
@@ -34,7 +34,7 @@ local UNITS = {
   deg = "degrees", degrees = "degrees", ["\u{b0}"] = "degrees", rad = "radians",
   radians = "radians", m = "m", cm = "cm", mm = "mm", ["in"] = "in",
 }
-local LONGEST_NAME = 1000
+local LONGEST_NAME = 200
 
 local function check_column(value, what)
   local valid = type(value) == "string" or math.type(value) and math.tointeger(value) and value >= 1
@@ -84,7 +84,9 @@ local function note_mark(self, cell, row)
   local known = mark and self.marks[mark]
   if mark and not (known and known.certain) then
     local certain = not cell:find("^[-+]?[1-9]%d?%d?[.,]%d%d%d$")
-    self.marks[mark] = (certain or not known) and { row = row, cell = cell, certain = certain } or known
+    if certain or not known then
+      self.marks[mark] = { row = row, cell = cell, certain = certain }
+    end
   end
 end
 
@@ -118,14 +120,15 @@ function Recording:check_marks()
   end
 end
 
----Degrees for each of the column's units, by `angles` or the header; nil if neither says.
+---The unit of a column of angles, by `angles` or the header; nil if neither says.
 ---@param column graze.Column
 ---@param angles "degrees"|"radians"?
 ---@return "degrees"|"radians"?
 function Recording:angle_unit(column, angles)
   local stated = (column.unit == "degrees" or column.unit == "radians") and column.unit or nil
   if stated and angles and stated ~= angles then
-    source.fail(self.place, 'the column %s is in %s, but angles is "%s"', column.shown, stated, angles)
+    source.fail(self.place, 'the column %s is in %s, but angles is "%s"', column.shown, stated,
+      angles)
   end
   return stated or angles
 end
@@ -160,27 +163,35 @@ local function chosen_columns(options, fields)
   return chosen
 end
 
+local function unit_in(cell)
+  return UNITS[(cell or ""):lower():match("[^%s[(%])]+")]
+end
+
+---Takes away the row below the header, if it holds only units, dashes, and words in brackets.
+local function take_units(log)
+  for _, cell in ipairs(log.rows[1]) do
+    if not (unit_in(cell) or cell:find("^%-?$") or cell:find("^[[(]%D*[%])]$")) then
+      return {}
+    end
+  end
+  return log.header and #log.rows > 1 and table.remove(log.rows, 1) or {}
+end
+
 ---Lists the header's columns under each name that they answer to.
 local function index_columns(log)
-  local all, exact, loose = {}, {}, {}
+  local all, exact, loose, units = {}, {}, {}, take_units(log)
   local function add(index, key, column)
     index[key] = index[key] or {}
     table.insert(index[key], column)
   end
-  local below = log.rows[1]
-  local has_units = log.header and #log.rows > 1 and not table.concat(below):find("%d")
-  for i = 1, (log.header or below).width do
+  for i = 1, (log.header or log.rows[1]).width do
     local column = describe(log.header and log.header[i] or "", i)
-    local unit = has_units and below[i] and UNITS[below[i]:lower():match("[^%s[(%])]+")]
-    all[i], column.unit, log.has_units = column, unit or column.unit, log.has_units or unit
+    all[i], column.unit = column, unit_in(units[i]) or column.unit
     add(exact, column.name, column)
     add(loose, column.key, column)
     if column.bare then
       add(loose, column.bare, column)
     end
-  end
-  if log.has_units then
-    table.remove(log.rows, 1)
   end
   return all, function(name)
     return exact[name] or loose[key_of(name)] or {}
@@ -216,7 +227,7 @@ local function match_columns(log, fields, chosen)
       local column = (chosen[field.name] ~= nil) == placed
         and find_column(log, all, lookup, field, chosen[field.name])
       local owner = owners[column]
-      if owner and not placed and not chosen[owner] then
+      if column and owner and not placed and not chosen[owner] then
         source.fail(log.place, "the column %s could be %s or %s", column.shown, owner, field.name)
       elseif column and (placed or not owner) then
         log.columns[field.name], owners[column] = column, field.name
@@ -256,8 +267,8 @@ function csv.read(path, fields, options)
     end
   end
   local log = setmetatable(rows.read(scenario.resolve(path), function(name)
-    local column = describe(name, 0)
-    return (known[column.key] or known[column.bare]) and not rig.number(name)
+    local column = not rig.number(name) and describe(name, 0)
+    return column and (known[column.key] or known[column.bare])
   end), Recording) --[[@as graze.Recording]]
   log.place = { file = log.file, line = (log.header or log.rows[1]).line }
   log.columns, log.unused, log.marks = {}, {}, {}

@@ -129,7 +129,7 @@ function poses.motion(path, options)
     local key = { time = time, position = position and position(row),
       rotation = rotation and rotation(row) }
     for _, coordinate in ipairs(key.position or {}) do
-      if not (math.abs(coordinate) <= 1e30) then
+      if math.abs(coordinate) > 1e30 then
         source.fail(log:place_of(row), "the position is past the limit of 1e30")
       end
     end

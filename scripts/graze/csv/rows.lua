@@ -92,11 +92,8 @@ local function read_rows(sheet, text, start, line)
   while start <= #text do
     -- A spreadsheet's #N/A or #REF! is no comment.
     local is_comment = text:find("^#", start) and not text:find("^#%u[%u/%d]+[!?]?[\t;,|\n]", start)
-    local row, after = {}, text:find("\n", start, true) + 1
-    local line_end = after
-    if not is_comment then
-      row, after = split(text, start, sheet.separator)
-    end
+    local line_end = text:find("\n", start, true) + 1
+    local row, after = split(text, is_comment and line_end - 1 or start, sheet.separator)
     line = line + 1
     if not row then
       source.fail({ file = sheet.file, line = line },
@@ -108,7 +105,9 @@ local function read_rows(sheet, text, start, line)
     if cells > MAX_CELLS then
       source.fail(sheet, "there are more cells than the limit of %d", MAX_CELLS)
     end
-    line = line + (after > line_end and select(2, text:sub(line_end, after - 1):gsub("\n", "")) or 0)
+    if after > line_end then
+      line = line + select(2, text:sub(line_end, after - 1):gsub("\n", ""))
+    end
     start = after
   end
 end

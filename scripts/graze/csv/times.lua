@@ -16,7 +16,8 @@ local DAY = 86400
 ---Days since 1 March of the year 0.
 local function day_number(year, month, day)
   year = month <= 2 and year - 1 or year
-  return 365 * year + year // 4 - year // 100 + year // 400 + (153 * ((month + 9) % 12) + 2) // 5 + day
+  local in_year = (153 * ((month + 9) % 12) + 2) // 5 + day
+  return 365 * year + year // 4 - year // 100 + year // 400 + in_year
 end
 
 local function zone_offset(zone)
@@ -37,8 +38,8 @@ local function clock_reading(cell)
   local offset = zone and zone_offset(zone)
   if offset then
     local days = year and day_number(tonumber(year), tonumber(month), tonumber(day)) or 0
-    return days * DAY + 3600 * tonumber(hours) + 60 * tonumber(minutes) + tonumber(seconds) - offset,
-      rig.number("0." .. digits)
+    local in_day = 3600 * tonumber(hours) + 60 * tonumber(minutes) + tonumber(seconds)
+    return days * DAY + in_day - offset, rig.number("0." .. digits)
   end
 end
 
@@ -46,10 +47,10 @@ end
 ---@return number whole
 ---@return number fraction
 local function split_stamp(cell, value)
-  local whole, digits = cell:match("^%+?(%d+)[.,]?(%d*)$")
+  local whole, digits = (cell .. "."):match("^%+?(%d+)[.,](%d*)%.?$")
   local integer = whole and math.tointeger(tonumber(whole))
   if integer then
-    return integer, rig.number("0." .. digits)
+    return integer, rig.number("0." .. digits) or 0
   end
   return value, 0
 end

@@ -1,4 +1,4 @@
----What a reader makes of a model file: nodes, their shapes, joints and clips. No world knows it yet.
+---What a reader makes of a model file: nodes, shapes, joints and clips, apart from any world.
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
 local source = require "graze.source"
@@ -191,7 +191,7 @@ function Blueprint:rig(take, options)
     operations = numbers.pack(self.operations),
     values = numbers.pack(self.values),
   }
-  local packed = self.packed
+  local packed = self.packed --[[@as table]]
   local made, reason = rig.new {
     nodes = packed.nodes, operations = packed.operations, values = packed.values,
     curves = take and take.curves, start = take and take.start, duration = take and take.duration,
@@ -211,7 +211,7 @@ function Blueprint:add_clip(clip)
     self:spend(numbers.count(curve.times) + numbers.count(curve.values) + 8 * LIST_COST)
     last = #curve.times > 0 and math.max(last, numbers.at(curve.times, #curve.times // 8)) or last
   end
-  if not (last < 1e30) then
+  if last > 1e30 or last ~= last then
     source.fail(self, "the clip %s never ends", source.quote(clip.name))
   end
   self.clip_names = self.clip_names or {}

@@ -108,26 +108,35 @@ function Model:replay(csv, options)
 end
 
 ---A part stays rigid, and shares its tree, until a clip first changes its shape.
-local function reshape(inner, node, rig)
-  local body, skin = inner.bodies[node], inner.skins[node]
-  local changes = skin or shapes.deforms(node.shape) or not rig:keeps_shape(node.index, inner.rest)
-  if changes and not body.removed then
-    inner.skins[node] = skin or shapes.skin(node)
-    local old, new = nil, inner.skins[node]:deformer(rig)
-    for _, deformer in ipairs(body:deformers()) do -- the user may have taken it off
-      old = deformer == inner.deformers[node] and deformer or old
+local function add_skins(inner, rig)
+  for _, node in ipairs(inner.plan.nodes) do
+    if node.shape and not inner.skins[node] then
+      if shapes.deforms(node.shape) then
+        inner.skins[node] = shapes.skin(node)
+      elseif not rig:keeps_shape(node.index, inner.rest) then
+        shapes.charge_skin(inner.plan, node)
+        inner.skins[node] = shapes.skin(node)
+      end
     end
-    body:replace_deformer(old, new)
-    inner.deformers[node] = new
-    body:apply_deformers()
   end
+end
+
+local function reshape(inner, node, rig)
+  local body, old, new = inner.bodies[node], nil, inner.skins[node]:deformer(rig)
+  for _, deformer in ipairs(body:deformers()) do -- the user may have taken it off
+    old = deformer == inner.deformers[node] and deformer or old
+  end
+  body:replace_deformer(old, new)
+  inner.deformers[node] = new
+  body:apply_deformers()
 end
 
 local function start_take(inner, take, options)
   local rig = inner.plan:rig(take, options)
+  add_skins(inner, rig)
   for _, node in ipairs(inner.plan.nodes) do
     drive(inner, node, rig)
-    if node.shape then
+    if inner.skins[node] and not inner.bodies[node].removed then
       reshape(inner, node, rig)
     end
   end
@@ -136,9 +145,9 @@ end
 
 local function find_clip(model, clips, wanted)
   local names = {}
+  wanted = wanted == nil and #clips == 1 and 1 or wanted
   for i, clip in ipairs(clips) do
-    if wanted == clip.name or wanted == i or wanted == model.clips[i] or wanted == nil and #clips == 1
-    then
+    if wanted == clip.name or wanted == i or wanted == model.clips[i] then
       return clip
     end
     names[i] = clip.name
@@ -171,7 +180,8 @@ function Model:stop()
     local elapsed = (inner.world.time - playing.since) * (options.speed or 1)
     elapsed = options.loop and take.duration > 0 and elapsed % take.duration
       or math.min(elapsed, take.duration)
-    start_take(inner, { curves = take.curves, start = (take.start or 0) + elapsed, duration = 0 }, {})
+    local still = { curves = take.curves, start = (take.start or 0) + elapsed, duration = 0 }
+    start_take(inner, still, {})
   end
   local values = {}
   for _, joint in ipairs(inner.plan.joints) do

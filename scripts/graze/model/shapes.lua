@@ -7,8 +7,8 @@ local source = require "graze.source"
 local shapes = {}
 
 local IDENTITY = numbers.pack { 1, 0, 0, 0, 1, 0, 0, 0, 1 }
----What a vertex and a bone of a skin take, in numbers.
-local VERTEX_COST, BONE_COST = 8, 8
+---What a list of weights or shifts, and a bone, take in a skin, in numbers.
+local LIST_COST, BONE_COST = 8, 8
 
 ---Whether joints or morph targets move its vertices.
 ---@param shape graze.Shape
@@ -41,15 +41,16 @@ function shapes.skin(node)
   })
 end
 
+---Charges a blueprint for a node's skin, and for the copy of the mesh that comes with it.
 ---@param plan graze.Blueprint
 ---@param node graze.Node
-local function charge_skin(plan, node)
+function shapes.charge_skin(plan, node)
   local shape = node.shape --[[@as graze.Shape]]
   plan:spend_copy(shape.mesh)
   plan:spend(BONE_COST * (node.depth + (shape.joints and #plan.nodes + #shape.joints or 0)))
   for _, list in ipairs { shape.weights or {}, shape.morphs or {} } do
     for _, entry in ipairs(list) do
-      plan:spend(numbers.count(entry.values) + VERTEX_COST)
+      plan:spend(numbers.count(entry.values) + LIST_COST)
     end
   end
 end
@@ -67,7 +68,7 @@ function shapes.meshes(plan, rest)
       stretched[shape.mesh] = stretched[shape.mesh] or { [IDENTITY] = shape.mesh }
       local known = shapes.deforms(shape) and {} or stretched[shape.mesh]
       if not known[stretch] then
-        charge_skin(plan, node)
+        shapes.charge_skin(plan, node)
         known[stretch] = source.ok(node.place, shapes.skin(node):mesh(rest))
       end
       meshes[node] = known[stretch]

@@ -48,7 +48,7 @@ end
 ---@param name string
 ---@return string
 function Element:attribute(name)
-  return self.attributes[name] or source.fail(self, "<%s> has no %s", self.tag, name) --[[@as string]]
+  return self.attributes[name] or source.fail(self, "<%s> has no %s", self.tag, name)
 end
 
 local function parse_numbers(element, words, what)

@@ -35,7 +35,8 @@ local function run(bench)
   system.capture { "build/graze", "lua", folder.path .. "/write.lua", segments, stem }
   for _, format in ipairs { { "stl", "binary STL", 1000 }, { "obj", "OBJ" } } do
     local extension, name, target = table.unpack(format)
-    local read = { "build/graze", "lua", folder.path .. "/read.lua", stem .. "." .. extension, triangles }
+    local read = { "build/graze", "lua", folder.path .. "/read.lua", stem .. "." .. extension,
+      triangles }
     bench.figure {
       name = ("%s of %s triangles"):format(name, bench.quick and "40,000" or "a million"),
       unit = "ms",

@@ -11,7 +11,8 @@ local RIGGED = files.read("tests/fuzz/seeds/collada/rigged.dae")
 
 local function import(old, new, options)
   local start, stop = RIGGED:find(old or "", 1, true)
-  return models.import("c.dae", RIGGED:sub(1, start - 1) .. (new or "") .. RIGGED:sub(stop + 1), options)
+  return models.import("c.dae", RIGGED:sub(1, start - 1) .. (new or "") .. RIGGED:sub(stop + 1),
+    options)
 end
 
 describe("a Collada file", function()
@@ -26,7 +27,8 @@ describe("a Collada file", function()
   it("is turned by its up axis, unless `up` says otherwise", function()
     models.assert_bounds({ 11, -3, 0 }, { 12, 0, 1 }, import("Z_UP", "Y_UP").parts.blade, 0)
     models.assert_bounds({ -1, -3, 11 }, { 0, 0, 12 }, import("Z_UP", "X_UP").parts.blade, 0)
-    models.assert_bounds({ 11, 0, 0 }, { 12, 1, 3 }, import("Z_UP", "Y_UP", { up = "z" }).parts.blade, 0)
+    models.assert_bounds({ 11, 0, 0 }, { 12, 1, 3 },
+      import("Z_UP", "Y_UP", { up = "z" }).parts.blade, 0)
   end)
 
   it("keeps doubles, and cuts concave polygons within their outlines", function()
@@ -71,7 +73,8 @@ describe("a Collada file", function()
 
   it("is refused with the line of a fault, or of what graze can't evaluate", function()
     for message, change in pairs {
-      [':5: expected a number in <float_array>, but found "2x"'] = { "0 0 0 2 0 0", "0 0 0 2x 0 0" },
+      [':5: expected a number in <float_array>, but found "2x"'] =
+        { "0 0 0 2 0 0", "0 0 0 2x 0 0" },
       [":5: 400000000 items of 3 numbers"] = { 'accessor count="4"', 'accessor count="400000000"' },
       [":4: a face uses vertex 4, but there are 4"] = { "0 2 0 3</p>", "0 2 0 4</p>" },
       [":4: the polygons' sizes don't add up"] = { "<vcount>4", "<vcount>3" },
@@ -85,7 +88,8 @@ describe("a Collada file", function()
       ['an animation of "elbow/transform(3)(0)"'] = { "elbow/transform", "elbow/transform(3)(0)" },
       ['an animation of "elbow/gone"'] = { "elbow/transform", "elbow/gone" },
       ["the up axis must be"] = { "Z_UP", "UP" },
-      ["nested deeper than the limit"] = { "<translate>2 0 0</translate>", '<instance_node url="#blade"/>' },
+      ["nested deeper than the limit"] =
+        { "<translate>2 0 0</translate>", '<instance_node url="#blade"/>' },
     } do
       assert_refused(message, import, table.unpack(change))
     end

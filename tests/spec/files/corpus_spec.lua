@@ -1,4 +1,4 @@
--- Every mesh and model of Debian's assimp-testmodels and libcgal-demo, against an independent reading.
+-- Every mesh and model of Debian's assimp-testmodels and libcgal-demo, against another reading.
 local files = require "graze.files"
 local graze = require "graze"
 local shell = require "support.shell"
@@ -33,7 +33,8 @@ local CUBE = { 12, -0.5, -0.5, -0.5, 0.5, 0.5, 0.5 }
 local DECLARED = {
   ["cube_UTF16LE.dae"] = CUBE, ["box_UTF16BE.obj"] = CUBE, ["badExtension.gltf"] = CUBE,
   ["badNumber.gltf"] = CUBE, ["badObject.gltf"] = CUBE, ["badString.gltf"] = CUBE,
-  ["badUint.gltf"] = CUBE, ["library_animation_clips.dae"] = { 52 }, ["texcoord_crash.gltf"] = { 10 },
+  ["badUint.gltf"] = CUBE, ["library_animation_clips.dae"] = { 52 },
+    ["texcoord_crash.gltf"] = { 10 },
 }
 
 local function entry(map, file)
@@ -51,7 +52,8 @@ local COUNT_OFF = [[{ sub(/#.*/, ""); sub(/^[A-Z]*OFF/, ""); sub(/\r/, "") } NF 
   END { print triangles, low[1], low[2], low[3], high[1], high[2], high[3] }]]
 
 local function reference(file)
-  local command = file:find("%.off$") and "LC_ALL=C awk " .. shell.quote(COUNT_OFF) or "assimp_summary"
+  local command = file:find("%.off$") and "LC_ALL=C awk " .. shell.quote(COUNT_OFF)
+    or "assimp_summary"
   local numbers = {}
   for word in shell.run(command .. " " .. shell.quote(file)).out:gmatch("%S+") do
     numbers[#numbers + 1] = tonumber(word)
@@ -99,7 +101,8 @@ describe("the triangle count and bounds are right for #unsanitized", function()
   local cgal = os.getenv("GRAZE_MESHES")
 
   for folder, least in pairs { OBJ = 15, STL = 5, PLY = 5, OFF = 2, Collada = 20, glTF2 = 40 } do
-    (has_reference and files.kind(ASSIMP) and it or pending)("assimp's " .. folder .. " files", function()
+    (has_reference and files.kind(ASSIMP) and it or pending)("assimp's " .. folder .. " files",
+      function()
       check_folders(least, ASSIMP .. "/" .. folder)
     end)
   end

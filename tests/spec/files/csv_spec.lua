@@ -25,17 +25,22 @@ describe("graze.motion.csv", function()
       ["Unicode text"] = { models.utf16(CLEAN:gsub(",", "\t"), "<I2") },
       semicolons = { "sep=;\nTime;X;Y;Z;\n0;1;2;3;\n0,1;1,5;\u{2212}2;1,25E+03;" },
       spaces = { "# t  x y z\n  0  1 2 3\n# gap\n0.1 1.5\t-2  1250 \n" },
-      title = { 'Run 5, by time\n"rate",100,200\n,,,\n\n Z , "y",X,TIME\n3,2,1,0\n,,,\n\n1250,-2,1.5,.1' },
+      title = { 'Run 5, by time\n"rate",100,200\n,,,\n\n Z , "y",X,TIME\n'
+        .. '3,2,1,0\n,,,\n\n1250,-2,1.5,.1' },
       notes = { 'time,note,x,y,z,more\n0,"a,""b""\nc",1,2,3,ok\n0.1,\xe9,"1.5",-2,1250\n' },
       units = { "Time (ms),x [m],y_m,z\n0,1,2,3\n100,1.5,-2,1250\n" },
-      ["row of units"] = { "time,x,y,z\n[us],m,m,m\n0,1,2,3\n100000,1.5,-2,1250\n" },
+      ["row of units"] = { "time,x,y,z\n[us],m,-,(ft)\n0,1,2,3\n100000,1.5,-2,1250\n" },
       epoch = { "timestamp,x,y,z\n1700000000.95,1,2,3\n1700000001.05,1.5,-2,1250\n" },
-      ["epoch in ns"] = { "%time,px,py,pz\n1700000000000000001,1,2,3\n1700000000100000001,1.5,-2,1250\n" },
-      dates = { "t,x,y,z\n2023-12-31T23:59:59.95Z,1,2,3\n2024-01-01 02:00:00.05+02:00,1.5,-2,1250\n" },
+      ["epoch in ns"] = { "%time,px,py,pz\n1700000000000000001,1,2,3\n"
+        .. "1700000000100000001,1.5,-2,1250\n" },
+      dates = { "t,x,y,z\n2023-12-31T23:59:59.95Z,1,2,3\n"
+        .. "2024-01-01 02:00:00.05+02:00,1.5,-2,1250\n" },
       uptime = { "t,x,y,z\n812.3,1,2,3\n812.4,1.5,-2,1250\n", { start = "first" } },
       repeated = { "time,x,y,z\n0,1,2,3\n0,1,2,3\n0.1,1.5,-2,1250\n" },
-      named = { "Zeit;Ost;y;x\n0;1;2;3\n0,1;1,5;-2;1250\n", { columns = { time = "zeit", x = "Ost", z = 4 } } },
-      headerless = { "0,9,1,2,3\n0.1,9,1.5,-2,1250\n", { columns = { "time", "", "x", "y", "z" } } },
+      named = { "Zeit;Ost;y;x\n0;1;2;3\n0,1;1,5;-2;1250\n",
+        { columns = { time = "zeit", x = "Ost", z = 4 } } },
+      headerless = { "0,9,1,2,3\n0.1,9,1.5,-2,1250\n",
+        { columns = { "time", "", "x", "y", "z" } } },
       scaled = { "time,x,y,z\n0,2,4,6\n0.1,3,-4,2500\n", { scale = 0.5 } },
     } do
       assert.same({ 1.25, 0, 626.5 }, (pose_at(0.05, case[1], case[2])), name)
@@ -47,7 +52,8 @@ describe("graze.motion.csv", function()
       { "t,qw,qx,qy,qz\n0,1,0,0,0\n1,2,0,0,2\n" },
       { "t,yaw\n0,0\n1,90\n" },
       { "t,yaw (rad)\n0,0\n1,1.5707963267948966\n" },
-      { "t,roll,pitch,rz\n0,0,0,0\n1,0,0,1.5707963267948966\n", { angles = "radians", columns = { yaw = "rz" } } },
+      { "t,roll,pitch,rz\n0,0,0,0\n1,0,0,1.5707963267948966\n",
+        { angles = "radians", columns = { yaw = "rz" } } },
     } do
       assert_near(graze.euler(0, 0, 45), select(2, pose_at(0.5, case[1], case[2])))
     end
@@ -59,10 +65,13 @@ describe("graze.motion.csv", function()
 
   it("names the line and the cause of what is ambiguous or wrong", function()
     for message, case in pairs {
-      [":3: this row has 5 cells, but the header has 4: for decimal commas"] = { "t,x,y,z\n0,1,2,3\n1,1,5,2,3\n" },
+      [":3: this row has 5 cells, but the header has 4: for decimal commas"] =
+        { "t,x,y,z\n0,1,2,3\n1,1,5,2,3\n" },
       [":3: this row has 3 cells, but others have 4"] = { "t,x,y,z\n0,1,2,3\n1,1,2" },
-      [':3: expected a number in the column "y", but it is empty'] = { "t,x,y,z\n0,1,2,3\n1,1,,3\n" },
-      [':5: expected a number in the column "t", but found "#N/A"'] = { 't,x,n\n0,1,"a\nb"\n\n#N/A,1,c\n' },
+      [':3: expected a number in the column "y", but it is empty'] =
+        { "t,x,y,z\n0,1,2,3\n1,1,,3\n" },
+      [':5: expected a number in the column "t", but found "#N/A"'] =
+        { 't,x,n\n0,1,"a\nb"\n\n#N/A,1,c\n' },
       ['but found "NaN"'] = { "t,x\n0,NaN\n" },
       ['but found "0x10"'] = { "t,x\n0,0x10\n" },
       [':2: "1,250" is ambiguous'] = { 't,x\n0,"1,250"\n' },
@@ -102,7 +111,8 @@ describe("model:replay", function()
   local function replay(text, options, model)
     local folder <close> = shell.folder { ["j.csv"] = text }
     model = model or models.import("r.urdf", ROBOT)
-    return model, model.root.world, model:replay(folder:file("j.csv"), options or { angles = "degrees" })
+    return model, model.root.world,
+      model:replay(folder:file("j.csv"), options or { angles = "degrees" })
   end
 
   it("interpolates in joint space, from the first row at once", function()

@@ -27,7 +27,8 @@ describe("a glTF file", function()
 
   it("is a tree of named bodies, which share a mesh where they can", function()
     fields.nodes = { { name = "a", children = { 1, 2, 3 }, translation = { 0, 1, 0 } },
-      { name = "a", mesh = 0 }, { name = "x/y*", mesh = 0, translation = { 5, 0, 0 } }, { mesh = 0 },
+      { name = "a", mesh = 0 }, { name = "x/y*", mesh = 0, translation = { 5, 0, 0 } },
+        { mesh = 0 },
       { name = "elsewhere", mesh = 0 } }
     fields.scenes, fields.scene = { { nodes = { 4 } }, { nodes = { 0 } } }, 1
     local model, world = models.import("g.glb", gltf:glb(), { scale = 2 })
@@ -46,7 +47,8 @@ describe("a glTF file", function()
       { rotation = graze.euler(0, 0, 45), translation = { 1, 1, 0 }, children = { 2 } },
       { matrix = { 1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 7, 1 }, mesh = 0 } }
     local root_2, part = math.sqrt(2), import(gltf).parts[3]
-    assert_near({ 2, -1, 7, 2 + root_2, -1 - root_2 / 2, 7, 2, -1 - root_2, 7 }, part:world_vertices())
+    assert_near({ 2, -1, 7, 2 + root_2, -1 - root_2 / 2, 7, 2, -1 - root_2, 7 },
+      part:world_vertices())
     assert.same({ 1, 3, 2 }, part.mesh:triangles())
   end)
 
@@ -54,14 +56,17 @@ describe("a glTF file", function()
     local quad, accessor = gltf:accessor("VEC3",
       { 0, 0, 0, 9, 127, 0, 0, 9, 0, 127, 0, 9, 0, 0, 0, 9 }, "b")
     accessor.count, accessor.normalized, fields.bufferViews[quad + 1].byteStride = 4, true, 4
-    accessor.sparse = { count = 1, values = { bufferView = (gltf:accessor("VEC3", { 127, 127, -128 }, "b")) },
+    accessor.sparse = { count = 1,
+      values = { bufferView = (gltf:accessor("VEC3", { 127, 127, -128 }, "b")) },
       indices = { bufferView = gltf:accessor("SCALAR", { 3 }, "H"), componentType = 5123 } }
     fields.extensionsRequired = { "KHR_mesh_quantization", "KHR_texture_basisu" }
     local attributes = { POSITION = quad }
     fields.meshes[1].primitives = { { attributes = attributes, mode = 5 },
       { attributes = attributes, mode = 1 },
-      { attributes = attributes, mode = 6, indices = (gltf:accessor("SCALAR", { 3, 2, 0, 1 }, "I4")) } }
-    local folder <close> = shell.folder { ["a b.bin"] = gltf.binary, ["g.GLTF"] = gltf:text("a%20b.bin") }
+      { attributes = attributes, mode = 6,
+        indices = (gltf:accessor("SCALAR", { 3, 2, 0, 1 }, "I4")) } }
+    local folder <close> =
+      shell.folder { ["a b.bin"] = gltf.binary, ["g.GLTF"] = gltf:text("a%20b.bin") }
     local mesh = graze.mesh.load(folder:file("g.GLTF"), { up = "z" })
     assert.same({ 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, -1 }, mesh:vertices())
     assert.same({ 1, 2, 3, 2, 4, 3, 3, 1, 4, 1, 2, 4 }, mesh:triangles())
@@ -102,8 +107,27 @@ describe("a glTF file", function()
     assert_refused("no moving joints", model.replay, model, "a.csv", { angles = "degrees" })
   end)
 
+  it("puts a key that was made for a frame on that frame's step", function()
+    local times, places = {}, {}
+    for frame = 0, 89 do
+      times[frame + 1] = frame / 30
+      table.move({ frame, 0, 0 }, 1, 3, #places + 1, places)
+    end
+    gltf:clip("baked", { 0, "translation", times, places, "STEP" })
+    local folder <close> = shell.folder { ["g.gltf"] = gltf:text() }
+    local world = graze.world { rate = 30 }
+    local model = world:import(folder:file("g.gltf"))
+    world:run { to = 0.7 }
+    model:play("baked", { loop = true })
+    for frame = 1, 300 do
+      world:step()
+      assert.equal(frame % 89, model.parts[1]:pose()[1])
+    end
+  end)
+
   it("is swept along its turns between steps", function()
-    gltf:clip("swing", { 0, "rotation", { 0, 0.125, 0.25 }, { 0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 1 } })
+    gltf:clip("swing", { 0, "rotation", { 0, 0.125, 0.25 },
+      { 0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 1 } })
     local model, world = import(gltf)
     world:spawn { name = "lid", mesh = graze.mesh.sheet(9, 9), position = { 0, 0, 0.5 } }
     model:play()
@@ -112,7 +136,8 @@ describe("a glTF file", function()
 
   it("deforms a part whose scale is animated, and moves its children", function()
     fields.nodes = { { mesh = 0, children = { 1 } }, { mesh = 0, translation = { 1, 0, 0 } } }
-    gltf:clip("grow", { 0, "scale", { 0, 1 }, { 1, 1, 1, 5, 1, 1 } }, { 1, "rotation", { 0, 1 }, QUARTER_Z })
+    gltf:clip("grow", { 0, "scale", { 0, 1 }, { 1, 1, 1, 5, 1, 1 } },
+      { 1, "rotation", { 0, 1 }, QUARTER_Z })
     gltf:clip("still", { 0, "scale", { 0, 1 }, { 1, 1, 1, 1.0000001, 1, 1 } })
     local model, world = import(gltf)
     model:play("still")
@@ -127,23 +152,27 @@ describe("a glTF file", function()
   describe("with a skin and a morph target", function()
     before_each(function()
       local primitive = fields.meshes[1].primitives[1]
-      primitive.attributes.JOINTS_0 = gltf:accessor("VEC4", { 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0 }, "B")
+      primitive.attributes.JOINTS_0 =
+        gltf:accessor("VEC4", { 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0 }, "B")
       primitive.attributes.WEIGHTS_0 = gltf:accessor("VEC4", { 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0 })
-      primitive.attributes.JOINTS_1 = gltf:accessor("VEC4", { 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0 }, "H")
+      primitive.attributes.JOINTS_1 =
+        gltf:accessor("VEC4", { 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0 }, "H")
       primitive.attributes.WEIGHTS_1 = gltf:accessor("VEC4", { 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0 })
       primitive.targets = { { POSITION = (gltf:accessor("VEC3", { 0, 0, 0, 2, 0, 0, 0, 0, 0 })) } }
       -- A skinned node's own transform has no effect.
       fields.nodes = { { name = "skin", mesh = 0, skin = 0, translation = { 50, 0, 0 } },
         { name = "root", children = { 2 } }, { name = "bone", translation = { 0, 0, 4 } } }
       fields.skins = { { joints = { 1, 2 } } }
-      gltf:clip("bend", { 2, "rotation", { 0, 1 }, QUARTER_Z }, { 0, "weights", { 0, 1 }, { 0.5, 1 } })
+      gltf:clip("bend", { 2, "rotation", { 0, 1 }, QUARTER_Z },
+        { 0, "weights", { 0, 1 }, { 0.5, 1 } })
     end)
 
     it("rests as its nodes place it, with or without inverse bind matrices", function()
       assert_near({ 0, 0, 0, 1, 0, 4, 0, 1, 2 }, import(gltf).parts.skin:world_vertices())
       fields.meshes[1].weights = { 0.25 }
       fields.skins[1].inverseBindMatrices = gltf:accessor("MAT4", {
-        1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -4, 1 })
+        1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0,
+          -4, 1 })
       assert_near({ 0, 0, 0, 1.5, 0, 0, 0, 1, 0 }, import(gltf).parts.skin:world_vertices())
     end)
 
@@ -200,25 +229,33 @@ describe("a glTF file", function()
       ["bufferViews[0]: it ends at byte 40"] = function(f) f.bufferViews[1].byteOffset = 4 end,
       ["its positions have no data"] = function(f) f.accessors[1].bufferView = nil end,
       ["mesh must be the index of one of the 1 meshes"] = function(f) f.nodes[1].mesh = 1 end,
-      ["translation must be 3 finite numbers"] = function(f) f.nodes[1].translation = { 1, "2", 3 } end,
-      ["or below itself"] = function(f) f.nodes[1].children, f.scenes = { 0 }, { { nodes = { 0 } } } end,
+      ["translation must be 3 finite numbers"] = function(f)
+        f.nodes[1].translation = { 1, "2", 3 }
+      end,
+      ["or below itself"] = function(f)
+        f.nodes[1].children, f.scenes = { 0 }, { { nodes = { 0 } } }
+      end,
       ["it has no triangles"] = function(f) f.meshes[1].primitives[1].mode = 0 end,
     } do
       local spoiled = models.gltf()
       spoil(spoiled.fields, spoiled)
       assert_refused(message, import, spoiled)
     end
-    assert_refused("is not a file beside", models.import, "g.gltf", gltf:text("https://a.invalid/b"))
-    assert_refused("its data is cut off at byte 2 of 36", models.import, "g.gltf", gltf:text("b.bin"),
+    assert_refused("is not a file beside", models.import, "g.gltf",
+      gltf:text("https://a.invalid/b"))
+    assert_refused("its data is cut off at byte 2 of 36", models.import, "g.gltf",
+      gltf:text("b.bin"),
       nil, { ["b.bin"] = "ab" })
   end)
 
   it("is refused, with the place, wherever it is cut off", function()
     local folder <close> = shell.folder()
-    for name, bytes in pairs { ["g.glb"] = gltf:glb(), ["g.gltf"] = gltf:text():gsub(",", ",\n") } do
+    for name, bytes in pairs { ["g.glb"] = gltf:glb(),
+      ["g.gltf"] = gltf:text():gsub(",", ",\n") } do
       for length = 1, #bytes - 1, 7 do
         local _, problem = pcall(graze.mesh.load, folder:write(name, bytes:sub(1, length)))
-        assert.is_truthy(problem:find("g%.gl%a+:%d+: ") or problem:find("g%.glb: at byte %d"), problem)
+        assert.is_truthy(problem:find("g%.gl%a+:%d+: ") or problem:find("g%.glb: at byte %d"),
+          problem)
       end
     end
   end)

@@ -9,7 +9,8 @@ local FILES = "tests/fixtures/files/"
 describe("world:import", function()
   it("keeps an OBJ's objects as named bodies", function()
     local world = graze.world()
-    local model = world:import(FILES .. "two_parts.obj", { position = { 0, 0, 1 }, up = "y", scale = 2 })
+    local model = world:import(FILES .. "two_parts.obj",
+      { position = { 0, 0, 1 }, up = "y", scale = 2 })
     assert.same({ model.parts.near, model.parts.far }, world:bodies("two_parts/*"))
     models.assert_bounds({ 20, -2, 1 }, { 22, 0, 3 }, model.parts.far, 0)
     assert.equal("notch/notch", world:import(FILES .. "notch.obj").parts[1].name)
@@ -18,7 +19,8 @@ describe("world:import", function()
   it("says what to do with a format that it can't read", function()
     models.assert_refused("can't read FBX: export it as glTF", models.import, "a.fbx", "x")
     models.assert_refused("run git lfs pull", models.import, "a.glb", "version https://git-lfs.x\n")
-    models.assert_refused('(did you mean "packages"?)', models.import, "a.urdf", "x", { package = "" })
+    models.assert_refused('(did you mean "packages"?)', models.import, "a.urdf", "x",
+      { package = "" })
   end)
 
   it("puts the hash of every file that it reads in the log's header", function()
@@ -53,7 +55,8 @@ describe("world:import", function()
 
     local world = graze.world()
     world:import(folder:file("r/r.urdf"))
-    assert.same({ "a.obj", "b.bin", "b.gltf", "r.urdf" }, require("graze.check").sorted_keys(world.log.assets))
+    assert.same({ "a.obj", "b.bin", "b.gltf", "r.urdf" },
+      require("graze.check").sorted_keys(world.log.assets))
   end)
 
   it("is not loaded by a run that uses no model", function()
@@ -106,7 +109,8 @@ describe("graze inspect", function()
   end)
 
   it("exits with 2 and the line for a faulty file", function()
-    assert.same({ status = 2, out = "", err = "graze: t.obj:2: expected a number, but the line ends\n" },
+    assert.same({ status = 2, out = "",
+      err = "graze: t.obj:2: expected a number, but the line ends\n" },
       inspect("t.obj", "v 0 0 0\nv 1 1\n"))
   end)
 end)

@@ -64,7 +64,8 @@ describe("under a cap on memory and time, #unsanitized", function()
     end)
   end)
 
-  refuses("a large mesh, stretched in thousands of ways,", "a.gltf", "unfolds past the limit", function()
+  refuses("a large mesh, stretched in thousands of ways,", "a.gltf", "unfolds past the limit",
+    function()
     return gltf(function(fields, model)
       fields.accessors[1] = { type = "VEC3", componentType = 5126, count = 90000, sparse = {
         count = 1, values = { bufferView = 0 },
@@ -84,7 +85,8 @@ describe("under a cap on memory and time, #unsanitized", function()
   end)
 
   refuses("a chain of 5,000 links", "a.urdf", "deeper than the limit of 1000", function()
-    return models.robot(lines(5001, '<link name="@"/>'), lines(5000, models.joint("@", "fixed", "@", "+")))
+    return models.robot(lines(5001, '<link name="@"/>'),
+      lines(5000, models.joint("@", "fixed", "@", "+")))
   end)
 
   refuses("JSON nested a million deep", "a.gltf", "too deeply nested", function()
@@ -97,7 +99,8 @@ describe("under a cap on memory and time, #unsanitized", function()
 
   refuses("a tree of instances that doubles 60 times", "a.dae", "limit", function()
     return RIGGED:gsub("<library_nodes>", "%0" .. lines(60,
-      '<node id="n@"><instance_node url="#n+"/><instance_node url="#n+"/></node>') .. '<node id="n61"/>')
+      '<node id="n@"><instance_node url="#n+"/><instance_node url="#n+"/></node>')
+        .. '<node id="n61"/>')
       :gsub("#blade", "#n1")
   end)
 
@@ -119,9 +122,11 @@ describe("under a cap on memory and time, #unsanitized", function()
   it("code in a data file is never run", function()
     local code = "io.open('ran', 'w')"
     for name, contents in pairs {
-      ["a.csv"] = "t,x\n0,=" .. code, ["a.gltf"] = "return " .. code, ["a.obj"] = "call a.lua\n" .. code,
+      ["a.csv"] = "t,x\n0,=" .. code, ["a.gltf"] = "return " .. code,
+        ["a.obj"] = "call a.lua\n" .. code,
       ["b.obj"] = "csh touch ran\n",
-      ["a.urdf"] = models.robot(models.link("a", '<mesh filename="package://`touch ran`/;touch ran"/>')),
+      ["a.urdf"] = models.robot(models.link("a",
+        '<mesh filename="package://`touch ran`/;touch ran"/>')),
       ["b.urdf"] = models.robot(models.link("a", '<sphere radius="${' .. code .. '}"/>')),
     } do
       assert.equal(2, run(name, contents).status)

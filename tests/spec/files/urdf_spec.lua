@@ -17,7 +17,8 @@ local function mesh_link(filename)
 end
 
 local ARM = robot(
-  link("base"), link("arm", nil, 'xyz="3 0 0"'), link("slider"), link("twin"), '<link name="tool"/>',
+  link("base"), link("arm", nil, 'xyz="3 0 0"'), link("slider"), link("twin"),
+    '<link name="tool"/>',
   joint("turn", "revolute", "base", "arm", '<origin xyz="0 0 1"/>' .. Z_AXIS .. WIDE),
   joint("slide", "prismatic", "arm", "slider", '<origin xyz="0 0 2"/><limit lower="1" upper="5"/>'),
   joint("echo", "continuous", "base", "twin", '<origin xyz="0 0 -2"/>' .. Z_AXIS
@@ -100,6 +101,7 @@ describe("a URDF", function()
   it("takes disabled pairs and named states from an SRDF", function()
     local folder <close> = shell.folder { ["r.srdf"] = [[<robot>
       <group_state name="up"><joint name="2" value="3.141592653589793"/></group_state>
+      <disable_collisions link1="stale" link2="a"/>
       <disable_collisions link1="c" link2="a"/></robot>]],
       ["bad.srdf"] = '<robot>\n<disable_collisions link1="a" link2="d"/></robot>' }
     local text = robot(link("a"), link("b"), link("c"), joint("1", "fixed", "a", "b"),
@@ -126,7 +128,8 @@ describe("a URDF", function()
     end
     assert_refused('r.urdf:2: no package.xml near the URDF has the name "parts"', import, text)
     for _, packages in ipairs {
-      { parts = folder:file("ws/src/repo/other name") }, { folder:file("ws") }, folder:file("ws/src"),
+      { parts = folder:file("ws/src/repo/other name") }, { folder:file("ws") },
+        folder:file("ws/src"),
     } do
       assert.equal(1, import(text, { packages = packages }).parts.a.mesh.triangle_count)
     end
@@ -151,9 +154,10 @@ describe("a URDF", function()
   end)
 
   it("says how to expand xacro", function()
-    assert_refused("r.urdf.xacro:2: this is a xacro template. Expand it first: xacro r.urdf.xacro > "
-      .. "r.urdf", models.import, "r.urdf.xacro", robot('<xacro:include filename="a"/>'))
-    assert_refused("xacro r.urdf > r.expanded.urdf", import, robot(link("a", '<sphere radius="${r}"/>')))
+    assert_refused("r.urdf.xacro:2: this is a xacro template. Expand it first: "
+      .. "xacro r.urdf.xacro > r.urdf", models.import, "r.urdf.xacro", robot('<xacro:include filename="a"/>'))
+    assert_refused("xacro r.urdf > r.expanded.urdf", import,
+      robot(link("a", '<sphere radius="${r}"/>')))
   end)
 
   it("is refused with the line of its fault", function()
@@ -164,13 +168,16 @@ describe("a URDF", function()
       [':4: there is no link "c"'] = robot(a, b, joint("j", "fixed", "a", "c")),
       [":4: <joint> has no <limit>"] = robot(a, b, joint("j", "revolute", "a", "b")),
       ['(did you mean "revolute"?)'] = robot(a, b, joint("j", "revolve", "a", "b")),
-      [":4: the axis must have"] = robot(a, b, joint("j", "continuous", "a", "b", '<axis xyz="0 0 0"/>')),
+      [":4: the axis must have"] =
+        robot(a, b, joint("j", "continuous", "a", "b", '<axis xyz="0 0 0"/>')),
       ["in a circle"] = robot(a, b, joint("j", "continuous", "a", "b", '<mimic joint="j"/>')),
       [":4: its joints form a loop"] = robot(a, b, joint("j", "fixed", "b", "b")),
       [":2: xyz must be 3 numbers"] = robot(link("a", nil, 'xyz="1 2"')),
-      [':2: expected a number in size, but found "nan"'] = robot(link("a", '<box size="1 nan 1"/>')),
+      [':2: expected a number in size, but found "nan"'] =
+        robot(link("a", '<box size="1 nan 1"/>')),
       [":2: the sizes of a <box>"] = robot(link("a", '<box size="1 -1 1"/>')),
-      [":2: scale must be finite and not zero"] = robot(link("a", '<mesh filename="t.obj" scale="1 0 1"/>')),
+      [":2: scale must be finite and not zero"] =
+        robot(link("a", '<mesh filename="t.obj" scale="1 0 1"/>')),
       [':2: the collision mesh "u.obj" is missing'] = mesh_link("u.obj"),
       ['"r.urdf" is not a mesh'] = mesh_link("r.urdf"),
       ["is not a local file"] = mesh_link("https://example.invalid/t.obj"),
@@ -200,7 +207,8 @@ describe("the Franka Panda", function()
 
   local function panda()
     local world = graze.world()
-    return world:import(data .. "/panda/urdf/panda.urdf", { srdf = data .. "/panda/panda.srdf" }), world
+    return world:import(data .. "/panda/urdf/panda.urdf", { srdf = data .. "/panda/panda.srdf" }),
+      world
   end
 
   -- Its modified Denavit-Hartenberg parameters a, d and alpha, which owe nothing to the URDF.

@@ -38,7 +38,8 @@ end
 
 -- Gives its index, which is also that of its buffer view, and its table.
 function Gltf:accessor(kind, values, format)
-  local fields, bytes = self.fields, ("<" .. (format or "f"):rep(#values)):pack(table.unpack(values))
+  local fields, bytes = self.fields,
+    ("<" .. (format or "f"):rep(#values)):pack(table.unpack(values))
   table.insert(fields.bufferViews, { buffer = 0, byteOffset = #self.binary, byteLength = #bytes })
   self.binary = self.binary .. bytes .. ("\0"):rep(-#bytes % 4)
   local accessor = { bufferView = #fields.accessors, type = kind, count = #values // WIDTHS[kind],

@@ -53,7 +53,7 @@ function Document:resolve(place, url, ...)
   if url:find("^[^#]+#") then
     source.fail(place, "%s is in another file: export the model as one", source.quote(url))
   end
-  return source.fail(place, "there is no <%s> called %s", ..., source.quote(id)) --[[@as any]]
+  return source.fail(place, "there is no <%s> called %s", ..., source.quote(id))
 end
 
 ---What `read(self, element)` gives, worked out once for each element.
@@ -111,9 +111,11 @@ function Document:numbers(input, width)
   local accessor = technique:child("accessor")
   local count, stride = accessor:count("count"), accessor:count("stride", 1)
   local picked = stride > 0
-    and numbers.columns(array:numbers(), stride, accessor:count("offset", 0), width or stride, count)
+    and numbers.columns(array:numbers(), stride, accessor:count("offset", 0), width or stride,
+      count)
   if not picked then
-    source.fail(accessor, "%d items of %d numbers, %d apart, don't fit the %d in their array", count,
+    source.fail(accessor, "%d items of %d numbers, %d apart, don't fit the %d in their array",
+      count,
       width or stride, stride, numbers.count(array:numbers()))
   end
   ---@cast picked string

@@ -43,7 +43,8 @@ local function add_transform(plan, element)
   local operation = OPERATIONS[element.tag]
   if operation then
     local kind, width = table.unpack(operation)
-    return { slot = plan:add_operation(kind, numbers.unpack(element:numbers(width))), width = width }
+    return { slot = plan:add_operation(kind, numbers.unpack(element:numbers(width))),
+      width = width }
   elseif element.tag == "matrix" then
     return { slot = plan:add_matrix(element:numbers(16), false), width = 16, is_matrix = true }
   elseif element.tag == "lookat" then
@@ -64,7 +65,8 @@ end
 local function read_geometries(file, element)
   local parts = {}
   for _, instance in ipairs(element:all("instance_geometry")) do
-    local mesh = meshes.geometry(file, file:resolve(instance, instance:attribute("url"), "geometry"))
+    local mesh = meshes.geometry(file,
+      file:resolve(instance, instance:attribute("url"), "geometry"))
     parts[#parts + 1] = mesh and { mesh = mesh } or nil
   end
   if #parts <= 1 then
@@ -88,7 +90,8 @@ local function add_controller(scene, node, instance)
   node.shape = { mesh = found.mesh, morphs = found.morphs, weights = found.weights,
     binds = found.binds, shape = found.shape }
   if found.joint_names then
-    table.insert(scene.skins, { shape = node.shape, instance = instance, names = found.joint_names })
+    table.insert(scene.skins,
+      { shape = node.shape, instance = instance, names = found.joint_names })
   end
   if found.driven then
     local weights = found.driven.source

@@ -3,15 +3,35 @@ local blueprint = require "graze.model.blueprint"
 local numbers = require "graze.model.numbers"
 local source = require "graze.source"
 
-local SEGMENTS = { STEP = blueprint.HOLD, LINEAR = blueprint.STRAIGHT, CUBICSPLINE = blueprint.BEZIER }
+local SEGMENTS = {
+  STEP = blueprint.HOLD, LINEAR = blueprint.STRAIGHT, CUBICSPLINE = blueprint.BEZIER,
+}
 local KINDS = { translation = "VEC3", rotation = "VEC4", scale = "VEC3", weights = "SCALAR" }
 local SPLINE_COST = 16
+---In a second: a multiple of the usual frame rates, and of a thousand.
+local TICKS = 6000
+
+---Times are floats, in which frame 7 of 30 comes just after 7 / 30. A key that is the nearest float
+---to a tick gets that tick's time, so that it falls on the step that it was made for.
+local function read_times(sampler)
+  local accessor, stored = sampler:link("input", "accessors"), sampler:accessor("input", "SCALAR")
+  if not accessor.times then
+    local times = numbers.unpack(stored)
+    for key, time in ipairs(times) do
+      local tick = (time * TICKS + 0.5) // 1 / TICKS
+      times[key] = math.abs(tick - time) <= math.abs(time) / (1 << 24) and tick or time
+    end
+    accessor.times = numbers.pack(times)
+  end
+  return accessor.times
+end
 
 ---A spline's keys are a slope, a value and a slope. Its handles lie a third of the way along.
 local function spline_handles(times, keys)
   local handles = {}
   for key, time in ipairs(times) do
-    local before, after = (time - (times[key - 1] or time)) / 3, ((times[key + 1] or time) - time) / 3
+    local before = (time - (times[key - 1] or time)) / 3
+    local after = ((times[key + 1] or time) - time) / 3
     local value = keys[3 * key - 1]
     table.move({ time - before, value - before * keys[3 * key - 2],
       time + after, value + after * keys[3 * key] }, 1, 4, #handles + 1, handles)
@@ -23,13 +43,14 @@ local function add_curves(curves, sampler, property, driven)
   local interpolation = sampler:string("interpolation", "LINEAR")
   local segment = SEGMENTS[interpolation]
     or sampler:fail("graze can't evaluate %s interpolation", source.quote(interpolation))
-  local times = sampler:accessor("input", "SCALAR")
+  local times = read_times(sampler)
   local values = sampler:accessor("output", KINDS[property])
   local count, is_spline = numbers.count(times), segment == blueprint.BEZIER
   if #values ~= #times * driven.width * (is_spline and 3 or 1) then
     sampler:fail("its output doesn't have %d numbers for each of its %d times", driven.width, count)
   end
-  sampler.document.plan:spend((numbers.count(values) + driven.width) * (is_spline and SPLINE_COST or 1))
+  local cost = is_spline and SPLINE_COST or 1
+  sampler.document.plan:spend(cost * (numbers.count(values) + driven.width))
   local segments = segment:rep(count)
   if property == "rotation" and not is_spline then
     table.insert(curves,

@@ -10,6 +10,7 @@ local system = require "graze.system"
 ---@field fields table
 ---@field path string such as "nodes[2]"
 ---@field document graze.GltfDocument
+---@field values string? an accessor's, once they are read
 local Object = {}
 Object.__index = Object
 
@@ -79,9 +80,12 @@ end
 
 ---@return number[]? numbers nil if it is missing
 function Object:numbers(key, count)
-  local list = self.fields[key] ~= nil and self:list(key) or nil
-  for i = 1, list and math.max(count, #list) or 0 do
-    if i > count or not math.type(list[i]) or not (math.abs(list[i]) < math.huge) then
+  if self.fields[key] == nil then
+    return nil
+  end
+  local list = self:list(key)
+  for i = 1, math.max(count, #list) do
+    if i > count or not math.type(list[i]) or list[i] - list[i] ~= 0 then
       self:fail("%s must be %d finite numbers", key, count)
     end
   end
@@ -206,7 +210,8 @@ local function type_of(owner)
 end
 
 local function read_accessor(accessor, width)
-  local count, values = accessor:count("count"), nil
+  local count = accessor:count("count")
+  local values
   local layout = { type = type_of(accessor), width = width, count = count,
     normalized = accessor.fields.normalized == true }
   if accessor.fields.bufferView ~= nil then
@@ -257,8 +262,8 @@ local function split_glb(bytes, place)
     if offset + CHUNK_HEADER + size > length then
       source.fail(place, "at byte %d: a chunk of %d bytes passes the end of the file", offset, size)
     end
-    chunks[kind] = chunks[kind] or bytes:sub(offset + CHUNK_HEADER + 1, offset + CHUNK_HEADER + size)
     offset = offset + CHUNK_HEADER + size
+    chunks[kind] = chunks[kind] or bytes:sub(offset - size + 1, offset)
   end
   if not chunks.JSON then
     source.fail(place, "at byte %d: there is no JSON chunk", GLB_HEADER)

@@ -1,4 +1,4 @@
----glTF's meshes. All the primitives of one make one mesh, so that a solid of several materials closes.
+---glTF's meshes. A mesh's primitives are joined, so that a solid of several materials closes.
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
 
@@ -88,5 +88,5 @@ return function(object)
     object:fail("%s", reason)
   end
   return mesh and { mesh = mesh, weights = found.weights, targets = found.targets,
-    target_count = found.target_count }
+    target_count = found.target_count } or false
 end

@@ -31,6 +31,7 @@ function links.origin(element)
   return { position = position, rotation = rotation }
 end
 
+---@return any[]
 local function sizes_of(element)
   if element.tag == "box" then
     return element:vector("size", 3)
@@ -48,8 +49,9 @@ local function primitive(plan, element)
   end
   sizes[#sizes + 1] = element.tag ~= "box" and { segments = plan.options.segments } or nil
   local made = mesh[element.tag](table.unpack(sizes))
-  -- A few bytes make a whole sphere, so it is paid for in advance.
-  plan:earn(made.vertex_count // 16)
+  if plan.options.segments then
+    plan:earn(made.vertex_count // 8) -- the caller asked for these, not the file
+  end
   return made
 end
 

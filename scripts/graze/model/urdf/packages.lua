@@ -82,8 +82,9 @@ function packages.locator(file, given)
       local name
       name, rest = rest:match("^([^/]*)/*(.*)$")
       folders[name] = folders[name] or name ~= "" and find_package(file, name, given or {})
-      folder = folders[name] or source.fail(element, "no package.xml near the URDF has the name %s: "
-        .. "give packages = { [%s] = FOLDER }", source.quote(name), source.quote(name))
+      folder = folders[name] or source.fail(element,
+        "no package.xml near the URDF has the name %s: give packages = { [%s] = FOLDER }",
+        source.quote(name), source.quote(name))
     elseif scheme and scheme ~= "file" then
       source.fail(element, "%s is not a local file", source.quote(reference))
     end

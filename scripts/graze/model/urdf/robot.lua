@@ -31,7 +31,8 @@ return function(file, extension)
   if macro then
     local name = path.base(file)
     local expanded = name:gsub("%.[Xx][Aa][Cc][Rr][Oo]$", ""):gsub("%.%a%a%a%a$", "")
-    expanded = expanded .. (expanded .. "." .. extension == name and ".expanded." or ".") .. extension
+    local would_overwrite = expanded .. "." .. extension == name
+    expanded = expanded .. (would_overwrite and ".expanded." or ".") .. extension
     source.fail(macro, "this is a xacro template. Expand it first: xacro %s > %s (without ROS, pip "
       .. "install xacro)", path.shell_quote(name), path.shell_quote(expanded))
   elseif robot.tag ~= "robot" then

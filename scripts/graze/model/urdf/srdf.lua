@@ -4,31 +4,41 @@ local joints = require "graze.model.urdf.joints"
 local open_robot = require "graze.model.urdf.robot"
 local source = require "graze.source"
 
-local function named(element, attribute, map, what)
-  local name = element:attribute(attribute)
-  return map[name] or source.fail(element, "the URDF has no %s %s%s", what, source.quote(name),
-    check.suggest(name, check.sorted_keys(map)))
-end
+---What a rule takes in a world, in numbers.
+local PAIR_COST = 100
 
-local function pair_of(element, nodes)
-  return named(element, "link1", nodes, "link"), named(element, "link2", nodes, "link")
+---An SRDF often outlives some of its links. To pass over their pairs tests more, never less; but
+---one that knows no pair at all belongs to another robot.
+local function pairs_of(robot, tag, nodes)
+  local elements, found = robot:all(tag), {}
+  for _, element in ipairs(elements) do
+    local a, b = nodes[element:attribute("link1")], nodes[element:attribute("link2")]
+    found[#found + 1] = a and b and { a, b }
+  end
+  if #elements > 0 and #found == 0 then
+    local named = elements[1].attributes
+    local name = nodes[named.link1] and named.link2 or named.link1
+    source.fail(elements[1], "the URDF has no link %s%s", source.quote(name),
+      check.suggest(name, check.sorted_keys(nodes)))
+  end
+  return found
 end
 
 local function read_pairs(plan, robot, nodes)
   local enabled = {}
-  for _, element in ipairs(robot:all("enable_collisions")) do
-    local a, b = pair_of(element, nodes)
-    enabled[a.index .. " " .. b.index], enabled[b.index .. " " .. a.index] = true, true
+  for _, pair in ipairs(pairs_of(robot, "enable_collisions", nodes)) do
+    local a, b = pair[1].index, pair[2].index
+    enabled[a .. " " .. b], enabled[b .. " " .. a] = true, true
   end
   for _, element in ipairs(robot:all("disable_default_collisions")) do
-    local a = named(element, "link", nodes, "link")
-    plan:spend(16 * #plan.nodes)
-    for _, b in ipairs(plan.nodes) do
+    local a = nodes[element:attribute("link")]
+    plan:spend(PAIR_COST * #plan.nodes)
+    for _, b in ipairs(a and plan.nodes or {}) do
       plan.ignored[#plan.ignored + 1] = not enabled[a.index .. " " .. b.index] and { a, b } or nil
     end
   end
-  for _, element in ipairs(robot:all("disable_collisions")) do
-    table.insert(plan.ignored, { pair_of(element, nodes) })
+  for _, pair in ipairs(pairs_of(robot, "disable_collisions", nodes)) do
+    table.insert(plan.ignored, pair)
   end
 end
 
