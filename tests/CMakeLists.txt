@@ -10,11 +10,11 @@ function(graze_runs_here source result)
   endif()
 endfunction()
 
-# Runs a C test program on both vector paths. They share their threading, so the thread sanitizer
-# needs only one.
+# Runs a C test program on both vector paths. They come from one source, so a sanitizer takes only
+# the CPU's own; the specs that compare the two paths' logs put the other under it too.
 function(graze_add_test name)
   add_test(NAME ${name} COMMAND ${name})
-  if(NOT GRAZE_SANITIZE STREQUAL "thread")
+  if(NOT GRAZE_SANITIZE)
     add_test(NAME ${name}_baseline COMMAND ${name})
     set_tests_properties(${name}_baseline PROPERTIES ENVIRONMENT GRAZE_SIMD=baseline LABELS baseline)
   endif()
