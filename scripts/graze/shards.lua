@@ -83,12 +83,14 @@ function shards.discard(name, is_results)
   end
 end
 
+---One JSON object, whose body has the second line to itself.
 ---@param name string
 ---@param results graze.ShardResults
 function shards.save(name, results)
   local body = json.encode(results)
   local header = { format = FORMAT, version = VERSION, digest = shards.digest(body) }
-  shards.write(name, { json.encode(header, { "format", "version" }), "\n", body, "\n" })
+  local opening = json.encode(header, { "format", "version" }):sub(1, -2)
+  shards.write(name, { opening, ',"body":\n', body, "\n}\n" })
 end
 
 ---The digest stands in for checking every field: what matches it is what graze wrote.
@@ -99,7 +101,7 @@ local function load(name)
   end
   ---@cast contents string
   local first, body = contents:gsub("^\xef\xbb\xbf", ""):match("^%s*([^\r\n]*)%s*([^\r\n]*)")
-  local header = json.decode(first)
+  local header = json.decode((first:gsub(',"body":$', "}")))
   if type(header) ~= "table" or header.format ~= FORMAT then
     flags.refuse("%s is not a file that --results wrote", name)
   elseif header.version ~= VERSION then

@@ -179,8 +179,8 @@ describe("graze test", function()
   end)
 
   it("gives up on a spec that crashes under a new name each time", function()
-    local statuses = outcome(1, 'it(io.open("/proc/self/stat"):read("n") .. "", function() os.exit() end)'
-      .. PASSES)
+    local spec = 'it(io.open("/proc/self/stat"):read("n") .. "", function() os.exit() end)'
+    local statuses = outcome(1, spec .. PASSES)
     assert.equal("skipped", statuses.passes)
   end)
 

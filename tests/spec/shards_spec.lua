@@ -33,7 +33,7 @@ local function assert_each_ran_once(folder)
   expect(0, folder, "seq 400 >all; sort -n ran | cmp - all && rm ran")
 end
 
-describe("the shards of a suite", function()
+describe("the shards of a suite #unsanitized", function()
   it("run each of 400 specs exactly once, in equal parts, and merge", function()
     local folder <close> = generated()
     for index = 1, 4 do
@@ -52,7 +52,7 @@ describe("the shards of a suite", function()
     assert_each_ran_once(folder)
   end)
 
-  it("run under the manual's recipe for GNU parallel #unsanitized", function()
+  it("run under the manual's recipe for GNU parallel", function()
     local folder <close> = generated()
     local page, recipe = assert(files.read(shell.source .. "/docs/testing.md")), nil
     for _, block in ipairs(examples.blocks(page)) do
