@@ -3,6 +3,7 @@
 #define GZ_BASE_SIMD_DOUBLE_H
 
 #include "base/simd.h"
+#include "graze/pose.h"
 
 typedef double gz_d4 __attribute__((vector_size(32)));
 typedef int64_t gz_l4 __attribute__((vector_size(32)));
@@ -15,6 +16,10 @@ GZ_INLINE gz_d4 gz_load_doubles(const void *from) {
   gz_d4 lanes;
   memcpy(&lanes, from, sizeof lanes);
   return lanes;
+}
+
+GZ_INLINE gz_d4 gz_doubles_of(graze_vec3 v) {
+  return (gz_d4){v.x, v.y, v.z, 0};
 }
 
 GZ_INLINE gz_d4 gz_abs_doubles(gz_d4 lanes) {

@@ -123,13 +123,35 @@ GZ_INLINE verdicts filter_crossing(const triangle_pairs *pairs) {
                     GZ_ALL_LANES & ~(beside | crossing)};
 }
 
+/// Twice the signed area, seen along z.
+GZ_INLINE gz_f8 shadow_area(const triangles *own) {
+  const gz_f8(*at)[3] = own->at;
+  return gz_nmadd(at[1][1] - at[0][1], at[2][0] - at[0][0],
+                  (at[1][0] - at[0][0]) * (at[2][1] - at[0][1]));
+}
+
+/// Seen along z, e × d is off by at most 2·error·(|e| + |d| + 2·error). This is at least that.
+GZ_INLINE gz_f8 shadow_bound(const triangle_pairs *pairs) {
+  const triangles *a = &pairs->a, *b = &pairs->b;
+  gz_f8 error = pairs->point_error, span = error;
+  GZ_UNROLL
+  for (int i = 0; i < 2; i++) {
+    gz_f8 low = gz_min8(a->at[0][i], b->at[0][i]), high = gz_max8(a->at[0][i], b->at[0][i]);
+    GZ_UNROLL
+    for (int corner = 1; corner < 3; corner++) {
+      low = gz_min8(low, gz_min8(a->at[corner][i], b->at[corner][i]));
+      high = gz_max8(high, gz_max8(a->at[corner][i], b->at[corner][i]));
+    }
+    span += high - low;
+  }
+  return 4 * error * span;
+}
+
 // For each edge of `own`, seen along z, how far inside it the innermost corner of `other` is.
-// e × d is off by at most 2·error·(|e| + |d| + 2·error), and `bound` is at least that.
 GZ_INLINE void test_shadow_edges(const triangles *own, const triangles *other, gz_f8 bound,
                                  gz_i8 *overlap, gz_i8 *apart) {
   const gz_f8(*at)[3] = own->at;
-  gz_f8 area = gz_nmadd(at[1][1] - at[0][1], at[2][0] - at[0][0],
-                        (at[1][0] - at[0][0]) * (at[2][1] - at[0][1]));
+  gz_f8 area = shadow_area(own);
   gz_i8 clockwise = (gz_i8)area & INT32_MIN, has_area = gz_less(bound, gz_abs8(area));
   gz_f8 shallowest = gz_splat(INFINITY);
   GZ_UNROLL
@@ -151,21 +173,10 @@ GZ_INLINE void test_shadow_edges(const triangles *own, const triangles *other, g
 // Resting faces defeat the plane signs. Seen along z, the normal of leaf a, shadows that are apart
 // prove a miss, and shadows that overlap prove a hit once the triangles are known to be coplanar.
 GZ_INLINE verdicts filter_shadows(const triangle_pairs *pairs) {
-  const triangles *a = &pairs->a, *b = &pairs->b;
-  gz_f8 error = pairs->point_error, span = error;
-  GZ_UNROLL
-  for (int i = 0; i < 2; i++) {
-    gz_f8 low = gz_min8(a->at[0][i], b->at[0][i]), high = gz_max8(a->at[0][i], b->at[0][i]);
-    GZ_UNROLL
-    for (int corner = 1; corner < 3; corner++) {
-      low = gz_min8(low, gz_min8(a->at[corner][i], b->at[corner][i]));
-      high = gz_max8(high, gz_max8(a->at[corner][i], b->at[corner][i]));
-    }
-    span += high - low;
-  }
+  gz_f8 bound = shadow_bound(pairs);
   gz_i8 overlap = gz_splat_int(-1), apart = {0};
-  test_shadow_edges(a, b, 4 * error * span, &overlap, &apart);
-  test_shadow_edges(b, a, 4 * error * span, &overlap, &apart);
+  test_shadow_edges(&pairs->a, &pairs->b, bound, &overlap, &apart);
+  test_shadow_edges(&pairs->b, &pairs->a, bound, &overlap, &apart);
   return (verdicts){.hit = gz_bits(overlap), .miss = gz_bits(apart)};
 }
 

@@ -1,7 +1,7 @@
 // Deciding candidates: in floats from the leaves' stored corners, then in floats from the true
 // vertices, and then one at a time, exactly. u is 2⁻²⁴.
 #include "base/simd_double.h"
-#include "query/triangle_lanes.h"
+#include "query/neighbour_lanes.h"
 #include "query/walk.h"
 
 /// Slot pairs that are known to intersect.
@@ -15,10 +15,6 @@ GZ_INLINE void append_slots(uint32_t *to_a, uint32_t *to_b, size_t *count, const
   *count = gz_append_lanes(to_a, to_b, *count, gz_load_int(slots_a), gz_load_int(slots_b), lanes);
 }
 
-GZ_INLINE gz_d4 lanes_of(graze_vec3 v) {
-  return (gz_d4){v.x, v.y, v.z, 0};
-}
-
 /// Takes vertices of both meshes to the axes and the unit of a's tree.
 typedef struct vertex_map {
   gz_d4 columns[3], offset; ///< for b
@@ -29,9 +25,9 @@ static vertex_map map_vertices(const gz_walk_plan *plan) {
   const gz_transform *a = &plan->a->transform, *b = &plan->b->transform;
   vertex_map map = {.per_unit = 1 / plan->a->tree->unit};
   for (int axis = 0; axis < 3; axis++) {
-    map.columns[axis] = lanes_of(gz_unrotate(a, gz_transform_axis(b, axis))) * map.per_unit;
+    map.columns[axis] = gz_doubles_of(gz_unrotate(a, gz_transform_axis(b, axis))) * map.per_unit;
   }
-  map.offset = lanes_of(gz_untransform_point(a, b->pose.position)) * map.per_unit;
+  map.offset = gz_doubles_of(gz_untransform_point(a, b->pose.position)) * map.per_unit;
   return map;
 }
 
@@ -41,11 +37,12 @@ GZ_INLINE void place_corners(const gz_walk_plan *plan, const vertex_map *map, ui
   const graze_tree *a = plan->a->tree, *b = plan->b->tree;
   const uint32_t *ids_a = &a->mesh->indices[3 * (size_t)a->slot_triangles[slot_a]];
   const uint32_t *ids_b = &b->mesh->indices[3 * (size_t)b->slot_triangles[slot_b]];
-  gz_d4 origin = lanes_of(a->vertices[ids_a[0]]) * map->per_unit, offset = map->offset - origin;
+  gz_d4 origin = gz_doubles_of(a->vertices[ids_a[0]]) * map->per_unit,
+        offset = map->offset - origin;
   GZ_UNROLL
   for (int i = 0; i < 3; i++) {
     const graze_vec3 *vertex = &b->vertices[ids_b[i]];
-    corners[i] = gz_narrow_doubles(lanes_of(a->vertices[ids_a[i]]) * map->per_unit - origin);
+    corners[i] = gz_narrow_doubles(gz_doubles_of(a->vertices[ids_a[i]]) * map->per_unit - origin);
     corners[3 + i] = gz_narrow_doubles((vertex->x * map->columns[0] + vertex->y * map->columns[1]) +
                                        (vertex->z * map->columns[2] + offset));
   }
@@ -169,6 +166,18 @@ GZ_INLINE unsigned distinct_pairs(const gz_candidates *queue, size_t first) {
   return gz_bits(gz_load_int(&queue->slot_a[first]) - gz_load_int(&queue->slot_b[first]));
 }
 
+/// Those of `lanes` that are certainly no collision of a mesh with itself.
+static unsigned mere_neighbours(const gz_walk *walk, size_t first, unsigned lanes) {
+  const gz_candidates *queue = &walk->candidates;
+  const gz_walk_plan *plan = walk->plan;
+  gz_i8 names_a[3], names_b[3];
+  name_corners(plan->a->tree, plan->welded, &queue->slot_a[first], lanes, names_a);
+  name_corners(plan->a->tree, plan->welded, &queue->slot_b[first], lanes, names_b);
+  triangle_pairs pairs;
+  load_candidates(queue, first, &pairs);
+  return lanes & meet_only_where_shared(&pairs, names_a, names_b);
+}
+
 graze_status GZ_KERNEL(gz_walk_candidates)(gz_walk *walk, bool drain) {
   gz_candidates *queue = &walk->candidates;
   size_t count = queue->count;
@@ -182,6 +191,9 @@ graze_status GZ_KERNEL(gz_walk_candidates)(gz_walk *walk, bool drain) {
       lanes &= distinct_pairs(queue, first);
     }
     walk->walker->triangle_tests += gz_count_lanes(lanes);
+    if (walk->plan->welded && !(lanes &= ~mere_neighbours(walk, first, lanes))) {
+      continue;
+    }
     verdicts sure = filter_candidates(walk, first, lanes);
     append_slots(hits.slots_a, hits.slots_b, &hits.count, slots_a, slots_b, lanes & sure.hit);
     append_slots(walk->doubts_a, walk->doubts_b, &walk->doubt_count, slots_a, slots_b,

@@ -25,10 +25,6 @@ static inline graze_vec3 vec_of(gz_d4 lanes) {
   return gz_vec(lanes[0], lanes[1], lanes[2]);
 }
 
-static inline gz_d4 lanes_of(graze_vec3 v) {
-  return (gz_d4){v.x, v.y, v.z, 0};
-}
-
 gz_change GZ_KERNEL(gz_survey)(const graze_vec3 *vertices, const gz_edit *edit,
                                gz_patches *patches) {
   gz_change found = {0};
@@ -37,7 +33,7 @@ gz_change GZ_KERNEL(gz_survey)(const graze_vec3 *vertices, const gz_edit *edit,
   const gz_edit own = *edit;
   for (size_t i = 0; i < own.count; i++) {
     uint32_t id = gz_edit_id(&own, i);
-    gz_d4 position = lanes_of(gz_edit_position(&own, i));
+    gz_d4 position = gz_doubles_of(gz_edit_position(&own, i));
     gz_d4 move = position - gz_load_doubles(&vertices[id]);
     if (gz_nonzero_doubles(move) & 7) {
       least_move = gz_min_doubles(least_move, move);
@@ -114,8 +110,8 @@ GZ_INLINE void fit_inner(const graze_tree *tree, gz_node *node, gz_range listed)
 GZ_INLINE void load_corners(const graze_tree *tree, uint32_t leaf, gz_corners *corners) {
   const gz_patches *patches = &tree->refit->patches;
   gz_range listed = gz_vertices_below(patches, leaf);
-  gz_d4 origin = lanes_of(tree->origin);
-  gz_d4 per_unit = lanes_of(gz_scale(gz_vec(1, 1, 1), 1 / tree->unit));
+  gz_d4 origin = gz_doubles_of(tree->origin);
+  gz_d4 per_unit = gz_doubles_of(gz_scale(gz_vec(1, 1, 1), 1 / tree->unit));
   gz_f4 points[3 * GRAZE_LEAF_TRIANGLES];
   for (uint32_t i = listed.begin; i < listed.end; i++) {
     gz_d4 vertex = gz_load_doubles(&tree->vertices[patches->leaf_vertices[i]]);
@@ -136,7 +132,24 @@ GZ_INLINE void load_corners(const graze_tree *tree, uint32_t leaf, gz_corners *c
   }
 }
 
+/// Asks for what a leaf is about to need, or for what an inner node's children soon may.
+GZ_INLINE void prefetch_below(const graze_tree *tree, const gz_node *node) {
+  const gz_patches *patches = &tree->refit->patches;
+  if (node->count) {
+    const int16_t *corners = &tree->leaf_corners[9 * (size_t)node->first];
+    __builtin_prefetch(&patches->leaf_shapes[node->first / GRAZE_LEAF_TRIANGLES]);
+    __builtin_prefetch(corners, 1);
+    __builtin_prefetch(corners + 32, 1);
+    __builtin_prefetch(corners + 64, 1);
+  } else {
+    __builtin_prefetch(&tree->nodes[node->first], 1);
+    __builtin_prefetch(&patches->spans[node->first / 2]);
+  }
+}
+
 void GZ_KERNEL(gz_refit_pair)(graze_tree *tree, uint32_t pair) {
+  prefetch_below(tree, &tree->nodes[2 * pair]);
+  prefetch_below(tree, &tree->nodes[2 * pair + 1]);
   for (uint32_t index = 2 * pair; index < 2 * pair + 2; index++) {
     gz_node *node = &tree->nodes[index];
     if (node->count) {

@@ -333,22 +333,6 @@ TEST(bad_deformers_are_refused) {
   graze_world_destroy(world);
 }
 
-/// The same triangles with no vertex shared, as an STL file has them. Takes over the mesh.
-static graze_mesh *unwelded(graze_mesh *mesh) {
-  size_t corners = 3 * (size_t)graze_mesh_triangle_count(mesh);
-  graze_vec3 *vertices = malloc(corners * sizeof *vertices);
-  uint32_t *indices = malloc(corners * sizeof *indices);
-  for (uint32_t i = 0; i < corners; i++) {
-    vertices[i] = graze_mesh_vertices(mesh)[graze_mesh_indices(mesh)[i]];
-    indices[i] = i;
-  }
-  graze_mesh_release(mesh);
-  assert_ok(graze_mesh_create(vertices, corners, indices, corners / 3, &mesh));
-  free(vertices);
-  free(indices);
-  return mesh;
-}
-
 static graze_status deepen(void *state, double time, graze_deformation *deformation) {
   (void)state;
   deformation->depth = time < 3 ? 0.8 * time * time : 0;

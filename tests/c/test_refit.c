@@ -2,6 +2,9 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
+#include "geometry/neighbours.h"
+#include "mesh/topology.h"
+#include "query/collide.h"
 #include "support/edits.h"
 #include "tree/refit.h"
 
@@ -139,6 +142,55 @@ TEST(no_box_cuts_and_every_method_gives_the_pairs_of_brute_force) {
                  check_edits(moved(torus(10), 0x1p-400, 0), 30, &random) +
                  check_edits(moved(torus(24), 1e14, 3), 100, &random);
   assert_true(pairs > 10000);
+}
+
+static size_t count_self_pairs(const gz_placed *placed, const uint32_t *welded) {
+  const graze_mesh *mesh = placed->tree->mesh;
+  size_t count = 0;
+  for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+    gz_triangle a = gz_world_triangle(placed, i);
+    for (uint32_t j = 0; j < i; j++) {
+      gz_triangle b = gz_world_triangle(placed, j);
+      uint32_t ids_a[3], ids_b[3];
+      for (uint32_t k = 0; k < 3; k++) {
+        ids_a[k] = welded[mesh->indices[3 * i + k]];
+        ids_b[k] = welded[mesh->indices[3 * j + k]];
+      }
+      count += gz_neighbours_intersect(&a, ids_a, &b, ids_b);
+    }
+  }
+  return count;
+}
+
+TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
+  rng random = rng_seeded();
+  gz_walker walker = {0};
+  size_t pairs = 0;
+  for (int kind = 0; kind < 4; kind++) {
+    graze_mesh *mesh;
+    assert_ok(kind % 2 ? graze_mesh_sphere(1, 8, 0, &mesh) : graze_mesh_sheet(2, 2, 5, 0, &mesh));
+    // Edits tear a soup's welded corners apart.
+    mesh = kind < 2 ? mesh : unwelded(mesh);
+    const gz_topology *topology;
+    assert_ok(gz_mesh_topology(mesh, &topology));
+    editor edits = editor_create(mesh);
+    gz_placed placed = {.tree = tree_of(mesh)};
+    for (int round = 0; round < 100; round++) {
+      editor_next(&edits, &random);
+      apply(placed.tree, &edits, using(GRAZE_REFIT_AUTO));
+      graze_pose pose = {{0, 0, 0}, round % 2 ? rng_rotation(&random) : (graze_quat){0, 0, 0, 1}};
+      placed.transform = gz_transform_of(pose);
+      walker.hits.count = 0;
+      assert_ok(gz_collide_self(&walker, &placed, GRAZE_DETAIL_ALL));
+      assert_int_equal(walker.hits.count, count_self_pairs(&placed, topology->welded));
+      pairs += walker.hits.count;
+    }
+    editor_free(&edits);
+    graze_tree_release(placed.tree);
+    graze_mesh_release(mesh);
+  }
+  assert_true(pairs > 1000);
+  gz_walker_free(&walker);
 }
 
 static graze_bounds tight_box(const graze_tree *tree, const gz_zone *patch) {
@@ -436,6 +488,7 @@ TEST(a_flex_bounds_each_nodes_travel_and_can_be_undone) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(no_box_cuts_and_every_method_gives_the_pairs_of_brute_force),
+      cmocka_unit_test(a_deforming_mesh_meets_itself_where_brute_force_says),
       cmocka_unit_test(a_snake_ends_within_two_pixels_and_boxes_do_not_creep),
       cmocka_unit_test(the_trace_has_the_energies_of_the_paper_and_each_move_is_the_greedy_one),
       cmocka_unit_test(a_local_edit_touches_few_nodes_and_a_tree_stays_within_80_bytes_a_triangle),

@@ -91,3 +91,18 @@ void editor_next(editor *edits, rng *random) {
     memcpy(edits->positions, edits->shape, edits->count * sizeof(graze_vec3));
   }
 }
+
+graze_mesh *unwelded(graze_mesh *mesh) {
+  size_t corners = 3 * (size_t)graze_mesh_triangle_count(mesh);
+  graze_vec3 *vertices = malloc(corners * sizeof *vertices);
+  uint32_t *indices = malloc(corners * sizeof *indices);
+  for (uint32_t i = 0; i < corners; i++) {
+    vertices[i] = graze_mesh_vertices(mesh)[graze_mesh_indices(mesh)[i]];
+    indices[i] = i;
+  }
+  graze_mesh_release(mesh);
+  assert_ok(graze_mesh_create(vertices, corners, indices, corners / 3, &mesh));
+  free(vertices);
+  free(indices);
+  return mesh;
+}

@@ -23,4 +23,7 @@ void editor_free(editor *edits);
 /// A dent, a spike, growth, a shift, noise, a collapse to a plane or a point, or a return to rest.
 void editor_next(editor *edits, rng *random);
 
+/// The same triangles with no vertex shared, as an STL file has them. Takes over the mesh.
+graze_mesh *unwelded(graze_mesh *mesh);
+
 #endif
