@@ -152,7 +152,8 @@ static void set_constant_color(gz_color color) {
 }
 
 /// A `color` other than 0 replaces the bodies' own.
-static void draw_layers(const gz_body_renderer *renderer, layer from, layer to, gz_color color) {
+static void draw_layers(const drawing *scene, layer from, layer to, gz_color color) {
+  const gz_body_renderer *renderer = scene->renderer;
   const gz_drawn_body *drawn = renderer->drawn.items;
   for (size_t first = 0, end = 0; first < renderer->drawn.count; first = end) {
     while (end < renderer->drawn.count && drawn[end].model == drawn[first].model &&
@@ -164,14 +165,20 @@ static void draw_layers(const gz_body_renderer *renderer, layer from, layer to, 
     }
     glBindVertexArray(drawn[first].model->array);
     for (GLuint i = 0; i < 5; i++) {
-      gz_gl_attribute(2 + i, i < 4 ? 4 : 1, GL_FLOAT, sizeof *drawn, first * sizeof *drawn + i * sizeof(vec4));
+      gz_gl_attribute(2 + i, i < 4 ? 4 : 1, GL_FLOAT, sizeof *drawn,
+                      first * sizeof *drawn + i * sizeof(vec4));
       glVertexAttribDivisor(2 + i, 1);
     }
     if (color) {
       set_constant_color(color);
     }
+    if (scene->style->cull && drawn[first].layer != LAYER_CLEAR &&
+        drawn[first].model->surface.faces_out) {
+      glEnable(GL_CULL_FACE);
+    }
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)drawn[first].model->surface.index_count,
                             GL_UNSIGNED_INT, NULL, (GLsizei)(end - first));
+    glDisable(GL_CULL_FACE);
   }
 }
 
@@ -184,7 +191,7 @@ static graze_status cast_shadows(const drawing *scene) {
   GLint picture;
   glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &picture);
   gz_shading_bind_shadow_map(&scene->renderer->shading, scene->shadows);
-  draw_layers(scene->renderer, LAYER_OPAQUE, LAYER_OPAQUE, 0);
+  draw_layers(scene, LAYER_OPAQUE, LAYER_OPAQUE, 0);
   glBindFramebuffer(GL_FRAMEBUFFER, (GLuint)picture);
   return GRAZE_OK;
 }
@@ -214,7 +221,7 @@ static graze_status draw_wires(const drawing *scene) {
   glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
   glEnable(GL_POLYGON_OFFSET_LINE);
   glPolygonOffset(-1, -2);
-  draw_layers(scene->renderer, LAYER_OPAQUE, LAYER_CLEAR, scene->style->wire);
+  draw_layers(scene, LAYER_OPAQUE, LAYER_CLEAR, scene->style->wire);
   glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
   return GRAZE_OK;
 }
@@ -234,7 +241,7 @@ graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const
 
   glViewport(0, height - camera->height, camera->width, camera->height);
   GZ_TRY(use(&scene, GZ_PASS_LIT));
-  draw_layers(renderer, LAYER_OPAQUE, LAYER_FLOOR, 0);
+  draw_layers(&scene, LAYER_OPAQUE, LAYER_FLOOR, 0);
 
   glEnable(GL_BLEND);
   glDepthMask(GL_FALSE);
@@ -242,6 +249,6 @@ graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const
     GZ_TRY(draw_ground(&scene));
     GZ_TRY(use(&scene, GZ_PASS_LIT));
   }
-  draw_layers(renderer, LAYER_CLEAR, LAYER_CLEAR, 0);
+  draw_layers(&scene, LAYER_CLEAR, LAYER_CLEAR, 0);
   return style->wire ? draw_wires(&scene) : GRAZE_OK;
 }

@@ -22,6 +22,8 @@ typedef struct gz_body_style {
   double ground_height;
   uint32_t selected_id;
   bool see_through;
+  bool
+      cull; ///< leave out the back faces of opaque, closed bodies: only the camera inside sees them
   gz_shadows shadows;
   size_t most_shadowed_triangles; ///< a scene with more casts no shadows
 } gz_body_style;

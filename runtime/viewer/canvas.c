@@ -3,6 +3,7 @@
 #define FAINT 0.35f
 
 typedef enum paint {
+  PAINT_OPAQUE, ///< not blended, which spares a software renderer what is under it
   PAINT_FLAT,
   PAINT_ROUNDED, ///< a box with round corners, from its signed distance
   PAINT_GLYPH,
@@ -64,7 +65,7 @@ static const char fragment_shader[] =
 
 static graze_status start(gz_canvas *canvas) {
   static const char *const coverages[PAINT_COUNT] = {
-      "#define COVERAGE 1\n", "#define COVERAGE rounded()\n",
+      "#define COVERAGE 1\n", "#define COVERAGE 1\n", "#define COVERAGE rounded()\n",
       "#define COVERAGE texelFetch(glyphs, ivec2(local), 0).r\n"};
   for (int i = 0; i < PAINT_COUNT; i++) {
     GZ_TRY(gz_gl_program(coverages[i], vertex_shader, fragment_shader, &canvas->programs[i]));
@@ -184,7 +185,7 @@ void gz_canvas_polygon(gz_canvas *canvas, const gz_pixel *corners, int count, gz
   for (int i = 2; i < count; i++) {
     vertex triangle[] = {colored(corners[0], color), colored(corners[i - 1], color),
                          colored(corners[i], color)};
-    add_fan(canvas, PAINT_FLAT, triangle, 3);
+    add_fan(canvas, (color & 0xff) == 0xff ? PAINT_OPAQUE : PAINT_FLAT, triangle, 3);
   }
 }
 
@@ -212,7 +213,6 @@ static void draw_run(GLuint program, const run *shapes, GLenum depth_test, float
 
 graze_status gz_canvas_flush(gz_canvas *canvas, int width, int height) {
   glViewport(0, 0, width, height);
-  glEnable(GL_BLEND);
   glDepthMask(GL_FALSE);
   gz_fonts_bind(canvas->fonts);
   glBindVertexArray(canvas->array);
@@ -226,6 +226,7 @@ graze_status gz_canvas_flush(gz_canvas *canvas, int width, int height) {
     GLuint program = canvas->programs[shapes->paint];
     glUseProgram(program);
     glUniform2f(glGetUniformLocation(program, "picture"), width, height);
+    (shapes->paint == PAINT_OPAQUE ? glDisable : glEnable)(GL_BLEND);
     (shapes->behind == GZ_BEHIND_SHOWN ? glDisable : glEnable)(GL_DEPTH_TEST);
     if (shapes->behind == GZ_BEHIND_FAINT) {
       draw_run(program, shapes, GL_GREATER, FAINT);

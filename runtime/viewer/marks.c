@@ -92,7 +92,8 @@ static gz_triangle place_hit(const hit_triangle *hit) {
   gz_transform transform = gz_transform_of(hit->pose);
   gz_triangle triangle;
   for (int i = 0; i < 3; i++) {
-    triangle.corners[i] = gz_transform_point(&transform, gz_figure_vertices(hit->figure)[corners[i]]);
+    triangle.corners[i] =
+        gz_transform_point(&transform, gz_figure_vertices(hit->figure)[corners[i]]);
   }
   return triangle;
 }

@@ -1,5 +1,6 @@
 #include "viewer/surface.h"
 
+#include "mesh/hash.h"
 #include "viewer/camera.h"
 
 /// The cosine of 43 degrees. Faces that differ by more do not share a normal.
@@ -51,10 +52,33 @@ static void split_vertices(const graze_mesh *mesh, gz_surface *surface, copy *co
   }
 }
 
+/// Closed and wound one way, each edge is walked once in each direction, and the hashes cancel.
+static bool faces_out(const graze_mesh *mesh) {
+  const graze_vec3 *vertices = graze_mesh_vertices(mesh);
+  const uint32_t *indices = graze_mesh_indices(mesh);
+  graze_vec3 center = gz_bounds_center(graze_mesh_bounds(mesh));
+  uint64_t imbalance = 0;
+  double volume = 0;
+  for (uint32_t left = graze_mesh_triangle_count(mesh); left > 0; left--, indices += 3) {
+    graze_vec3 corners[3];
+    uint64_t hashes[3];
+    for (int i = 0; i < 3; i++) {
+      corners[i] = gz_sub(vertices[indices[i]], center);
+      hashes[i] = gz_hash_point(0, vertices[indices[i]]);
+    }
+    for (int i = 0; i < 3; i++) {
+      uint64_t from = hashes[i], to = hashes[(i + 1) % 3];
+      imbalance += gz_hash_word(3 * from, to) - gz_hash_word(3 * to, from);
+    }
+    volume += gz_dot(corners[0], gz_cross(corners[1], corners[2]));
+  }
+  return imbalance == 0 && volume > 0;
+}
+
 graze_status gz_surface_build(const graze_mesh *mesh, gz_surface *surface) {
   size_t count = 3 * (size_t)graze_mesh_triangle_count(mesh);
   *surface = (gz_surface){gz_alloc(count, sizeof(uint32_t)), gz_alloc(count, sizeof(uint32_t)),
-                          .index_count = count};
+                          .index_count = count, .faces_out = faces_out(mesh)};
   copy *copies = gz_alloc(count, sizeof *copies);
   uint32_t *newest = gz_alloc(graze_mesh_vertex_count(mesh), sizeof *newest);
   bool allocated = surface->indices && surface->sources && copies && newest;

@@ -14,6 +14,7 @@ typedef struct gz_surface {
   uint32_t *indices; ///< three to a triangle
   uint32_t *sources; ///< the mesh's vertex behind each shaded one
   size_t index_count, vertex_count;
+  bool faces_out; ///< it is closed and wound outward, so no back face can be seen from outside
 } gz_surface;
 
 /// The creases are those of the rest shape. Free the surface even if this fails.

@@ -55,7 +55,7 @@ static graze_status open_video(gz_window *window, const char *driver) {
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
-  SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+  SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 24);
   bool visible = window->visible;
   Uint32 flags = visible ? SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI : SDL_WINDOW_HIDDEN;
   window->handle = SDL_CreateWindow("graze", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
@@ -116,7 +116,11 @@ void gz_window_size(const gz_window *window, int *width, int *height) {
 
 graze_status gz_window_begin(gz_window *window, int width, int height, bool fine,
                              gz_color background) {
-  GZ_TRY(gz_target_bind(&window->picture, width, height, 0));
+  if (fine || !window->visible) {
+    GZ_TRY(gz_target_bind(&window->picture, width, height, 0));
+  } else {
+    glBindFramebuffer(GL_FRAMEBUFFER, 0); // a software renderer is slow to copy
+  }
   if (fine) {
     GZ_TRY(gz_target_bind(&window->multisampled, width, height, FINE_SAMPLES));
   }
@@ -133,8 +137,10 @@ graze_status gz_window_end(gz_window *window) {
   if (window->fine) {
     gz_target_copy(&window->multisampled, window->picture.framebuffer);
   }
-  if (window->visible) {
+  if (window->fine && window->visible) {
     gz_target_copy(&window->picture, 0);
+  }
+  if (window->visible) {
     SDL_GL_SwapWindow(window->handle);
   } else {
     glFinish();

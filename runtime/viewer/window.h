@@ -1,4 +1,4 @@
-// A window with an OpenGL 3.3 context, or the same with no display. Every picture is drawn into a
+// A window with an OpenGL 3.3 context, or the same with no display. A fine picture is drawn into a
 // framebuffer of its own, so both give the same pixels. One may be open at a time.
 #ifndef GZ_VIEWER_WINDOW_H
 #define GZ_VIEWER_WINDOW_H
@@ -22,7 +22,7 @@ graze_status gz_window_begin(gz_window *window, int width, int height, bool fine
 /// Finishes it, and shows it if the window is visible.
 graze_status gz_window_end(gz_window *window);
 
-/// Room enough for the last picture as a PNG file.
+/// Room enough for the last picture as a PNG file. In a visible window, that is the last fine one.
 size_t gz_window_png_bound(const gz_window *window);
 graze_status gz_window_png(gz_window *window, void *bytes, size_t *size);
 

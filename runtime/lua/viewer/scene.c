@@ -79,6 +79,7 @@ static int bodies(lua_State *L) {
       .ground_height = gz_lua_number_option(L, 3, "ground_height", 0),
       .selected_id = word_option(L, 3, "selected_id"),
       .see_through = gz_lua_boolean_option(L, 3, "see_through", false),
+      .cull = gz_lua_boolean_option(L, 3, "cull", false),
       .shadows = gz_lua_choice_option(L, 3, "shadows", shadows, GZ_SHADOWS_NONE),
       .most_shadowed_triangles = word_option(L, 3, "most_shadowed_triangles"),
   };

@@ -109,7 +109,8 @@ function Camera:frame(boxes, aspect)
   local _, farthest = wedge(points, { 0, 0, 0 }, self.forward, -1)
   local middle = (nearest + farthest) / 2
   local distance = middle - math.min(back, other_back, nearest - (farthest - nearest) / 8)
-  self.target = along(along(along(boxes[1].min, self.right, right), self.up, up), self.forward, middle)
+  local on_axis = along(along(boxes[1].min, self.right, right), self.up, up)
+  self.target = along(on_axis, self.forward, middle)
   self.distance = distance > 0 and distance or self.distance
   self:update()
 end

@@ -11,7 +11,7 @@ local OVERLAYS = { "grid", "tree", "tasks", "snake", "timings", "help", "wire", 
 
 local function parse_size(word)
   local width, height = word:match("^(%d+)[xX](%d+)$")
-  width, height = tonumber(width or 0), tonumber(height or 0)
+  width, height = tonumber(width) or 0, tonumber(height) or 0
   local fits = math.min(width, height) >= LEAST_SIDE and math.max(width, height) <= MOST_SIDE
   return fits and { width, height } or nil,
     ("WIDTHxHEIGHT, each from %d to %d"):format(LEAST_SIDE, MOST_SIDE)

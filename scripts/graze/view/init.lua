@@ -63,7 +63,8 @@ end
 
 function view.label(text, at, options)
   check.that(type(text) == "string" or type(text) == "number", text, "the text", "a string")
-  add_mark({ text = tostring(text), from = place(at, "the place") }, options, "graze.view.label", {})
+  local mark = { text = tostring(text), from = place(at, "the place") }
+  add_mark(mark, options, "graze.view.label", {})
 end
 
 function view.line(from, to, options)

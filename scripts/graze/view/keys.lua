@@ -68,6 +68,7 @@ local function switch(key, description, name)
   return bind(key:upper(), description, { [key] = true }, toggle(name))
 end
 
+---@type table[] each is a `title` and a list of bindings
 keys.groups = {
   {
     title = "Time",

@@ -40,12 +40,12 @@ function picture.draw(ui, player, fine)
   if found.snake then
     snake.draw(ui, player, area, found.snake)
   end
-  -- Each reaches a point past the picture's edge, whose size need not be a multiple of the scale.
   if area.width < ui.width then
     sidebar.draw(ui, player, { x = area.width, y = 0, width = SIDEBAR_WIDTH, height = area.height })
   end
   if area.height < ui.height then
-    timeline.draw(ui, player, { x = 0, y = area.height, width = ui.width, height = TIMELINE_HEIGHT })
+    timeline.draw(ui, player,
+      { x = 0, y = area.height, width = ui.width, height = TIMELINE_HEIGHT })
   end
   dialogs.draw(ui, player, area)
   ui.window:finish()

@@ -53,16 +53,20 @@ function Player.new(settings, open)
   }, Player)
 end
 
----@return graze.view.Moment?
+---The step that is shown. There must be a tape.
+---@return graze.view.Moment
 function Player:moment()
-  return self.tape and self.tape.moments[self.shown]
+  return self.tape.moments[self.shown]
 end
 
 ---@param name string?
 ---@return table? body as it is at the step that is shown
 function Player:body(name)
-  local frame = name and self.tape and self:moment().frame
-  local id = frame and frame:find(name)
+  if not (name and self.tape) then
+    return nil
+  end
+  local frame = self:moment().frame
+  local id = frame:find(name)
   return id and frame:body(id)
 end
 
@@ -117,11 +121,11 @@ function Player:load()
   for name, value in pairs(self.overrides) do
     overrides[name] = value
   end
-  self.dismissed = nil
-  local old, tape = self.tape, nil
-  tape, self.load_problem = Tape.new(function()
+  local tape, problem = Tape.new(function()
     return self.open(overrides)
   end, self.cap)
+  local old = self.tape
+  self.load_problem, self.dismissed = problem, nil
   if not tape then
     return self:drop_unread_overrides() and self:load()
   end

@@ -7,7 +7,7 @@ local scene = {}
 local MOST_LABELS = 12
 ---What a software renderer can draw at full speed; a fine picture has more time.
 local QUALITIES = {
-  [false] = { shadows = "hard", shadowed_triangles = 60000, pairs = 1500 },
+  [false] = { shadows = "hard", shadowed_triangles = 60000, pairs = 1500, cull = true },
   [true] = { shadows = "soft", shadowed_triangles = 5000000, pairs = 40000 },
 }
 
@@ -25,6 +25,7 @@ local function draw_bodies(window, player, selected, quality)
     ground = show.ground and theme.ground or nil,
     ground_height = player.tape.opening.ground,
     see_through = show.xray or false,
+    cull = quality.cull,
     shadows = quality.shadows,
     most_shadowed_triangles = quality.shadowed_triangles,
   })

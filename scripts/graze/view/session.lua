@@ -14,14 +14,15 @@ local Ui = require "graze.view.ui"
 
 local DEFAULT_SIZE = { 1280, 720 }
 local MOST_FRAMES = 100000
+local NO_WINDOW = "cannot open a window: %s\n--screenshot FILE writes a picture without one."
 
 local function open_ui(options)
   local width, height = table.unpack(options.size or DEFAULT_SIZE)
   local window, reason = viewer.open(width, height, options.view)
-  if not window and options.view then
-    flags.refuse("cannot open a window: %s\n--screenshot FILE writes a picture without one.", reason)
+  if not window then
+    flags.refuse(options.view and NO_WINDOW or "cannot draw: %s", reason)
   end
-  return Ui.new(window or flags.refuse("cannot draw: %s", reason))
+  return Ui.new(window --[[@as graze.Window]])
 end
 
 local function refuse_problem(player)

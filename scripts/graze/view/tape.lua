@@ -36,7 +36,7 @@ local active = check.shared("view")
 ---@field problem string? the error that ended the run
 ---@field failed_step integer?
 ---@field opening table the summary of its first frame
----@field scenario graze.Scenario
+---@field scenario graze.Scenario?
 ---@field private recording boolean
 ---@field private open fun(): graze.World
 ---@field private cap number

@@ -130,7 +130,8 @@ function Ui:text(words, x, y, style)
     width = self:measure(words, style.font)
   end
   local left = (x - width * (style.align or 0)) * self.scale
-  self.window:text(font.id, words, left, y * self.scale - font.height / 2, style.color or theme.text)
+  local top = y * self.scale - font.height / 2
+  self.window:text(font.id, words, left, top, style.color or theme.text)
   return width
 end
 
@@ -172,7 +173,7 @@ end
 ---Later regions lie over earlier ones.
 ---@param handlers { press: function?, drag: function?, wheel: function? }?
 function Ui:region(x, y, width, height, handlers)
-  local region = handlers or {} --[[@as graze.view.Region]]
+  local region = handlers or {} ---@type table
   region.x, region.y, region.width, region.height = x, y, width, height
   table.insert(self.regions, region)
 end

@@ -53,7 +53,9 @@ function Window:xdotool(words)
 end
 
 function Window:title()
-  assert(not status_of(self.folder, "graze"), "graze ended: " .. tostring(self.folder:read("graze.err")))
+  if status_of(self.folder, "graze") then
+    error("graze ended: " .. self.folder:read("graze.err"))
+  end
   return self:xdotool("getwindowname " .. self.id) or ""
 end
 
@@ -100,13 +102,13 @@ function Window:resize(width, height)
   self.width, self.height = width, height
 end
 
--- Presses Q, and returns { status, out, err }.
+-- Presses Q, and returns { status, err }.
 function Window:quit()
   self:keys("q")
   local status = desktop.wait("graze to end", function()
     return status_of(self.folder, "graze")
   end)
-  return { status = status, out = self.folder:read("graze.out"), err = self.folder:read("graze.err") }
+  return { status = status, err = self.folder:read("graze.err") }
 end
 
 function Window:__close()

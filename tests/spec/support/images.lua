@@ -37,7 +37,7 @@ function Image:find(accepts, area)
   return found
 end
 
--- The share of the pixels, sampled likewise, that differ from the other image's by more than `slack`.
+-- The share of the pixels, sampled likewise, that differ from another's by more than `slack`.
 function Image:difference(other, slack)
   local differing, count = 0, 0
   for y = 0, self.height - 1, 2 do

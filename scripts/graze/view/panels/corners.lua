@@ -17,8 +17,11 @@ local function draw_name(ui, player, most_width)
   local facts = {}
   if player.tape then
     local summary = player:moment().frame:summary()
-    facts = { text.count(summary.bodies, "body", "bodies"), text.count(summary.contacts, "contact") }
-    facts[3] = player.show.ground and "squares of " .. text.number(player.camera:grid_spacing()) or nil
+    facts[1] = text.count(summary.bodies, "body", "bodies")
+    facts[2] = text.count(summary.contacts, "contact")
+    if player.show.ground then
+      facts[3] = "squares of " .. text.number(player.camera:grid_spacing())
+    end
   end
   local words = table.concat(facts, " · ")
   local width = math.max(ui:measure(player.name, "title"), ui:measure(words, "small"))

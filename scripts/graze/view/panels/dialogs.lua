@@ -41,7 +41,7 @@ local function draw_notice(ui, words, area)
   ui:text(words, area.width // 2, area.height - 32, { align = 0.5, width = width })
 end
 
----Deals whole groups of keys into columns of at most `length` rows, each with a blank row before it.
+---Deals whole groups of keys into columns of at most `length` rows, with blank rows between.
 local function deal(groups, length)
   local columns = { {} }
   for _, group in ipairs(groups) do
@@ -60,11 +60,11 @@ local function help_columns(player, most_columns)
   local groups = { table.unpack(keys.groups) }
   local own = player.tape and player.tape.sketch.keys or {}
   groups[#groups + 1] = own[1] and { title = "This scenario", table.unpack(own, 1, MOST_OWN_KEYS) }
-  local length, columns = 0, nil
-  repeat
+  local length = 1
+  while #deal(groups, length) > most_columns do
     length = length + 1
-    columns = deal(groups, length)
-  until #columns <= most_columns
+  end
+  local columns = deal(groups, length)
   for _, column in ipairs(columns) do
     length = math.max(length, #column)
   end
@@ -83,9 +83,10 @@ local function draw_help(ui, player)
   ui:box(left, top, width, height, theme.panel, 10)
   for across, column in ipairs(columns) do
     for down, row in ipairs(column) do
-      local x, y = left + PADDING + (across - 1) * COLUMN_WIDTH, top + PADDING + (down - 0.5) * pitch
+      local x = left + PADDING + (across - 1) * COLUMN_WIDTH
+      local y = top + PADDING + (down - 0.5) * pitch
       ui:heading(row.title or "", x, y)
-      ui:text(row.label or "", x, y, { font = "small", color = theme.accent, width = KEY_WIDTH - 4 })
+      ui:text(row.label or "", x, y, { font = "small", color = theme.accent, width = KEY_WIDTH })
       ui:text(row.description or "", x + KEY_WIDTH, y,
         { font = "small", width = COLUMN_WIDTH - KEY_WIDTH - 8 })
     end

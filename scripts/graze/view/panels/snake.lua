@@ -6,6 +6,7 @@ local snake = {}
 
 local WIDTH, HEIGHT, PADDING, IMAGE_SIDE = 500, 268, 14, 176
 local ENERGIES = { "internal", "image", "total" }
+local PIXEL_COLOR = theme.palette[2]
 local MUTED = { font = "small", color = theme.muted }
 
 local function draw_contour(ui, points, x, y, cell, width, color)
@@ -23,7 +24,7 @@ local function draw_image(ui, trace, iteration, x, y)
   x, y = x + cell, y + IMAGE_SIDE - cell
   for row = 0, side - 1 do
     for from, to in trace.image:sub(row * side + 1, (row + 1) * side):gmatch("()\1+()") do
-      ui:box(x + (from - 1) * cell, y - (row + 1) * cell, (to - from) * cell, cell, theme.palette[2])
+      ui:box(x + (from - 1) * cell, y - (row + 1) * cell, (to - from) * cell, cell, PIXEL_COLOR)
     end
   end
   for earlier = 1, iteration - 1 do
