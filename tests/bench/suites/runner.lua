@@ -5,7 +5,7 @@ local FILES, SPECS_IN_A_FILE = 20, 20
 
 local SCENE = [[
 local graze = require "graze"
-local world = graze.world { rate = 60, duration = 4, threads = 1 }
+local world = graze.world { rate = 60, duration = 4 }
 local ball = graze.mesh.sphere(0.5)
 world:spawn { name = "floor", mesh = graze.mesh.box(20, 20, 1), position = { 0, 0, -0.5 } }
 for i = 1, 8 do
@@ -14,6 +14,7 @@ for i = 1, 8 do
     motion = graze.motion.linear { velocity = { 0, 0, -graze.param("speed", 1) } },
   }
 end
+world:on("enter", "ball*", "floor", function(event) event.a:set_motion(nil) end)
 return world
 ]]
 
