@@ -39,7 +39,7 @@ for _, side in ipairs { { "left", 0.08 }, { "right", -0.08 } } do
   world:spawn { name = name, mesh = eye, parent = fish, position = position, color = "black" }
 end
 
--- Every weed is the same blade, tapered by a Lua function before any body has it.
+-- Every weed is the same blade, a strip that is tapered and creased.
 local function blade_mesh()
   local strip = graze.mesh.sheet(1, 1, { segments = 2, rings = 20 })
   local vertices = strip:vertices()
@@ -92,10 +92,11 @@ for i = 1, 4 * #CLUMPS do
 end
 
 -- The rod is timed to meet the fish halfway, whatever its speed.
+local ROD_HOME = { 0.3, -1.5, 1.32 }
 local rod = world:spawn {
   name = "rod",
   mesh = graze.mesh.capsule(0.035, 1.2),
-  position = { 0.3, -1.5, 1.32 },
+  position = ROD_HOME,
   rotation = graze.euler(90, 0, 0),
   color = "#9aa3ad",
 }
@@ -116,7 +117,7 @@ world:on("enter", "fish", "rod", function(event)
       return depth * math.min(t / 0.25, 1)
     end,
   })
-  rod:set_motion(graze.motion.move_to { position = { 0.3, -1.5, 1.32 }, duration = 1, ease = "out" })
+  rod:set_motion(graze.motion.move_to { position = ROD_HOME, duration = 1, ease = "out" })
 end)
 
 return world

@@ -5,7 +5,8 @@
 ---@alias graze.Varying number|fun(t: number): number
 ---`{x, y, z}`, any of which may vary, or a function that gives all three.
 ---@alias graze.VaryingPoint graze.Varying[]|fun(t: number): graze.Point
----@alias graze.DeformerFunction fun(t: number, x: number, y: number, z: number): number, number, number
+---@alias graze.DeformerFunction
+---| fun(t: number, x: number, y: number, z: number): number, number, number
 ---@alias graze.AnyDeformer graze.Deformer|graze.DeformerFunction
 ---@alias graze.RefitMethod "auto"|"snake"|"bottom_up"|"full"|"rebuild"
 

@@ -85,7 +85,8 @@ describe("deformers", function()
     collectgarbage()
     world:step()
     assert.equal(106, height(body, 0, 0))
-    body:replace_deformer(body:deformers()[1], graze.deform.squash { factor = 2, origin = { 0, 0, -1 } })
+    local stretch = graze.deform.squash { factor = 2, origin = { 0, 0, -1 } }
+    body:replace_deformer(body:deformers()[1], stretch)
     world:step()
     assert.equal(202, height(body, 0, 0))
     assert.equal(double, body:deformers()[2])
@@ -143,8 +144,8 @@ describe("deformers", function()
 
   it("that go wrong say where, and leave the last good shape", function()
     local faults = {
-      ["the z that a deformer returns for vertex 13 must be"] = function(x, y) return x, y, 0 / 0 end,
-      ["the y that a deformer returns for vertex 13 must be"] = function(x) return x end,
+      ["the z that a deformer returns for vertex 13"] = function(x, y) return x, y, 0 / 0 end,
+      ["the y that a deformer returns for vertex 13"] = function(x) return x end,
       ["past the coordinate limit"] = function(x, y) return x, y, 1e40 end,
       ["it snapped"] = function() error("it snapped") end,
     }
@@ -286,7 +287,9 @@ describe("the refit option", function()
         elseif step % 10 == 6 then
           ring:set_vertices(ring.mesh:vertices())
         elseif step == 18 then
-          ring:add_deformer(graze.deform.twist { axis = { 1, 0, 0 }, angle = function(t) return 400 * t end })
+          ring:add_deformer(graze.deform.twist {
+            axis = { 1, 0, 0 }, angle = function(t) return 400 * t end,
+          })
         end
       end)
       return world:run { to = 3 }:lines()

@@ -17,8 +17,8 @@ for i = 1, #triangles, 3 do
     triangles[i + 2] - 1)))
 end
 
--- The paper's figure is of one contour around the whole fish. The same vertices with a single
--- patch of triangles, each on three of them, give that.
+-- The paper's figure is of one contour around the whole fish. A Snake sees only vertices, so a
+-- coarse fish's, joined three by three into few enough triangles for one patch, give that.
 local coarse = dofile("scenes/assets/fish_mesh.lua")(1)
 local shape, loose = coarse:vertices(), {}
 for i = 1, coarse.vertex_count // 3 * 3 do

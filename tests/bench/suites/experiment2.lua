@@ -62,8 +62,8 @@ end
 local function run(bench)
   local scratch <close> = system.scratch()
   local fish = scratch.path .. "/fish.off"
-  local detail = bench.quick and 3 or 8
-  energies(bench, bench.records { "build/graze", "lua", "tests/bench/programs/fish.lua", detail, fish })
+  local script, detail = "tests/bench/programs/fish.lua", bench.quick and 3 or 8
+  energies(bench, bench.records { "build/graze", "lua", script, detail, fish })
   update_times(bench, fish)
   volumes(bench, fish)
 end
