@@ -32,6 +32,23 @@ static gz_convex part_on_face(const gz_face *face, const gz_face *other, double 
   return part;
 }
 
+/// A cut along a level or upright edge lands a rounding away from that edge's own coordinate.
+static graze_vec3 snapped(graze_vec3 point, const gz_triangle *a, const gz_triangle *b) {
+  double values[3] = {point.x, point.y, point.z};
+  double reach = 0x1p-50 * gz_min(gz_triangle_magnitude(a), gz_triangle_magnitude(b));
+  for (int axis = 0; axis < 3; axis++) {
+    double computed = values[axis], nearest = reach;
+    for (int i = 0; i < 6; i++) {
+      double given = gz_component((i < 3 ? a : b)->corners[i % 3], axis);
+      if (fabs(given - computed) < nearest) {
+        nearest = fabs(given - computed);
+        values[axis] = given;
+      }
+    }
+  }
+  return gz_vec(values[0], values[1], values[2]);
+}
+
 graze_segment gz_common_segment(const gz_triangle *a, const gz_triangle *b) {
   gz_face face_a = gz_face_of(a), face_b = gz_face_of(b);
   double tolerance = GZ_NEAREST_ERROR * gz_max(gz_triangle_magnitude(a), gz_triangle_magnitude(b));
@@ -48,5 +65,5 @@ graze_segment gz_common_segment(const gz_triangle *a, const gz_triangle *b) {
     // What rounding can cut away whole is a touch of edges.
     common.from = common.to = gz_nearest_features(a, b).on_a;
   }
-  return common;
+  return (graze_segment){snapped(common.from, a, b), snapped(common.to, a, b)};
 }

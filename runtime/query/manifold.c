@@ -38,9 +38,13 @@ graze_status gz_surface_manifold(const gz_contact_faces *faces, const graze_segm
       chosen = i;
     }
   }
-  // A segment that passes through the middle gives it without the rounding of a slanted line.
-  double reach = gz_max(gz_max_norm(segments[chosen].from), gz_max_norm(segments[chosen].to));
-  graze_vec3 point = best.distance <= 0x1p-50 * reach ? middle : best.on_b, normal;
+  // Along an axis where it is only a rounding off the middle, the point takes the middle's value.
+  double rounding =
+      0x1p-50 * gz_max(gz_max_norm(segments[chosen].from), gz_max_norm(segments[chosen].to));
+  graze_vec3 off = gz_abs(gz_sub(best.on_b, middle)), normal;
+  graze_vec3 point = {(off.x <= rounding ? middle : best.on_b).x,
+                      (off.y <= rounding ? middle : best.on_b).y,
+                      (off.z <= rounding ? middle : best.on_b).z};
   GZ_TRY(gz_contact_normal(faces, segments, point, &normal));
   gz_triangle a, b;
   faces->triangles(faces->context, chosen, &a, &b);

@@ -231,10 +231,13 @@ static graze_status vote(const chooser *c, int side, graze_vec3 direction, doubl
 static graze_status sense_of(const chooser *c, const candidate *best, double *sense) {
   double along = overlap(best, false), against = overlap(best, true);
   *sense = against - along;
-  if (gz_min(along, against) <= c->tolerance && gz_max(along, against) > c->tolerance) {
+  const gz_contact_side *sides = c->faces->sides;
+  double apart = gz_dot(gz_sub(sides[1].center, sides[0].center), best->direction);
+  bool touching = gz_min(along, against) <= c->tolerance && gz_max(along, against) > c->tolerance;
+  // A touch against the way that their middles lie may be from within a solid.
+  if (touching && (*sense > 0) == (apart > 0)) {
     return GRAZE_OK;
   }
-  const gz_contact_side *sides = c->faces->sides;
   double votes = 0;
   for (int turn = 0; turn < 2 && fabs(votes) < 0.75; turn++) {
     int side = best->side ^ turn;
@@ -243,10 +246,10 @@ static graze_status sense_of(const chooser *c, const candidate *best, double *se
   // Else the other body is on the side where its middle is.
   double middle = gz_dot(gz_sub(sides[!best->side].center, c->point), best->direction);
   middle = best->side ? -middle : middle;
-  double apart = gz_dot(gz_sub(sides[1].center, sides[0].center), best->direction);
   graze_vec3 d = best->direction;
   double upward = d.z != 0 ? d.z : d.y != 0 ? d.y : d.x;
   *sense = fabs(votes) >= 0.75           ? votes
+           : touching                    ? *sense
            : fabs(middle) > c->tolerance ? middle
            : fabs(apart) > c->tolerance  ? apart
            : fabs(*sense) > c->tolerance ? *sense

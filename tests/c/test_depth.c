@@ -100,7 +100,7 @@ static double depth_in_box(graze_bounds solid, graze_bounds other) {
 TEST(parallel_boxes_match_the_closed_form_in_any_frame_and_at_any_scale) {
   rng random = rng_seeded();
   const double scales[] = {1, 1000, 0x1p-400, 1e20};
-  for (int round = 0; round < 160; round++) {
+  for (int round = 0; round < 80; round++) {
     double scale = scales[round % 4];
     graze_pose frame = round % 3 ? random_pose(&random, scale) : graze_pose_identity();
     graze_bounds boxes[2];

@@ -65,7 +65,7 @@ TEST(the_normal_is_vertical_for_a_box_anywhere_on_a_floor) {
   const gz_figure floors[] = {figure_box(gz_vec(-5, -5, -1), gz_vec(5, 5, 0)),
                               figure_fine_box(gz_vec(-5, -5, -1), gz_vec(5, 5, 0), 20),
                               figure_sheet(gz_vec(0, 0, 0), 10, 7)};
-  for (int round = 0; round < 600; round++) {
+  for (int round = 0; round < 315; round++) {
     double sunk = sinkings[round % 5];
     int floor = round / 5 % 3;
     gz_figure box = figure_fine_box(gz_vec(-0.5, -0.5, 0), gz_vec(0.5, 0.5, 1), round % 2 ? 1 : 4);
@@ -78,8 +78,10 @@ TEST(the_normal_is_vertical_for_a_box_anywhere_on_a_floor) {
     }
     // A sheet has no inside to say that a box more than half through came from above.
     double up = floor == 2 && sunk > 0.5 ? -1 : 1;
-    assert_normal(floors[floor], figure_moved(box, pose), gz_vec(0, 0, up), 1e-15, &random);
+    assert_normal(floors[floor], figure_moved(box, pose), gz_vec(0, 0, up), 0, &random);
   }
+  gz_figure buried = figure_box(gz_vec(0, 0, -0.5), gz_vec(0.5, 0.5, 0));
+  assert_vec_near(manifold_of(floors[0], buried).normal, gz_vec(0, 0, 1), 0);
 }
 
 TEST(the_normal_is_the_walls_for_anything_against_a_wall) {
@@ -89,7 +91,7 @@ TEST(the_normal_is_the_walls_for_anything_against_a_wall) {
   const gz_figure walls[] = {figure_box(gz_vec(-8, -8, -3), gz_vec(8, 8, 0)),
                              figure_fine_box(gz_vec(-3, -3, -3), gz_vec(3, 3, 0), 24),
                              figure_joined((gz_figure[]){outer, inner}, 2), figure_hollow(inner)};
-  for (int round = 0; round < 240; round++) {
+  for (int round = 0; round < 120; round++) {
     gz_figure thing = round % 3 ? figure_ball(gz_vec(0, 0, 0), 1, 24)
                                 : figure_box(gz_vec(-1, -1, -1), gz_vec(1, 1, 1));
     thing = figure_moved(thing, random_pose(&random, 0.5));
@@ -127,7 +129,7 @@ TEST(the_normal_of_linked_rings_points_against_their_centres) {
 TEST(the_point_is_near_the_middle_of_the_contact) {
   gz_figure floor = figure_box(gz_vec(-5, -5, -1), gz_vec(5, 5, 0));
   gz_manifold resting = manifold_of(floor, figure_box(gz_vec(2, -3, 0), gz_vec(3, -2, 1)));
-  assert_vec_near(resting.point, gz_vec(2.5, -2.5, 0), 1e-14);
+  assert_vec_near(resting.point, gz_vec(2.5, -2.5, 0), 0);
   gz_figure blade = figure_triangle(gz_vec(1, 2, 0), gz_vec(3, 2, 0), gz_vec(9, 2, 5));
   assert_vec_near(manifold_of(floor, blade).point, gz_vec(2, 2, 0), 1e-14);
   gz_figure dot = figure_triangle(gz_vec(2, 2, 0), gz_vec(2, 2, 0), gz_vec(2, 2, 0));

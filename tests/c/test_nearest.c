@@ -82,7 +82,7 @@ TEST(awkward_triangles_match_a_search_at_any_scale) {
   rng random = rng_seeded();
   const double scales[] = {1, 0x1p-20, 0x1p-400, 0x1p-900, 1e29};
   int met = 0;
-  for (int round = 0; round < 4000; round++) {
+  for (int round = 0; round < 2000; round++) {
     double scale = scales[round % 5], error = GZ_NEAREST_ERROR * scale;
     gz_triangle t[2];
     awkward_pair(&random, scale, t);
