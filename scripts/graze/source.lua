@@ -106,31 +106,16 @@ function source.bytes(file)
   return bytes
 end
 
-local function from_utf16(bytes, unit, place)
-  if #bytes % 2 == 1 then
-    source.fail(place, "at byte %d: the UTF-16 text is cut off within a character", #bytes - 1)
-  end
-  local high = 0
-  return (bytes:gsub("..", function(pair)
-    local code = unit:unpack(pair)
-    if code & 0xfc00 == 0xd800 then
-      high = code & 0x3ff
-      return ""
-    end
-    return utf8.char(code & 0xfc00 == 0xdc00 and 0x10000 + (high << 10 | code & 0x3ff) or code)
-  end))
-end
-
 ---UTF-8 without a byte order mark, from that, UTF-16 or Latin-1.
 ---@param bytes string
 ---@param place graze.Place
 ---@return string
 function source.decode(bytes, place)
-  if bytes:find("^\xff\xfe") or bytes:find("^[^\0]\0[^\0]\0") then
-    bytes = from_utf16(bytes, "<I2", place)
-  elseif bytes:find("^\xfe\xff") or bytes:find("^\0[^\0]\0[^\0]") then
-    bytes = from_utf16(bytes, ">I2", place)
+  local decoded = text.from_utf16(bytes)
+  if decoded and #bytes % 2 == 1 then
+    source.fail(place, "at byte %d: the UTF-16 text is cut off within a character", #bytes - 1)
   end
+  bytes = decoded or bytes
   local start = 1
   while bytes:find("^\xef\xbb\xbf", start) do
     start = start + 3

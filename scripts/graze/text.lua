@@ -44,6 +44,23 @@ function text.printable(name)
   end))
 end
 
+---A file's bytes as UTF-8 if they are UTF-16, as PowerShell and spreadsheets may write; else nil.
+---@param bytes string
+---@return string?
+function text.from_utf16(bytes)
+  local unit = (bytes:find("^\xff\xfe") or bytes:find("^[^\0]\0[^\0]\0")) and "<I2"
+    or (bytes:find("^\xfe\xff") or bytes:find("^\0[^\0]\0[^\0]")) and ">I2"
+  local high = 0
+  return unit and bytes:gsub("..", function(pair)
+    local code = unit:unpack(pair)
+    if code & 0xfc00 == 0xd800 then
+      high = code & 0x3ff
+      return ""
+    end
+    return utf8.char(code & 0xfc00 == 0xdc00 and 0x10000 + (high << 10 | code & 0x3ff) or code)
+  end)
+end
+
 ---Pads with spaces to `width` characters.
 ---@param words string
 ---@param width integer

@@ -4,18 +4,14 @@
 #include "base/status.h"
 #include "lua/rig/module.h"
 
-#define RIG "graze.rig"
+#define RIG "graze.Rig"
 
 gz_rig *gz_lua_check_rig(lua_State *L, int index) {
-  gz_rig **rig = luaL_checkudata(L, index, RIG);
-  luaL_argcheck(L, *rig != NULL, index, "a collected rig");
-  return *rig;
+  return gz_lua_check_handle(L, index, RIG, "the rig");
 }
 
 static int collect(lua_State *L) {
-  gz_rig **rig = luaL_checkudata(L, 1, RIG);
-  gz_rig_release(*rig);
-  *rig = NULL;
+  gz_rig_release(gz_lua_take_handle(L, RIG));
   return 0;
 }
 
@@ -74,9 +70,7 @@ static int new_rig(lua_State *L) {
   gz_numbers values = gz_lua_numbers_field(L, 1, "values");
   luaL_argcheck(L, values.items && nodes.count + operations.count + values.count < INT32_MAX, 1,
                 "no values, or too many");
-  gz_rig **slot = lua_newuserdatauv(L, sizeof *slot, 0);
-  *slot = NULL;
-  luaL_setmetatable(L, RIG);
+  gz_rig **slot = gz_lua_new_object(L, RIG, sizeof *slot, 0);
   int result = lua_gettop(L);
   gz_rig *rig = *slot = gz_rig_begin((uint32_t)nodes.count / 2, (uint32_t)operations.count / 2,
                                      (uint32_t)values.count);
@@ -168,12 +162,8 @@ void gz_lua_open_rigs(lua_State *L) {
                                      {"stretch", stretch},
                                      {"keeps_shape", keeps_shape},
                                      {NULL, NULL}};
-  luaL_newmetatable(L, RIG);
-  luaL_newlib(L, methods);
-  lua_setfield(L, -2, "__index");
-  lua_pushcfunction(L, collect);
-  lua_setfield(L, -2, "__gc");
-  lua_pop(L, 1);
+  static const gz_lua_class class = {.name = RIG, .methods = methods, .release = collect};
+  gz_lua_define_class(L, &class);
   lua_pushcfunction(L, new_rig);
   lua_setfield(L, -2, "new");
 }

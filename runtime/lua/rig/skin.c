@@ -5,19 +5,17 @@
 #include "lua/rig/module.h"
 #include "model/skin.h"
 
-#define SKIN "graze.skin"
+#define SKIN "graze.Skin"
 
 /// The rig is the second argument.
 static gz_skin *check_skin(lua_State *L) {
-  gz_skin **skin = luaL_checkudata(L, 1, SKIN);
-  luaL_argcheck(L, *skin && gz_skin_fits(*skin, gz_lua_check_rig(L, 2)), 1, "not the rig's skin");
-  return *skin;
+  gz_skin *skin = gz_lua_check_handle(L, 1, SKIN, NULL);
+  luaL_argcheck(L, gz_skin_fits(skin, gz_lua_check_rig(L, 2)), 1, "not the rig's skin");
+  return skin;
 }
 
 static int collect(lua_State *L) {
-  gz_skin **skin = luaL_checkudata(L, 1, SKIN);
-  gz_skin_release(*skin);
-  *skin = NULL;
+  gz_skin_release(gz_lua_take_handle(L, SKIN));
   return 0;
 }
 
@@ -142,10 +140,9 @@ static int new_skin(lua_State *L) {
   gz_numbers bones = gz_lua_numbers_field(L, 1, "bones");
   gz_numbers joints = gz_lua_numbers_field(L, 1, "joints");
   luaL_argcheck(L, joints.count > 0, 1, "no joints");
-  gz_skin **slot = lua_newuserdatauv(L, sizeof *slot, 0);
+  gz_skin **slot = gz_lua_new_object(L, SKIN, sizeof *slot, 0);
   gz_skin *skin = *slot =
       gz_skin_begin(mesh, bones.count / 2, joints.count, weight_count, shift_count);
-  luaL_setmetatable(L, SKIN);
   if (!skin) {
     gz_lua_fail(L, "not enough memory");
   }
@@ -189,12 +186,8 @@ static int deformer(lua_State *L) {
 
 void gz_lua_open_skins(lua_State *L) {
   static const luaL_Reg methods[] = {{"mesh", posed_mesh}, {"deformer", deformer}, {NULL, NULL}};
-  luaL_newmetatable(L, SKIN);
-  luaL_newlib(L, methods);
-  lua_setfield(L, -2, "__index");
-  lua_pushcfunction(L, collect);
-  lua_setfield(L, -2, "__gc");
-  lua_pop(L, 1);
+  static const gz_lua_class class = {.name = SKIN, .methods = methods, .release = collect};
+  gz_lua_define_class(L, &class);
   lua_pushcfunction(L, new_skin);
   lua_setfield(L, -2, "skin");
 }

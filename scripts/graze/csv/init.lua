@@ -99,7 +99,9 @@ function Recording:numbers(column)
     values[i] = rig.number(cell) or source.fail(self:place_of(i),
       "expected a number in the column %s, but %s", column.shown,
       cell == "" and "it is empty" or "found " .. source.quote(cell))
-    note_mark(self, cell, i)
+    if self.has_commas then
+      note_mark(self, cell, i)
+    end
   end
   return values
 end

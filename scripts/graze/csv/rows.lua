@@ -10,6 +10,7 @@ local source = require "graze.source"
 ---@class graze.Sheet
 ---@field file string
 ---@field separator string
+---@field has_commas boolean within its cells
 ---@field header graze.Row?
 ---@field rows graze.Row[]
 
@@ -32,6 +33,14 @@ local function quoted_cell(text, start)
   return stop and text:sub(start + 1, stop - 1):gsub('""', '"'), (stop or #text) + 1
 end
 
+local function finish(row)
+  row.width = #row
+  while row[#row] == "" do
+    row[#row] = nil
+  end
+  return row
+end
+
 ---Splits the row at `start`. The text ends with a line end.
 ---@return graze.Row? row nil if a quote never closes, or there are too many cells
 ---@return integer next where the next row starts
@@ -52,11 +61,18 @@ local function split(text, start, separator)
     count = count + 1
     row[count] = (quoted or cell:byte(-1) == 32) and source.trim((quoted or "") .. cell) or cell
   until ending == "\n" or count > MAX_COLUMNS
-  row.width = count
-  while row[#row] == "" do
-    row[#row] = nil
+  return count <= MAX_COLUMNS and finish(row) or nil, start
+end
+
+---The same for a line with no quote and no space, which is most of a long log, and quicker.
+local function split_plain(line, separator)
+  local row, count = {}, 0
+  for cell in line:gmatch("[^\n" .. separator .. "]*") do
+    count = count + 1
+    row[count] = cell
   end
-  return count <= MAX_COLUMNS and row or nil, start
+  row[count] = nil -- the empty match after the line end
+  return count <= MAX_COLUMNS and finish(row) or nil
 end
 
 local function count_if(row, holds)
@@ -87,13 +103,24 @@ local function find_start(text, is_known)
   return header.row and header or data
 end
 
+---@return graze.Row? row
+---@return integer next
+local function next_row(text, start, line_end, separator)
+  local words = text:sub(start, line_end - 1)
+  -- A spreadsheet's #N/A or #REF! is no comment.
+  if words:find("^#") and not words:find("^#%u[%u/%d]+[!?]?[\t;,|\n]") then
+    return {}, line_end
+  elseif separator == " " or words:find('"', 1, true) or words:find(" ", 1, true) then
+    return split(text, start, separator)
+  end
+  return split_plain(words, separator), line_end
+end
+
 local function read_rows(sheet, text, start, line)
   local cells = 0
   while start <= #text do
-    -- A spreadsheet's #N/A or #REF! is no comment.
-    local is_comment = text:find("^#", start) and not text:find("^#%u[%u/%d]+[!?]?[\t;,|\n]", start)
     local line_end = text:find("\n", start, true) + 1
-    local row, after = split(text, is_comment and line_end - 1 or start, sheet.separator)
+    local row, after = next_row(text, start, line_end, sheet.separator)
     line = line + 1
     if not row then
       source.fail({ file = sheet.file, line = line },
@@ -146,6 +173,7 @@ function rows.read(file, is_known)
     source.fail({ file = file, line = 1 }, "there is no header with a time column, and no numbers")
   end
   local sheet = { file = file, separator = found.separator, header = found.row, rows = {} }
+  sheet.has_commas = text:find(found.separator == "," and '"' or ",", found.start, true) ~= nil
   if sheet.header then
     sheet.header.line = found.line
   end

@@ -1,5 +1,6 @@
 ---Reads a log's text as data, and refuses one that is cut off or damaged.
 local check = require "graze.check"
+local from_utf16 = require("graze.text").from_utf16
 local json = require "graze.json"
 local schema = require "graze.log.schema"
 
@@ -14,25 +15,9 @@ local function check_shape(name, line, kind, record)
   end
 end
 
----PowerShell's `>` writes UTF-16.
-local function from_utf16(text, unit)
-  local pieces, high = {}, 0
-  for at = 3, #text - 1, 2 do
-    local code = unit:unpack(text, at)
-    if code >> 10 == 0x36 then
-      high = code & 0x3ff
-    else
-      code = code >> 10 == 0x37 and 0x10000 + (high << 10 | code & 0x3ff) or code
-      pieces[#pieces + 1] = utf8.char(code)
-    end
-  end
-  return table.concat(pieces)
-end
-
 ---Gives the number and text of each line that isn't blank, and whether it is the last.
 local function each_line(text)
-  local unit = ({ ["\xff\xfe"] = "<I2", ["\xfe\xff"] = ">I2" })[text:sub(1, 2)]
-  text = unit and from_utf16(text, unit) or text
+  text = from_utf16(text) or text
   local ending = text:find("\n", 1, true) and "\n" or "\r"
   local start, number = text:sub(1, 3) == "\xef\xbb\xbf" and 4 or 1, 0
   return function()

@@ -13,17 +13,21 @@ local METRES = { mm = 0.001, cm = 0.01, ["in"] = 0.0254 }
 local SUFFIXES = { "", "_pos", "_position", "_angle" }
 local AT_ONCE = numbers.pack { 0 }
 
----Why a joint can't take a value, or nil.
-local function objection(plan, joint, value)
+---Finds the first of some values that a joint can't take.
+---@return integer? index
+---@return string? reason
+local function find_excess(plan, joint, values)
   local slack = joint.turns and math.deg(LIMIT_SLACK) or LIMIT_SLACK
   local lower, upper = -1e30, 1e30
   if joint.lower and plan.options.limits ~= false then
-    lower, upper = joint.lower, joint.upper
+    lower, upper = math.max(joint.lower, lower), math.min(joint.upper, upper)
   end
-  if not (value >= lower - slack and value <= upper + slack) then
-    return ("the joint %s can't be at %s: its limits are %s to %s%s"):format(
-      source.quote(joint.name), text.number(value, 9), text.number(lower, 9), text.number(upper, 9),
-      joint.turns and " degrees" or "")
+  for i, value in ipairs(values) do
+    if value < lower - slack or value > upper + slack then
+      return i, ("the joint %s can't be at %s: its limits are %s to %s%s"):format(
+        source.quote(joint.name), math.abs(value) < math.huge and text.number(value, 9) or value,
+        text.number(lower, 9), text.number(upper, 9), joint.turns and " degrees" or "")
+    end
   end
 end
 
@@ -68,8 +72,8 @@ function replay.pose(plan, values)
       check.fail("the joint %s mimics %s: set that one", source.quote(joint.name),
         source.quote(joint.leader.name))
     elseif value ~= nil then
-      local reason = objection(plan, joint, check.number(value, joint.name))
-      check.ok(not reason, reason)
+      local excess, reason = find_excess(plan, joint, { check.number(value, joint.name) })
+      check.ok(not excess, reason)
       add_curves(take, joint, AT_ONCE, { value })
     end
   end
@@ -86,10 +90,10 @@ local function read_column(plan, log, joint, angles)
   local factor = not joint.turns and METRES[column.unit] or 1
   for row, value in ipairs(values) do
     values[row] = in_radians and math.deg(value) or value * factor
-    local reason = objection(plan, joint, values[row])
-    if reason then
-      source.fail(log:place_of(row), "%s", reason)
-    end
+  end
+  local row, reason = find_excess(plan, joint, values)
+  if row then
+    source.fail(log:place_of(row), "%s", reason)
   end
   return values
 end

@@ -155,7 +155,8 @@ describe("a URDF", function()
 
   it("says how to expand xacro", function()
     assert_refused("r.urdf.xacro:2: this is a xacro template. Expand it first: "
-      .. "xacro r.urdf.xacro > r.urdf", models.import, "r.urdf.xacro", robot('<xacro:include filename="a"/>'))
+      .. "xacro r.urdf.xacro > r.urdf",
+      models.import, "r.urdf.xacro", robot('<xacro:include filename="a"/>'))
     assert_refused("xacro r.urdf > r.expanded.urdf", import,
       robot(link("a", '<sphere radius="${r}"/>')))
   end)
