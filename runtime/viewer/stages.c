@@ -4,6 +4,9 @@
 
 #include "graze/grid.h"
 
+/// Well within what a graze_grid takes.
+#define MOST_CELL_INDEX 1e12
+
 enum {
   /// A body over more cells than this is on a coarser level of the grid.
   MOST_CELLS_OF_A_BODY = 216,
@@ -15,6 +18,11 @@ static bool admit(gz_overlay *overlay, int kind) {
   bool has_room = ++overlay->counts[kind] <= GZ_MOST_BOXES;
   overlay->left_out += !has_room;
   return has_room;
+}
+
+/// Not so for a bare frame, or a body that no step has met.
+static bool is_in_grid(const gz_figure *figure) {
+  return figure->look->mesh && figure->grid_box.min.x <= figure->grid_box.max.x;
 }
 
 typedef struct cell {
@@ -83,7 +91,7 @@ graze_status gz_draw_cells(const gz_pen *pen, const gz_frame *frame, gz_overlay 
   graze_status status = GRAZE_OK;
   for (size_t i = 0; i < frame->figures.count && status == GRAZE_OK; i++) {
     const gz_figure *figure = &frame->figures.items[i];
-    if (figure->look->mesh && frame->cell_size > 0) {
+    if (is_in_grid(figure) && frame->cell_size > 0) {
       bool wanted = !overlay->selected || overlay->selected == figure->id;
       status = occupy(&grid, figure->grid_box, frame->cell_size, wanted);
     }
@@ -204,10 +212,22 @@ static graze_status draw_task_tree(const gz_pen *pen, gz_models *models, graze_q
   return GRAZE_OK;
 }
 
+static double reach_of(const gz_frame *frame) {
+  double reach = 0;
+  for (size_t i = 0; i < frame->figures.count; i++) {
+    const gz_figure *figure = &frame->figures.items[i];
+    graze_bounds box = figure->grid_box;
+    if (is_in_grid(figure)) {
+      reach = gz_max(reach, gz_max(gz_max_norm(box.min), gz_max_norm(box.max)));
+    }
+  }
+  return reach;
+}
+
 static graze_status fill_grid(graze_grid *grid, const gz_frame *frame) {
   for (size_t i = 0; i < frame->figures.count; i++) {
     const gz_figure *figure = &frame->figures.items[i];
-    GZ_TRY(figure->look->mesh ? graze_grid_insert(grid, (int64_t)i, figure->grid_box) : GRAZE_OK);
+    GZ_TRY(is_in_grid(figure) ? graze_grid_insert(grid, (int64_t)i, figure->grid_box) : GRAZE_OK);
   }
   return GRAZE_OK;
 }
@@ -250,7 +270,7 @@ graze_status gz_draw_tasks(const gz_pen *pen, gz_models *models, const graze_wor
     return GRAZE_OK;
   }
   graze_grid *grid;
-  GZ_TRY(graze_grid_create(frame->cell_size, &grid));
+  GZ_TRY(graze_grid_create(gz_max(frame->cell_size, reach_of(frame) / MOST_CELL_INDEX), &grid));
   graze_query *query;
   graze_status status = graze_query_create(&query);
   if (status == GRAZE_OK) {

@@ -40,6 +40,11 @@ static bool has_display(void) {
   return true;
 }
 
+/// Otherwise SDL would try each driver, some of which complain, and one takes over the console.
+static bool names_display(void) {
+  return SDL_getenv("DISPLAY") || SDL_getenv("WAYLAND_DISPLAY") || SDL_getenv("SDL_VIDEODRIVER");
+}
+
 /// A NULL `driver` leaves the choice to SDL.
 static graze_status open_video(gz_window *window, const char *driver) {
   SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -49,7 +54,8 @@ static graze_status open_video(gz_window *window, const char *driver) {
   if (driver) {
     SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, driver, SDL_HINT_OVERRIDE);
   }
-  if (SDL_Init(SDL_INIT_VIDEO) != 0 || (window->visible && !has_display())) {
+  if ((window->visible && !names_display()) || SDL_Init(SDL_INIT_VIDEO) != 0 ||
+      (window->visible && !has_display())) {
     return graze_fail(GRAZE_ERROR_FILE, "there is no display");
   }
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);

@@ -232,6 +232,16 @@ describe("a picture #unsanitized", function()
     assert.is_true(image:find(images.magenta).count > 30)
   end)
 
+  it("draws every overlay on bodies of no size and of the greatest", function()
+    local _, found = draw(function(world)
+      world:spawn { mesh = graze.mesh.new { vertices = { 0, 0, 0 }, triangles = { 1, 1, 1 } } }
+      world:spawn { mesh = box(1e29, 1e29, 1), position = { 0, 0, -0.5 } }
+      world:spawn { mesh = box(1e-200, 1e-200, 1e-200) }
+      world:spawn { name = "frame" }
+    end, "grid,tree,tasks,snake,timings")
+    assert.equal(3, found.tasks.bodies)
+  end)
+
   it("has panels of timings and of help, and the triangles' edges", function()
     local plain = draw(pair(1, 0))
     for _, overlay in ipairs { "timings", "help", "wire" } do

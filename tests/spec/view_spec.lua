@@ -80,10 +80,12 @@ describe("the viewer's flags", function()
 
   it("name --screenshot when there is no display #unsanitized", function()
     local folder <close> = shell.folder { ["s.lua"] = USES_VIEW }
-    local result = folder:run("env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR "
-      .. "SDL_VIDEODRIVER=x11,offscreen graze run s.lua --view")
-    assert.equal(2, result.status)
-    assert.matches("there is no display.*%-%-screenshot", result.err)
+    for _, driver in ipairs { "-u SDL_VIDEODRIVER", "SDL_VIDEODRIVER=offscreen" } do
+      local result = folder:run(("env -u DISPLAY -u WAYLAND_DISPLAY %s graze run s.lua --view")
+        :format(driver))
+      assert.equal(2, result.status)
+      assert.matches("^graze: [^\n]*there is no display\n%-%-screenshot", result.err)
+    end
   end)
 end)
 

@@ -33,7 +33,7 @@ end
 
 ---The step that --at means, which the run must have.
 local function step_at(tape, seconds)
-  local step = time.step_until(math.min(seconds, 1e12), tape.world.rate)
+  local step = time.step_until(math.min(seconds, 1e100), tape.world.rate)
   if tape.final and step > tape.final and not tape.problem then
     flags.refuse("--at %s is after the run's end at %s s", text.number(seconds),
       text.number(tape.final / tape.world.rate))
@@ -41,6 +41,7 @@ local function step_at(tape, seconds)
     flags.refuse("--at %s is before the scenario returns its world, at %s s", text.number(seconds),
       text.number(tape.origin / tape.world.rate))
   end
+  worlds.last_step(tape.world, math.max(seconds, tape.world.time)) -- refuses an endless wait
   return step
 end
 
@@ -107,7 +108,7 @@ local function frames(ui, player, options)
   local stride = options.fps and tape.world.rate / options.fps or 1
   local count = time.step_until(tape.final - first, 1 / stride) + 1
   if count > MOST_FRAMES then
-    flags.refuse("--frames would write %.0f pictures, and the most is %d", count, MOST_FRAMES)
+    flags.refuse("--frames would write %g pictures, and the most is %d", count, MOST_FRAMES)
   end
   local made, reason = files.make_folders(options.frames)
   if not made then
