@@ -16,6 +16,7 @@ static const gz_axes BODY_AXES = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 typedef struct pending {
   uint32_t node, depth;
   size_t begin, end;
+  gz_f4 cut; ///< the direction along which its parent was split
 } pending;
 
 GZ_INLINE void load_block(const gz_builder *builder, size_t first, gz_corners *corners) {
@@ -40,8 +41,6 @@ static void take_sample(const gz_builder *builder, const pending *range, gz_samp
   sample->count = count < wanted + wanted / 2 && count <= GZ_MAX_SAMPLE ? count : wanted;
   sample->block_count = (sample->count + GZ_LANES - 1) / GZ_LANES;
   sample->weight = (float)count / (float)sample->count;
-  // A strip has no more area than a square, but swells far more when its mesh deforms.
-  sample->squareness = builder->tree->padded ? 0.25f : 1e-4f;
   if (sample->count == count) {
     for (size_t block = 0; block < sample->block_count; block++) {
       load_block(builder, range->begin + block * GZ_LANES, &sample->blocks[block]);
@@ -106,18 +105,41 @@ static float box_area(gz_f8 size) {
   return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }
 
-// The principal axes or the body's, whichever give less area, with the thinnest last: the leaf test
-// treats that one as the normal.
-static void choose_rotation(const gz_sample *sample, gz_node *node) {
-  gz_axes principal;
-  principal_axes(sample, &principal);
-  gz_f8 size = sample_size(sample, &principal), body_size = sample_size(sample, &BODY_AXES);
-  const gz_axes *axes = &principal;
-  if (box_area(body_size) <= box_area(size)) {
-    axes = &BODY_AXES;
-    size = body_size;
+static int thinnest_of(gz_f8 size) {
+  return size[2] <= size[0] && size[2] <= size[1] ? 2 : size[1] <= size[0] ? 1 : 0;
+}
+
+/// The axes with this normal that lie along a cut. False if the cut is nearly the normal.
+static bool axes_along_cut(const float normal[3], gz_f4 cut, gz_axes *axes) {
+  gz_f4 z = {normal[0], normal[1], normal[2], 0}, products = z * cut;
+  gz_f4 x = cut - (products[0] + products[1] + products[2]) * z, squares = x * x;
+  float length = sqrtf(squares[0] + squares[1] + squares[2]);
+  if (length < 0.1f) {
+    return false;
   }
-  int thinnest = size[2] <= size[0] && size[2] <= size[1] ? 2 : size[1] <= size[0] ? 1 : 0;
+  x /= length;
+  *axes =
+      (gz_axes){{{x[0], x[1], x[2]},
+                 {z[1] * x[2] - z[2] * x[1], z[2] * x[0] - z[0] * x[2], z[0] * x[1] - z[1] * x[0]},
+                 {z[0], z[1], z[2]}}};
+  return true;
+}
+
+// Of three sets of axes, that with the least area. A roundish patch has no principal direction, but
+// its parent's cut gave it a straight side. The thinnest axis goes last, as the leaf test's normal.
+static void choose_rotation(const gz_sample *sample, gz_f4 cut, gz_node *node) {
+  gz_axes principal, along_cut;
+  principal_axes(sample, &principal);
+  const gz_axes *axes = &principal, *others[] = {&BODY_AXES, &along_cut};
+  gz_f8 size = sample_size(sample, axes);
+  for (int i = axes_along_cut(principal.row[thinnest_of(size)], cut, &along_cut); i >= 0; i--) {
+    gz_f8 other_size = sample_size(sample, others[i]);
+    if (box_area(other_size) <= box_area(size)) {
+      axes = others[i];
+      size = other_size;
+    }
+  }
+  int thinnest = thinnest_of(size);
   gz_quantize_rotation(axes->row[(thinnest + 1) % 3], axes->row[(thinnest + 2) % 3],
                        axes->row[thinnest], node->rotation);
 }
@@ -175,9 +197,11 @@ static graze_status make_leaf(gz_builder *builder, const pending *range, const g
 
 /// Fits an inner node, and gives the place in the rows where its children's triangles meet.
 static size_t split_node(gz_builder *builder, const pending *range, const gz_sample *sample,
-                         gz_node *node) {
+                         gz_node *node, gz_f4 *cut) {
   gz_axes axes = gz_node_axes(node);
-  fit_and_classify(builder, range, node, &axes, gz_choose_split(sample, &axes));
+  gz_split split = gz_choose_split(sample, &axes);
+  *cut = (gz_f4){axes.row[split.axis][0], axes.row[split.axis][1], axes.row[split.axis][2], 0};
+  fit_and_classify(builder, range, node, &axes, split);
   size_t count = range->end - range->begin, front = partition(builder, range);
   if (front == 0 || front == count || range->depth > DEEPEST_CHOSEN_SPLIT) {
     front = (count / 2 + GRAZE_LEAF_TRIANGLES - 1) / GRAZE_LEAF_TRIANGLES * GRAZE_LEAF_TRIANGLES;
@@ -186,7 +210,7 @@ static size_t split_node(gz_builder *builder, const pending *range, const gz_sam
 }
 
 graze_status GZ_KERNEL(gz_build_nodes)(gz_builder *builder) {
-  pending stack[GZ_MAX_DEPTH] = {{0, 1, 0, builder->tree->mesh->triangle_count}};
+  pending stack[GZ_MAX_DEPTH] = {{.depth = 1, .end = builder->tree->mesh->triangle_count}};
   builder->nodes.items[1] = (gz_node){.rotation = {0, 0, 0, 1}};
   builder->nodes.count = 2;
   for (int height = 1; height > 0;) {
@@ -196,18 +220,19 @@ graze_status GZ_KERNEL(gz_build_nodes)(gz_builder *builder) {
     take_sample(builder, &range, &sample);
     gz_node node = {.rotation = {0, 0, 0, GZ_AABB_ROTATION}};
     if (range.node != 0) {
-      choose_rotation(&sample, &node);
+      choose_rotation(&sample, range.cut, &node);
     }
     if (range.end - range.begin <= GRAZE_LEAF_TRIANGLES) {
       GZ_TRY(make_leaf(builder, &range, &sample.blocks[0], &node));
     } else {
       GZ_TRY(gz_check_interrupt());
       GZ_TRY(GZ_RESERVE(&builder->nodes, builder->nodes.count + 2));
-      size_t middle = split_node(builder, &range, &sample, &node);
+      gz_f4 cut;
+      size_t middle = split_node(builder, &range, &sample, &node, &cut);
       node.first = (uint32_t)builder->nodes.count;
       builder->nodes.count += 2;
-      stack[height++] = (pending){node.first + 1, range.depth + 1, range.begin, middle};
-      stack[height++] = (pending){node.first, range.depth + 1, middle, range.end};
+      stack[height++] = (pending){node.first + 1, range.depth + 1, range.begin, middle, cut};
+      stack[height++] = (pending){node.first, range.depth + 1, middle, range.end, cut};
     }
     builder->nodes.items[range.node] = node;
   }

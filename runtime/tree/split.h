@@ -14,8 +14,7 @@ enum {
 typedef struct gz_sample {
   gz_corners blocks[GZ_MAX_SAMPLE / GZ_LANES];
   size_t count, block_count;
-  float weight;     ///< the node's triangles for each one here
-  float squareness; ///< how much a long box costs beyond its area
+  float weight; ///< the node's triangles for each one here
 } gz_sample;
 
 /// Triangles whose gz_split_key is below `threshold` go to one child.
@@ -67,13 +66,13 @@ static inline void gz_box_sample(const gz_sample *sample, const gz_axes *axes,
 }
 
 /// The cost of eight would-be children. Counting whole leaves favours splits that fill them.
-GZ_INLINE gz_f8 gz_child_costs(const gz_f8 boxes[GZ_LANES], gz_f8 triangles, float squareness) {
+GZ_INLINE gz_f8 gz_child_costs(const gz_f8 boxes[GZ_LANES], gz_f8 triangles) {
   gz_f8 rows[GZ_LANES];
   gz_transpose(boxes, rows);
   gz_f8 x = rows[0] + rows[3], y = rows[1] + rows[4], z = rows[2] + rows[5];
   gz_f8 leaves = gz_to_float(gz_to_int(triangles * (1.0f / GRAZE_LEAF_TRIANGLES) + 0.9f));
-  // The squares rank boxes that have no area.
-  return (x * y + y * z + z * x + squareness * (x * x + y * y + z * z)) * leaves;
+  // The squares count against strips, which meet more boxes and swell more when they deform.
+  return (x * y + y * z + z * x + 0.25f * (x * x + y * y + z * z)) * leaves;
 }
 
 /// Tries `planes` (8 or 16) evenly spaced splits along one axis.
@@ -109,9 +108,8 @@ GZ_INLINE void gz_try_planes(const gz_sample *sample, const gz_sample_boxes *box
   for (int first = 0; first < planes; first += GZ_LANES) {
     gz_f8 count_below = gz_to_float(gz_load_int(&counts[first]));
     gz_f8 costs =
-        gz_child_costs(&below[first], count_below * sample->weight, sample->squareness) +
-        gz_child_costs(&above[first], ((float)sample->count - count_below) * sample->weight,
-                       sample->squareness);
+        gz_child_costs(&below[first], count_below * sample->weight) +
+        gz_child_costs(&above[first], ((float)sample->count - count_below) * sample->weight);
     float cost = gz_lowest(costs);
     if (cost < best->cost) {
       int plane = first + __builtin_ctz(~gz_bits(gz_less(gz_splat(cost), costs)));
