@@ -109,24 +109,46 @@ GZ_INLINE void gz_relate_point8(const gz_relation *relation, const gz_f8 point[3
   }
 }
 
-GZ_INLINE void gz_pair_boxes(const gz_relation *relation, const gz_boxes *a, const gz_boxes *b,
-                             gz_box_pairs *pairs) {
-  gz_f8 between_trees[4], a_from_b_tree[4], turn[4], offset[3];
-  GZ_UNROLL
-  for (int i = 0; i < 4; i++) {
-    between_trees[i] = gz_splat(relation->rotation[i]);
-  }
-  gz_quat_between8(between_trees, a->rotation, a_from_b_tree);
-  gz_quat_between8(a_from_b_tree, b->rotation, turn);
-  gz_quat_matrix8(turn, pairs->turn);
-  gz_relate_point8(relation, b->center, offset);
+/// The turn from the frame of b's tree to the axes of boxes of a, conjugated.
+GZ_INLINE void gz_face_other_tree(const gz_relation *relation, const gz_boxes *a, gz_f8 facing[4]) {
+  const float *q = relation->rotation;
+  gz_quat_between8((gz_f8[]){gz_splat(q[0]), gz_splat(q[1]), gz_splat(q[2]), gz_splat(q[3])},
+                   a->rotation, facing);
+}
+
+/// Puts the centres and half sizes of boxes of b in the frame of a's tree.
+GZ_INLINE void gz_bring_over(const gz_relation *relation, gz_boxes *b) {
+  gz_f8 center[3];
+  gz_relate_point8(relation, b->center, center);
   GZ_UNROLL
   for (int i = 0; i < 3; i++) {
-    offset[i] -= a->center[i];
+    b->center[i] = center[i];
+    b->half[i] *= relation->scale;
+  }
+}
+
+/// The rest of gz_pair_boxes, for boxes that are in several pairs.
+GZ_INLINE void gz_pair_prepared(const gz_boxes *a, const gz_f8 facing[4], const gz_boxes *b,
+                                gz_box_pairs *pairs) {
+  gz_f8 turn[4], offset[3];
+  gz_quat_between8(facing, b->rotation, turn);
+  gz_quat_matrix8(turn, pairs->turn);
+  GZ_UNROLL
+  for (int i = 0; i < 3; i++) {
+    offset[i] = b->center[i] - a->center[i];
     pairs->half_a[i] = a->half[i];
-    pairs->half_b[i] = b->half[i] * relation->scale;
+    pairs->half_b[i] = b->half[i];
   }
   gz_unrotate8(a->rotation, offset, pairs->offset);
+}
+
+GZ_INLINE void gz_pair_boxes(const gz_relation *relation, const gz_boxes *a, const gz_boxes *b,
+                             gz_box_pairs *pairs) {
+  gz_f8 facing[4];
+  gz_boxes brought = *b;
+  gz_face_other_tree(relation, a, facing);
+  gz_bring_over(relation, &brought);
+  gz_pair_prepared(a, facing, &brought, pairs);
 }
 
 /// The widest computed gap along the 15 separating axes. Cross axes keep their length, at most 1.

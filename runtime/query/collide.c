@@ -15,8 +15,8 @@ enum {
 
 void gz_walker_free(gz_walker *walker) {
   if (walker->walk) {
-    gz_free(walker->walk->tasks_a.items);
-    gz_free(walker->walk->tasks_b.items);
+    gz_node_pairs_free(&walker->walk->tasks);
+    gz_node_pairs_free(&walker->walk->fours);
     gz_free_aligned(walker->walk);
   }
   gz_free(walker->hits.items);
@@ -35,14 +35,15 @@ static graze_status begin_walk(gz_walker *walker, gz_walk_plan *plan) {
   walk->plan = plan;
   walk->walker = walker;
   walk->first_hit = walker->hits.count;
-  walk->tasks_a.count = walk->leaf_count = walk->candidates.count = walk->doubt_count = 0;
+  walk->tasks.a.count = walk->fours.a.count = walk->leaf_count = walk->candidates.count =
+      walk->doubt_count = 0;
   walk->resting = false;
-  return gz_walk_reserve(walk, 4 * (size_t)GZ_ROUND_TASKS);
+  return gz_node_pairs_reserve(&walk->tasks, 4 * (size_t)GZ_ROUND_TASKS);
 }
 
 static void push_task(gz_walk *walk, uint32_t node_a, uint32_t node_b) {
-  walk->tasks_a.items[walk->tasks_a.count] = node_a;
-  walk->tasks_b.items[walk->tasks_a.count++] = node_b;
+  walk->tasks.a.items[walk->tasks.a.count] = node_a;
+  walk->tasks.b.items[walk->tasks.a.count++] = node_b;
 }
 
 // The roots met in an AABB test, so the first vector holds their subtasks.
@@ -69,7 +70,7 @@ typedef struct shared_walk {
 static graze_status walk_share(void *context, size_t share, int worker) {
   const shared_walk *shared = context;
   gz_walk *walk = shared->walkers[worker].walk;
-  walk->tasks_a.count = 0;
+  walk->tasks.a.count = 0;
   for (size_t task = share; task < shared->count; task += shared->shares) {
     push_task(walk, shared->nodes_a[task], shared->nodes_b[task]);
   }
@@ -91,14 +92,14 @@ static graze_status walk_on_threads(gz_walker *walkers, int threads) {
   gz_walk *walk = walkers[0].walk;
   GZ_TRY(GZ_DISPATCH(gz_walk_tasks)(walk, SHARED_TASKS));
   shared_walk shared;
-  shared.count = walk->tasks_a.count;
+  shared.count = walk->tasks.a.count;
   if (shared.count == 0 || shared.count > GZ_COUNT_OF(shared.nodes_a) || gz_walk_is_over(walk)) {
     return GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX);
   }
   shared.walkers = walkers;
   shared.shares = (size_t)threads * SHARES_PER_THREAD;
-  memcpy(shared.nodes_a, walk->tasks_a.items, shared.count * sizeof(uint32_t));
-  memcpy(shared.nodes_b, walk->tasks_b.items, shared.count * sizeof(uint32_t));
+  memcpy(shared.nodes_a, walk->tasks.a.items, shared.count * sizeof(uint32_t));
+  memcpy(shared.nodes_b, walk->tasks.b.items, shared.count * sizeof(uint32_t));
   for (int worker = 1; worker < threads; worker++) {
     GZ_TRY(begin_walk(&walkers[worker], walk->plan));
   }
@@ -134,16 +135,16 @@ static bool relate(gz_walk_plan *plan) {
 
 static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan, gz_hint hint) {
   const gz_placed *a = plan->a, *b = plan->b;
-  walkers->box_tests++;
-  if (!gz_bounds_overlap(gz_transform_bounds(&a->transform, a->tree->bounds),
-                         gz_transform_bounds(&b->transform, b->tree->bounds))) {
-    return plan->visits ? GZ_PUSH(plan->visits, (gz_visit){0}) : GRAZE_OK;
-  }
   GZ_TRY(begin_walk(walkers, plan));
   gz_walk *walk = walkers->walk;
   GZ_TRY(try_hint(walk, hint));
   if (gz_walk_is_over(walk)) {
     return GRAZE_OK;
+  }
+  walkers->box_tests++;
+  if (!gz_bounds_overlap(gz_transform_bounds(&a->transform, a->tree->bounds),
+                         gz_transform_bounds(&b->transform, b->tree->bounds))) {
+    return plan->visits ? GZ_PUSH(plan->visits, (gz_visit){0}) : GRAZE_OK;
   }
   // A trace shows the task tree even where it is the slower way.
   bool lopsided = a->tree->unit > LOPSIDED_RATIO * b->tree->unit && !plan->visits;
@@ -212,7 +213,7 @@ graze_status gz_collide_self(gz_walker *walker, const gz_placed *placed, graze_d
       const gz_node *node = gz_tree_node(tree, index);
       push_task(walk, node->count ? index : node->first, node->count ? index : node->first + 1);
     }
-    if (walk->tasks_a.count == GZ_ROUND_TASKS || index == tree->node_count - 1) {
+    if (walk->tasks.a.count == GZ_ROUND_TASKS || index == tree->node_count - 1) {
       GZ_TRY(GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX));
     }
   }

@@ -9,17 +9,6 @@
 #include "query/ring.h"
 #include "query/walk.h"
 
-/// Node pairs. The first list has the count.
-typedef struct gz_node_pairs {
-  gz_node_list a, b;
-} gz_node_pairs;
-
-static inline graze_status gz_node_pairs_reserve(gz_node_pairs *pairs, size_t more) {
-  size_t total = pairs->a.count + more + 8; // vector stores run past the end
-  GZ_TRY(GZ_RESERVE(&pairs->a, total));
-  return GZ_RESERVE(&pairs->b, total);
-}
-
 typedef struct gz_sweep {
   gz_sweeper *sweeper;
   gz_passage passage; ///< its a is the larger body

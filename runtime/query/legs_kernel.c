@@ -46,11 +46,6 @@ GZ_INLINE gz_f8 flex_of(const gz_flex *flex, const graze_tree *tree, const uint3
   return travel;
 }
 
-GZ_INLINE void append_pairs(gz_node_pairs *list, gz_i8 nodes_a, gz_i8 nodes_b, unsigned lanes) {
-  list->a.count =
-      gz_append_lanes(list->a.items, list->b.items, list->a.count, nodes_a, nodes_b, lanes);
-}
-
 GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_t *nodes_a,
                          const uint32_t *nodes_b, unsigned lanes) {
   const gz_passage *passage = &sweep->passage;
@@ -95,13 +90,11 @@ GZ_INLINE void run_tasks(gz_sweep *sweep, const gz_leg_lanes *leg, const uint32_
   unsigned slow = gz_bits(gz_less(shift_size + leg->restlessness, sizes));
   unsigned deferred = leg->can_halve ? overlap & ~leaves & ~slow : 0;
   gz_i8 own_a = gz_load_int(nodes_a), own_b = gz_load_int(nodes_b);
-  append_pairs(&sweep->leaves, own_a, own_b, leaves);
-  append_pairs(&sweep->deferred, own_a, own_b, deferred);
+  gz_append_pairs(&sweep->leaves, own_a, own_b, leaves);
+  gz_append_pairs(&sweep->deferred, own_a, own_b, deferred);
 
   gz_division split = gz_divide_tasks(&a, size_a, nodes_a, &b, size_b, nodes_b);
-  gz_node_pairs *tasks = &sweep->tasks;
-  tasks->a.count = gz_append_subtasks(tasks->a.items, tasks->b.items, tasks->a.count, &split,
-                                      overlap & ~(leaves | deferred));
+  gz_append_subtasks(&sweep->tasks, &split, overlap & ~(leaves | deferred));
 }
 
 graze_status GZ_KERNEL(gz_leg_tasks)(gz_sweep *sweep, const gz_leg_lanes *leg) {

@@ -6,11 +6,9 @@
 void gz_sweeper_free(gz_sweeper *sweeper) {
   gz_sweep *sweep = sweeper->sweep;
   if (sweep) {
-    gz_node_pairs *lists[] = {&sweep->tasks, &sweep->leaves, &sweep->deferred};
-    for (size_t i = 0; i < GZ_COUNT_OF(lists); i++) {
-      gz_free(lists[i]->a.items);
-      gz_free(lists[i]->b.items);
-    }
+    gz_node_pairs_free(&sweep->tasks);
+    gz_node_pairs_free(&sweep->leaves);
+    gz_node_pairs_free(&sweep->deferred);
     gz_free(sweep->passage.joints.items);
     gz_free(sweep->spans.items);
     gz_free(sweep->hits.items);

@@ -3,10 +3,14 @@
 #define GZ_QUERY_TASK_LANES_H
 
 #include "query/box_lanes.h"
+#include "query/walk.h"
+
+#define GZ_NO_UNROLL _Pragma("GCC unroll 1")
 
 /// How eight tasks divide.
 typedef struct gz_division {
   unsigned a, b;        ///< the lanes where each box does; neither, for two leaves
+  gz_i8 mask_a, mask_b; ///< the same
   gz_i8 next_a, next_b; ///< the left child where split, and otherwise the node itself
 } gz_division;
 
@@ -17,20 +21,26 @@ GZ_INLINE gz_division gz_divide_tasks(const gz_boxes *a, gz_f8 size_a, const uin
   gz_i8 inner_b = gz_equal_int(b->count, gz_splat_int(0));
   gz_i8 split_a = inner_a & ~(inner_b & gz_less(size_a + size_a, size_b));
   gz_i8 split_b = inner_b & ~(inner_a & gz_less(size_b + size_b, size_a));
-  return (gz_division){gz_bits(split_a), gz_bits(split_b),
+  return (gz_division){gz_bits(split_a),
+                       gz_bits(split_b),
+                       split_a,
+                       split_b,
                        gz_select_int(split_a, a->first, gz_load_int(nodes_a)),
                        gz_select_int(split_b, b->first, gz_load_int(nodes_b))};
 }
 
-/// Appends the subtasks of the chosen lanes, as gz_append_lanes does.
-GZ_INLINE size_t gz_append_subtasks(uint32_t *list_a, uint32_t *list_b, size_t count,
-                                    const gz_division *split, unsigned lanes) {
+GZ_INLINE void gz_append_pairs(gz_node_pairs *list, gz_i8 nodes_a, gz_i8 nodes_b, unsigned lanes) {
+  list->a.count =
+      gz_append_lanes(list->a.items, list->b.items, list->a.count, nodes_a, nodes_b, lanes);
+}
+
+GZ_INLINE void gz_append_subtasks(gz_node_pairs *list, const gz_division *split, unsigned lanes) {
   unsigned split_a = lanes & split->a, split_b = lanes & split->b;
   gz_i8 left_a = split->next_a, left_b = split->next_b;
-  count = gz_append_lanes(list_a, list_b, count, left_a, left_b, split_a | split_b);
-  count = gz_append_lanes(list_a, list_b, count, left_a + 1, left_b, split_a);
-  count = gz_append_lanes(list_a, list_b, count, left_a, left_b + 1, split_b);
-  return gz_append_lanes(list_a, list_b, count, left_a + 1, left_b + 1, split_a & split_b);
+  gz_append_pairs(list, left_a, left_b, split_a | split_b);
+  gz_append_pairs(list, left_a + 1, left_b, split_a);
+  gz_append_pairs(list, left_a, left_b + 1, split_b);
+  gz_append_pairs(list, left_a + 1, left_b + 1, split_a & split_b);
 }
 
 /// Pops `count` nodes. Spare lanes repeat one of them, so that all are safe to load.

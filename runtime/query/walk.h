@@ -47,9 +47,26 @@ typedef struct gz_candidates {
 
 typedef GZ_ARRAY(uint32_t) gz_node_list;
 
+/// Node pairs. The first list has the count.
+typedef struct gz_node_pairs {
+  gz_node_list a, b;
+} gz_node_pairs;
+
+static inline graze_status gz_node_pairs_reserve(gz_node_pairs *pairs, size_t more) {
+  size_t total = pairs->a.count + more + 16; // vector stores run past the end
+  GZ_TRY(GZ_RESERVE(&pairs->a, total));
+  return GZ_RESERVE(&pairs->b, total);
+}
+
+static inline void gz_node_pairs_free(gz_node_pairs *pairs) {
+  gz_free(pairs->a.items);
+  gz_free(pairs->b.items);
+}
+
 typedef struct gz_walk {
   gz_candidates candidates;
-  gz_node_list tasks_a, tasks_b; ///< the node pairs yet to be tested; tasks_a has the count
+  gz_node_pairs tasks; ///< yet to be tested
+  gz_node_pairs fours; ///< left children, each pair standing for the four tasks of their siblings
   /// Overlapping leaves, waiting to fill the lanes.
   uint32_t leaves_a[2 * GZ_ROUND_TASKS], leaves_b[2 * GZ_ROUND_TASKS];
   size_t leaf_count;
@@ -61,13 +78,6 @@ typedef struct gz_walk {
   size_t first_hit; ///< the walker's earlier hits are not this walk's
   bool resting;     ///< the last candidates lay flush
 } gz_walk;
-
-/// Makes room for `more` tasks on the stack.
-static inline graze_status gz_walk_reserve(gz_walk *walk, size_t more) {
-  size_t total = walk->tasks_a.count + more + 16; // vector stores run past the top
-  GZ_TRY(GZ_RESERVE(&walk->tasks_a, total));
-  return GZ_RESERVE(&walk->tasks_b, total);
-}
 
 /// Runs the tasks on the stack to their end, or until `pause_at` of them are waiting.
 GZ_DECLARE_KERNEL(graze_status, gz_walk_tasks, (gz_walk * walk, size_t pause_at));
