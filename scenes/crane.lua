@@ -31,7 +31,7 @@ local function add_part(name, parent, mesh, position, color)
   world:spawn { name = name, parent = parent, mesh = mesh, position = position, color = color }
 end
 add_part("crane/jib", turntable, box(REACH + 6, 0.7, 0.7), { REACH / 2 - 2, 0, 0.35 }, "yellow")
-add_part("crane/ballast", turntable, box(2, 1.4, 1.6), { -4, 0, -0.5 }, "gray")
+add_part("crane/ballast", turntable, box(2, 1.4, 1.6), { -3.8, 0, -0.5 }, "gray")
 add_part("crane/cab", turntable, box(1.4, 1.2, 1.4), { 1.3, 0.9, -0.7 }, "white")
 
 -- The load leans out by the angle that balances the turn, and swings about it at its own period.
@@ -56,11 +56,12 @@ world:ignore("crane/cable", "load")
 world:ignore("wall", "ground")
 world:clearance("load", "wall", clearance)
 
-for event_type, color in pairs { near = "orange", enter = "red", exit = "orange", clear = "blue" } do
-  world:on(event_type, "load", "wall", function(event)
-    event.a:set { color = color }
-  end)
-end
+world:on("near", "load", "wall", function(event)
+  event.a:set { color = "orange" }
+end)
+world:on("clear", "load", "wall", function(event)
+  event.a:set { color = "blue" }
+end)
 
 graze.view.camera { target = { 5, 0, 7.5 }, azimuth = -100, elevation = 16, distance = 42 }
 

@@ -1,4 +1,4 @@
--- Hundreds of tumbling meshes drift through each other, and each is red while it touches another.
+-- Hundreds of tumbling meshes drift through each other.
 --   graze run scenes/crowd.lua --set count=5000 --quiet --stats
 local graze = require "graze"
 
@@ -28,7 +28,6 @@ while side * side * side < count * room do
   side = side + 1
 end
 
-local color_of, touching = {}, {}
 for i = 1, count do
   local kind = KINDS[(i - 1) % #KINDS + 1]
   -- Two motions at once: a bare frame sways, and the body spins within it.
@@ -37,7 +36,7 @@ for i = 1, count do
     position = random_point(side / 2),
     motion = graze.motion.oscillate { amplitude = random_point(1.5), period = math.random(6, 12) },
   }
-  local body = world:spawn {
+  world:spawn {
     name = kind.name .. i,
     tags = { kind.name },
     mesh = kind.mesh,
@@ -46,18 +45,6 @@ for i = 1, count do
     rotation = graze.axis_angle(random_point(1), math.random(360)),
     motion = graze.motion.spin { axis = random_point(1), speed = math.random(20, 90) },
   }
-  color_of[body], touching[body] = kind.color, 0
 end
-
-local function count_contact(change)
-  return function(event)
-    for _, body in ipairs { event.a, event.b } do
-      touching[body] = touching[body] + change
-      body:set { color = touching[body] > 0 and "red" or color_of[body] }
-    end
-  end
-end
-world:on("enter", count_contact(1))
-world:on("exit", count_contact(-1))
 
 return world

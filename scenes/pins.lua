@@ -17,7 +17,7 @@ end
 world:spawn { name = "model", mesh = mesh, color = "teal" }
 world:spawn {
   name = "table",
-  mesh = graze.mesh.box(1.3 * size, 1.3 * size, 0.04 * size),
+  mesh = graze.mesh.box(1.3 * size, 1.3 * size, 0.04 * size, { segments = 20 }),
   position = { between(1, 0.5), between(2, 0.5), low[3] - 0.02 * size },
   color = "gray",
 }
@@ -42,7 +42,6 @@ world:ignore("pin/*", "pin/*")
 
 world:on("enter", "pin/*", { "model", "table" }, function(event)
   event.a:set_motion(nil)
-  event.a:set { color = event.b.name == "model" and "orange" or "black" }
 end)
 
 return world

@@ -62,9 +62,8 @@ end
 function worlds.new(options)
   local loading = active.current
   local def = check.options(options, "graze.world", OPTIONS)
-  for name, value in pairs(loading and loading.options.world or {}) do
-    def[name] = value
-  end
+  local overrides = loading and loading.options.world or {}
+  def.threads, def.cell_size = overrides.threads or def.threads, overrides.cell_size or def.cell_size
   def.rate, def.seed, def.threads = def.rate or 60, def.seed or 0, def.threads or default_threads()
   def.detail, def.continuous = def.detail or "all", def.continuous ~= false
   def.params, def.assets = {}, {}
@@ -97,6 +96,9 @@ function worlds.adopt(world, loading)
   log.params, log.assets = loading.logged, loading.assets
   log.origin = { path = loading.path, params = loading.repeatable, duration = state.duration }
   state.scenario = state.scenario or loading
+  if not active.current then -- only now, so that a scenario timed by its duration stays the same
+    state.duration = (loading.options.world or {}).duration or state.duration
+  end
 end
 
 ---Until the state is closed, paths and math.random are the world's, and it can't be stepped again.

@@ -27,6 +27,10 @@ describe("graze run", function()
     assert.matches("\nbuild +[%d.]+ +[%d.]+  trees_built 2\n", out)
   end)
 
+  it("shortens a run with --duration, without changing the scenario", function()
+    assert.matches("^1\ns.lua: 0 bodies, 31 steps", run_scene("print(world.duration)", "--duration 0.5").out)
+  end)
+
   it("exits 1 for --fail-on-contact only if there was one", function()
     local result = shell.run("graze run " .. DROP .. " --fail-on-contact")
     assert.same({ 1, "graze: contact: floor + crate at 2 s\n" }, { result.status, result.err })
