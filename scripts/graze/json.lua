@@ -7,11 +7,6 @@ local json = {}
 
 local OBJECT = { __jsontype = "object" }
 local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
-local LITERALS = { ["true"] = "\1", ["false"] = "\1", null = "\1" }
--- In an outline \1 is a number or literal, \2 a string, and \3 a key with its colon.
-local FAULTS = {
-  "[^][{},\1\2\3]", "[]}\1\2][[{\1\2\3]", "[,\3][]},]", "[[{],", "{[^}\3]", "%[\3",
-}
 
 ---Marks a table to be written as {} when it is empty. An unmarked one is written as [].
 ---@generic T: table
@@ -38,19 +33,30 @@ local function escape_stray_bytes(text)
 end
 
 local function encode_string(text)
+  if not text:find('[^ !#-[%]-~]') then
+    return '"' .. text .. '"'
+  end
   text = text:gsub('[\0-\31"\\\127]', escape_control)
   return '"' .. (utf8.len(text) and text or escape_stray_bytes(text)) .. '"'
 end
 
 local function encode_object(map, first_keys)
-  local members, written = {}, {}
-  for _, keys in ipairs { first_keys or {}, check.sorted_keys(map) } do
-    for _, key in ipairs(keys) do
+  local members, written, unwritten = {}, {}, 0
+  for _ in next, map do
+    unwritten = unwritten + 1
+  end
+  local function add(keys)
+    for i = 1, #keys do
+      local key = keys[i]
       if map[key] ~= nil and not written[key] then
-        written[key] = true
+        written[key], unwritten = true, unwritten - 1
         members[#members + 1] = encode_string(key) .. ":" .. json.encode(map[key], first_keys)
       end
     end
+  end
+  add(first_keys or {})
+  if unwritten ~= 0 then
+    add(check.sorted_keys(map))
   end
   return "{" .. table.concat(members, ",") .. "}"
 end
@@ -83,62 +89,9 @@ function json.encode(value, first_keys)
   return "[" .. table.concat(items, ",") .. "]"
 end
 
----dkjson reads \udcXX as three bytes, which no valid UTF-8 holds.
-local function restore_stray_bytes(value)
-  if type(value) == "string" then
-    return (value:gsub("\xed[\xb2\xb3][\x80-\xbf]", function(surrogate)
-      return string.char(utf8.codepoint(surrogate, 1, 1, true) & 0xff)
-    end))
-  elseif type(value) ~= "table" then
-    return value
-  end
-  local restored = {}
-  for key, item in pairs(value) do
-    restored[restore_stray_bytes(key)] = restore_stray_bytes(item)
-  end
-  return restored
-end
-
-local function mark_number(word)
-  local rest = word:match("^%-?0(.*)$") or word:match("^%-?[1-9][0-9]*(.*)$") or word
-  return rest:gsub("^%.[0-9]+", ""):gsub("^[eE][-+]?[0-9]+", "") == "" and "\1" or nil
-end
-
----dkjson forgives missing and trailing commas, comments, and more. This looks at a text that it has
----read, with each plain value cut down to one byte.
-local function is_strict(text)
-  if text:find("[\0-\8]") or text:gsub('\\["\\/bfnrt]', ""):gsub("\\u%x%x%x%x", ""):find("\\") then
-    return false
-  end
-  local outline = text:gsub("\\.", ""):gsub('"[^"\0-\31]*"', "\2"):gsub("%l+", LITERALS)
-    :gsub("[-0-9][-+.0-9eE]*", mark_number):gsub("[ \t\r\n]+", ""):gsub("([{,])\2:", "%1\3")
-  for _, fault in ipairs(FAULTS) do
-    if outline:find(fault) then
-      return false
-    end
-  end
-  return true
-end
-
----Reads one value as plain tables, in which null is nil.
----@param text string
----@return any value
----@return string? reason set if the text is not JSON
-function json.decode(text)
-  local ran, value, position, reason = pcall(require("dkjson").decode, text, 1, nil, nil)
-  if not ran then
-    return nil, "malformed or too deeply nested"
-  elseif reason then
-    return nil, (reason:gsub(" at line 1, column ", " at column "))
-  elseif text:find("[^ \t\r\n]", position) then
-    return nil, ("text follows the value at column %d"):format(position)
-  elseif not is_strict(text) then
-    return nil, "a stray or missing comma, a bad number or escape, or a comment"
-  end
-  if text:find("\\u[dD][cC]") then
-    return restore_stray_bytes(value)
-  end
-  return value
-end
+---Reads one value as plain tables, in which null is nil. For other text it gives nil, and a reason
+---such as `expected a value at line 2, column 7`, which leaves out line 1.
+---@type fun(text: string): any, string?
+json.decode = system.decode_json
 
 return json

@@ -47,6 +47,7 @@ int luaopen_graze_system(lua_State *L) {
   luaL_newlib(L, functions);
   gz_lua_open_files(L);
   gz_lua_open_text(L);
+  gz_lua_open_json(L);
   gz_lua_open_calls(L);
   gz_lua_open_process(L);
   gz_lua_set_string(L, "version", graze_version());

@@ -10,6 +10,7 @@ GZ_LUA_EXPORT int luaopen_graze_system(lua_State *L);
 /// Each adds its functions to the table on top of the stack.
 void gz_lua_open_files(lua_State *L);
 void gz_lua_open_text(lua_State *L);
+void gz_lua_open_json(lua_State *L);
 void gz_lua_open_calls(lua_State *L);
 void gz_lua_open_process(lua_State *L);
 

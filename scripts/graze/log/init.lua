@@ -3,6 +3,7 @@ local check = require "graze.check"
 local files = require "graze.files"
 local scenario = require "graze.scenario"
 local selectors = require "graze.log.select"
+local system = require "graze.system"
 local time = require "graze.time"
 
 local logs = {}
@@ -316,13 +317,30 @@ function logs.parse(text, name)
   return log
 end
 
+local MOST_BYTES, PIECE_BYTES = 4e9, 1 << 20
+
+local function read_file(name)
+  local file <close> = check.ok(io.open(name, "rb"))
+  local pieces, size = {}, check.ok(system.status(name)).size
+  while math.max(size, (#pieces - 1) * PIECE_BYTES) <= MOST_BYTES do
+    local piece, reason = file:read(PIECE_BYTES)
+    pieces[#pieces + 1] = piece
+    if reason then
+      check.fail("%s: %s", name, reason)
+    elseif not piece or #pieces == 1 and not piece:find("{", 1, true) then
+      return table.concat(pieces) -- all of it, or enough to show that it is no log
+    end
+  end
+  check.fail("%s is past the limit of 4 GB for a log", name)
+end
+
 ---Reads a saved log. One that is cut off or damaged is an error.
 ---@param path string
 ---@return graze.Log
 function logs.load(path)
   local saved = scenario.resolve_output(path)
   local file = files.kind(saved) and saved or scenario.resolve(path)
-  return logs.parse(check.ok(files.read(file)), file)
+  return logs.parse(read_file(file), file)
 end
 
 check.public(Log)

@@ -89,7 +89,7 @@ describe("under a cap on memory and time, #unsanitized", function()
       lines(5000, models.joint("@", "fixed", "@", "+")))
   end)
 
-  refuses("JSON nested a million deep", "a.gltf", "too deeply nested", function()
+  refuses("JSON nested a million deep", "a.gltf", "256 levels of nesting", function()
     return ("["):rep(1000000)
   end)
 

@@ -162,9 +162,9 @@ describe("a saved log", function()
     ["log:3: event.time must be a number, 0 or more"] = { '"time":1,', '"time":1e999,' },
     ["log:3: time 1.5 is not that of step 10"] = { '"time":1,', '"time":1.5,' },
     ["log:3: step 1 is out of order"] = { '"step":10', '"step":1' },
-    ["log:3: not JSON: a stray or missing comma"] = { '"step":10,', '"step":10 ' },
-    ["log:2: not JSON: a stray"] = { '"step":6,', '"step":06,' },
-    ["log:2: not JSON"] = { '"step":6', '"step":' .. ("["):rep(300000) },
+    ['log:3: not JSON: expected "," or "}" at column 27'] = { '"step":10,', '"step":10 ' },
+    ['log:2: not JSON: expected "," or "}" at column 24'] = { '"step":6,', '"step":06,' },
+    ["log:2: not JSON: expected no more than 256 levels"] = { '"step":6', '"step":' .. ("["):rep(300000) },
     ['log:2: the summary lists no body named "who"'] = { '"a":"wall"', '"a":"who"' },
     ["log:5: the log is damaged: its summary counts 4 events, and it holds 3"] = { '{"type":"exit"[^\n]*\n', "" },
     ["log:6: summary.bodies[1].tags[1] must be a string"] = { '%["fixed"%]', "[7]" },
@@ -192,6 +192,13 @@ describe("a saved log", function()
       end)
       assert(worked or problem:find("^[^:]*log_spec.lua:%d+: "), problem)
     end
+  end)
+
+  it("is refused at once when it is endless, or past the limit", function()
+    raises("/dev/zero:1: not a graze log", function() graze.log.load("/dev/zero") end)
+    local folder <close> = shell.folder { huge = stored }
+    folder:run("truncate -s 5G huge")
+    raises("past the limit of 4 GB", function() graze.log.load(folder:file("huge")) end)
   end)
 
   it("can't be put where there is no folder", function()
