@@ -6,7 +6,6 @@ local check = require "graze.check"
 local flags = require "graze.flags"
 local frames = require "graze.testing.frames"
 local interrupt = require "graze.interrupt"
-local json = require "graze.json"
 local system = require "graze.system"
 local text = require "graze.text"
 local traceback = require "graze.traceback"
@@ -29,8 +28,20 @@ local workers = {}
 local exit = os.exit
 local channel ---@type file*
 
+---As a Lua expression, which the parent reads many times faster than JSON.
+local function encode(value)
+  if type(value) ~= "table" then
+    return ("%q"):format(value)
+  end
+  local fields = {}
+  for key, item in next, value do
+    fields[#fields + 1] = ("[%q]=%s"):format(key, encode(item))
+  end
+  return "{" .. table.concat(fields, ",") .. "}"
+end
+
 local function send(message)
-  local encoded = json.encode(message)
+  local encoded = encode(message)
   io.stdout:flush()
   channel:write(MARKER .. LENGTH_FORMAT:pack(#encoded) .. encoded)
   channel:flush()
@@ -103,7 +114,8 @@ function Worker:take_printed()
 end
 
 function Worker:deliver(encoded)
-  local message = json.decode(encoded)
+  local chunk = load("return " .. encoded, "=message", "t", {})
+  local message = chunk and select(2, pcall(chunk))
   if type(message) ~= "table" then
     self.farewell = { problem = "a process that it started wrote into the middle of a result" }
     self.process:signal("kill")
