@@ -107,7 +107,7 @@ static graze_status measure(gz_scratch *scratch, const gz_figure *a, const gz_fi
   if (gap.distance > 0) {
     return GRAZE_OK;
   }
-  bool solid = a->solid || b->solid, deciding = allowed > 0 && solid;
+  bool solid = a->solid || b->solid, deciding = allowed > 0;
   double overlap =
       gz_least_overlap(placed_a, placed_b, gap.triangles, deciding ? negligible : INFINITY);
   bool shallow = overlap <= negligible;
@@ -125,10 +125,11 @@ static graze_status measure(gz_scratch *scratch, const gz_figure *a, const gz_fi
     // Which point ended the search depends on the trees; the overlap doesn't.
     found = found > goal && !deciding ? overlap : found;
   } else {
+    double cap = gz_min(deciding ? 2 * negligible : overlap, smaller_radius(a, b));
     GZ_TRY(list_pairs(scratch, a, b));
     GZ_TRY(gz_poke_depth(scratch->depth, placed_a, placed_b, scratch->walker.hits.items,
                          scratch->walker.hits.count, float_rounding(placed_a, placed_b) + noise,
-                         gz_min(overlap, smaller_radius(a, b)), &found));
+                         cap, &found));
   }
   *depth = found > negligible ? found : 0;
   return GRAZE_OK;

@@ -73,15 +73,17 @@ static void join_flaps(const surface *s, const uint8_t *cut) {
   }
 }
 
-static graze_status measure_flaps(const surface *s, double cap) {
+static graze_status measure_flaps(const surface *s, double flush, double cap) {
   graze_vec3 last_foot = {INFINITY, 0, 0};
   for (uint32_t vertex = 0; vertex < s->own->tree->mesh->vertex_count; vertex++) {
     gz_flap *flap = &s->flaps[flap_of(s, vertex)];
     graze_vec3 point = gz_world_vertex(s->own, vertex);
-    if (flap->needed && flap->reach < cap && gz_norm(gz_sub(point, last_foot)) > flap->reach) {
-      gz_foot foot = gz_nearest_on_surface(s->cutter, point);
-      last_foot = foot.point;
-      flap->reach = gz_min(gz_max(flap->reach, foot.distance), cap);
+    // The last vertex's foot often shows that this one is no farther.
+    if (flap->needed && flap->reach < cap &&
+        gz_norm(gz_sub(point, last_foot)) + flush > flap->reach) {
+      gz_foot foot = gz_nearest_within(s->cutter, point, cap, flap->reach);
+      last_foot = foot.distance < cap ? foot.point : last_foot;
+      flap->reach = gz_max(flap->reach, foot.distance);
       GZ_TRY(gz_check_interrupt());
     }
   }
@@ -118,7 +120,7 @@ static graze_status prepare(gz_depth_memory *memory, surface *s, double flush, d
   s->sides = memory->sides[s->side].items;
   mark_cut_edges(s, memory->cut_edges.items);
   join_flaps(s, memory->cut_edges.items);
-  GZ_TRY(measure_flaps(s, cap));
+  GZ_TRY(measure_flaps(s, flush, cap));
   find_sides(s, flush);
   return GRAZE_OK;
 }
