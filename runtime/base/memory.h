@@ -49,6 +49,7 @@ static inline void gz_fetch(const void *block, size_t size) {
     __builtin_prefetch((const char *)block + at);
   }
   __builtin_prefetch((const char *)block + size - 1);
+  __asm__ volatile(""); // or GCC drops the calls of a function that only fetches
 }
 
 #define GZ_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -59,17 +59,18 @@ static graze_status queue_tree(graze_world *world, gz_body *body) {
   return gz_tree_is_built(tree) ? GRAZE_OK : GZ_PUSH(&world->narrow.unbuilt.keys, (uintptr_t)tree);
 }
 
-static bool are_neighbours(const graze_world *world, const gz_body *a, const gz_body *b) {
-  const graze_bounds *boxes = world->broad.boxes.items;
-  return a == b ? a->flags & GZ_SELF_COLLISION : gz_bounds_overlap(boxes[a->rank], boxes[b->rank]);
+/// A pair that is not remembered came from the grid. For one that is, reading the grid's boxes
+/// again would cost more than the test that they rarely save.
+static bool may_meet(const gz_body *a, const gz_body *b) {
+  return a->flags & b->flags & (a == b ? GZ_SELF_COLLISION : GZ_ALIVE);
 }
 
 /// Whether the rest shapes' own boxes settle that there is nothing to find.
 static bool are_plainly_apart(const gz_meeting *meeting) {
   const gz_body *a = meeting->a, *b = meeting->b;
   return !((a->flags | b->flags) & (GZ_SWEPT | GZ_DEFORMS)) &&
-         !(meeting->before && meeting->before->lingering) &&
-         GZ_DISPATCH(gz_boxes_are_apart)(a, b, meeting->verdict.clearance);
+         GZ_DISPATCH(gz_boxes_are_apart)(a, b, meeting->verdict.clearance) &&
+         !(meeting->before && meeting->before->lingering);
 }
 
 /// For neighbours that have changed, and that no rule ignores.
@@ -93,7 +94,7 @@ static graze_status arrange(graze_world *world, gz_body *a, gz_body *b) {
       a->flags & b->flags & GZ_PAIRED ? gz_pairs_find(&world->pairs, gz_key_of_bodies(a, b)) : NULL;
   bool outdated = gz_has_changed(world, a) || gz_has_changed(world, b) ||
                   (before && before->contact && narrow->detail != world->def.detail);
-  bool neighbours = outdated && are_neighbours(world, a, b);
+  bool neighbours = outdated && may_meet(a, b);
   if (!neighbours && !(before && (outdated || before->contact))) {
     return GRAZE_OK;
   }
@@ -107,11 +108,8 @@ static graze_status arrange(graze_world *world, gz_body *a, gz_body *b) {
 }
 
 static void fetch_bodies(const graze_world *world, uint64_t key) {
-  for (int shift = 0; shift <= 32; shift += 32) {
-    uint32_t rank = (uint32_t)(key >> shift);
-    gz_fetch(gz_body_of_rank(world, rank), sizeof(gz_body));
-    gz_fetch(&world->broad.boxes.items[rank], sizeof(graze_bounds));
-  }
+  gz_fetch(gz_body_of_rank(world, key >> 32), sizeof(gz_body));
+  gz_fetch(gz_body_of_rank(world, (uint32_t)key), sizeof(gz_body));
 }
 
 static void fetch_pair(const graze_world *world, uint64_t key) {

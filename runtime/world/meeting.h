@@ -25,7 +25,7 @@ typedef struct gz_meeting {
   gz_verdict verdict;
   bool outdated; ///< `before` may no longer hold
   bool tested;   ///< it is outdated, and neither its boxes nor a rule keep it apart
-  bool large;
+  bool large;    ///< it is tested, and worth splitting over threads
 
   // What was found.
   uint8_t touch;   ///< at the end of the step
