@@ -63,6 +63,6 @@ world:on("clear", "load", "wall", function(event)
   event.a:set { color = "blue" }
 end)
 
-graze.view.camera { target = { 5, 0, 7.5 }, azimuth = -100, elevation = 16, distance = 42 }
+graze.view.camera { target = { 5, 0, 7.5 }, azimuth = -122, elevation = 20, distance = 44 }
 
 return world

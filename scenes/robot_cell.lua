@@ -38,6 +38,6 @@ world:at(6.1, function()
   part:set_parent(nil)
 end)
 
-graze.view.camera { azimuth = -112, elevation = 22 }
+graze.view.camera { azimuth = -25, elevation = 22 }
 
 return world

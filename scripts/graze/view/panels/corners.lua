@@ -77,7 +77,7 @@ function LEGENDS.tree(found, player)
 end
 
 function LEGENDS.tasks(found, player)
-  return depth_title("Tasks", found, player), "%d box pairs apart", "%d overlapping",
+  return depth_title("Box pairs", found, player), "%d apart", "%d overlapping",
     found.bodies == 0 and "no bodies are neighbours"
     or ("%d box and %d triangle tests in all"):format(found.box_tests, found.triangle_tests)
 end
