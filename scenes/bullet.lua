@@ -5,8 +5,9 @@ local graze = require "graze"
 
 local speed = graze.param("speed", 300) -- m/s
 local height = graze.param("height", 1.2) -- of the shot; the plates span 0.9 to 1.5
+local continuous = graze.param("continuous", true)
 
-local world = graze.world { rate = 60, duration = 0.1, continuous = graze.param("continuous", true) }
+local world = graze.world { rate = 60, duration = 0.1, continuous = continuous }
 
 world:spawn {
   name = "ground",

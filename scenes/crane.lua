@@ -48,7 +48,7 @@ local hook = world:spawn {
     return { REACH, 0, 0 }, graze.euler(2 * graze.sin(360 * t / period), -outward, 0)
   end,
 }
-add_part("crane/cable", hook, cylinder(0.04, CABLE, { segments = 8 }), { 0, 0, -CABLE / 2 }, "black")
+add_part("crane/cable", hook, cylinder(0.04, CABLE), { 0, 0, -CABLE / 2 }, "black")
 add_part("load", hook, box(1.6, 3, 1.4), { 0, 0, -CABLE - 0.7 }, "blue")
 
 world:ignore("crane/*", { "crane/*", "ground" })

@@ -2,7 +2,8 @@
 --   graze run scenes/pins.lua --set mesh=bunny.ply --set up=y
 local graze = require "graze"
 
-local mesh = graze.mesh.load(graze.param("mesh", "assets/knot.obj"), { up = graze.param("up", "z") })
+local file = graze.param("mesh", "assets/knot.obj")
+local mesh = graze.mesh.load(file, { up = graze.param("up", "z") })
 local across = graze.param("pins", 9) -- along each side
 
 local world = graze.world { rate = 60, duration = 3 }

@@ -59,7 +59,12 @@ static graze_query *push_idle_query(lua_State *L) {
 }
 
 static int run_query(lua_State *L) {
-  enum { DETAIL = 1, THREADS = 2, TRACE = 4, PACKED = 8 };
+  enum {
+    DETAIL = 1,
+    THREADS = 2,
+    TRACE = 4,
+    PACKED = 8
+  };
   static const char *const names[] = {"detail", "threads", "trace", "packed", NULL};
   lua_settop(L, 5);
   graze_tree *tree_a = gz_lua_check_tree(L, 1, "tree_a");

@@ -73,8 +73,8 @@ function Printer:events(log)
     if details ~= "" then
       words = text.pad(words, self.pair_width) .. "  " .. self.paint("dim", details)
     end
-    self.file:write(format:format(event.time, self.paint(COLORS[event.type], text.pad(event.type, 5)),
-      words))
+    local label = self.paint(COLORS[event.type], text.pad(event.type, 5))
+    self.file:write(format:format(event.time, label, words))
   end
   self.printed = #log.events
 end
@@ -188,7 +188,8 @@ function Printer:failure(log)
   for _, event in ipairs(log.events) do
     if event.type == "enter" then
       self.file:flush()
-      io.stderr:write(("graze: contact: %s at %s s\n"):format(pair_of(event), text.number(event.time)))
+      io.stderr:write(("graze: contact: %s at %s s\n"):format(pair_of(event),
+        text.number(event.time)))
       return true
     end
   end

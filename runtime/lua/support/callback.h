@@ -7,8 +7,8 @@
 
 /// One for each Lua state. It outlasts every finalizer.
 typedef struct gz_lua_host {
-  lua_State *L; ///< the coroutine that last named a world or a body, on which callbacks run
-  int depth;    ///< how many callbacks are running
+  lua_State *L;        ///< the coroutine that last named a world or a body, on which callbacks run
+  int depth;           ///< how many callbacks are running
   size_t unseen_bytes; ///< taken outside Lua since gz_lua_note_memory last collected
 } gz_lua_host;
 

@@ -165,7 +165,7 @@ _Noreturn static void fail_key(lua_State *L, int key, const char *what, const ch
 }
 
 static uint32_t check_keys(lua_State *L, int index, const char *what, const char *const names[],
-                       size_t length) {
+                           size_t length) {
   uint32_t given = 0;
   index = lua_absindex(L, index);
   lua_pushnil(L);

@@ -31,7 +31,8 @@ graze_vec3 gz_lua_check_scale(lua_State *L, int index, const char *what);
 graze_pose gz_lua_check_pose(lua_State *L, int index, const char *what);
 
 /// Checks that the value is nil, or a table with no keys but `names`, which ends with NULL.
-/// `what` is the call, such as "graze.motion.spin". Bit i of the result says that names[i] is given.
+/// `what` is the call, such as "graze.motion.spin". Bit i of the result says that names[i] is
+/// given.
 uint32_t gz_lua_check_options(lua_State *L, int index, const char *what, const char *const names[]);
 /// The same for a table that is also a list, whose length it returns.
 size_t gz_lua_check_list(lua_State *L, int index, const char *what, const char *const names[]);

@@ -8,6 +8,7 @@ has these already.]],
   examples = { "source <(graze completion bash)" },
   run = function(_, operands)
     local cli = require "graze.cli"
-    io.stdout:write(require("graze.manual.completion")[operands[1]](cli.command_names(), cli.command))
+    local script_for = require("graze.manual.completion")[operands[1]]
+    io.stdout:write(script_for(cli.command_names(), cli.command))
   end,
 }

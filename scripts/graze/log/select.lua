@@ -95,7 +95,8 @@ local function add_matches(chosen, bodies, term)
     end
   end
   if not found then
-    check.fail('no body in the log matches "%s"%s', name or term, selectors.suggest(bodies, name or term))
+    check.fail('no body in the log matches "%s"%s', name or term,
+      selectors.suggest(bodies, name or term))
   end
 end
 
@@ -133,7 +134,8 @@ function selectors.numbers(bodies, selector, what)
     end
   end
   if #numbers == 0 then
-    check.fail('%s selects only bare frames, which meet nothing (did you mean "%s/**"?)', what, frame)
+    check.fail('%s selects only bare frames, which meet nothing (did you mean "%s/**"?)', what,
+      frame)
   end
   return numbers
 end

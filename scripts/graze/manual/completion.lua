@@ -81,7 +81,8 @@ function completion.bash(names, find)
     add(("'%s '*' -'*"):format(name), bash_action { name = "", choices = words })
     add(("'%s '*"):format(name), bash_action(operand_of(find(name))))
   end
-  return BASH:format(quote(table.concat(names, " ") .. " --help --version"), table.concat(cases, "\n"))
+  return BASH:format(quote(table.concat(names, " ") .. " --help --version"),
+    table.concat(cases, "\n"))
 end
 
 local ZSH = [[

@@ -112,7 +112,7 @@ function scenario.asset_name(file)
   return relative and relative:sub(1, 3) ~= "../" and relative or path.base(file)
 end
 
----Enters an asset in a log's table, unless it is there. A second one of the same name is "NAME (2)".
+---Enters an asset in a log's table, unless it is there. Another of the same name is "NAME (2)".
 ---@param assets table<string, string>
 ---@param name string
 ---@param hash string
@@ -134,7 +134,8 @@ scenario.asset_of = check.shared("assets", { __mode = "k" })
 ---@param hash string? of the file's bytes unless given
 ---@param object userdata? what was read from it
 function scenario.add_asset(file, hash, object)
-  local asset = { name = scenario.asset_name(file), hash = hash or check.ok(system.hash_file(file)) }
+  hash = hash or check.ok(system.hash_file(file))
+  local asset = { name = scenario.asset_name(file), hash = hash }
   if active.current then
     scenario.record_asset(active.current.assets, asset.name, asset.hash)
   end
@@ -168,7 +169,8 @@ end
 ---@param default T
 ---@return T
 function scenario.param(name, default)
-  check.that(type(name) == "string" and name:find("^[^=]+$"), name, "the name", 'a word with no "="')
+  check.that(type(name) == "string" and name:find("^[^=]+$"), name, "the name",
+    'a word with no "="')
   default = params.from_value(name, default, default)
   if not active.current then
     return default

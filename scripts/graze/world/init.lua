@@ -63,7 +63,8 @@ function worlds.new(options)
   local loading = active.current
   local def = check.options(options, "graze.world", OPTIONS)
   local overrides = loading and loading.options.world or {}
-  def.threads, def.cell_size = overrides.threads or def.threads, overrides.cell_size or def.cell_size
+  def.threads = overrides.threads or def.threads
+  def.cell_size = overrides.cell_size or def.cell_size
   def.rate, def.seed, def.threads = def.rate or 60, def.seed or 0, def.threads or default_threads()
   def.detail, def.continuous = def.detail or "all", def.continuous ~= false
   def.params, def.assets = {}, {}
@@ -148,7 +149,8 @@ local function take_step(world, state)
     schedule.run_due(world, state)
   end
   if step_handler_count > 0 then
-    handlers.call(step_handlers, step_handler_count, { type = "step", step = step, time = log.time })
+    handlers.call(step_handlers, step_handler_count,
+      { type = "step", step = step, time = log.time })
     if state.due then
       schedule.run_due(world, state)
     end

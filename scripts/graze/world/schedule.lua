@@ -1,4 +1,4 @@
----Timed actions and scripts. Each waits in the list of its step, and then in the queue of those due.
+---Timed actions and scripts. Each waits in the list of its step, then in the queue of those due.
 local check = require "graze.check"
 local native = require("graze.core").world
 local time = require "graze.time"

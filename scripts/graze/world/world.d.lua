@@ -115,8 +115,8 @@ function World:clearance(a, b, distance) end
 ---@param b graze.Selector
 ---@param handler graze.Handler
 ---@return graze.Handle
----@overload fun(self: graze.World, type: graze.EventType, a: graze.Selector, handler: graze.Handler): graze.Handle
----@overload fun(self: graze.World, type: graze.EventType|"step", handler: graze.Handler): graze.Handle
+---@overload fun(self, type: graze.EventType, a: graze.Selector, fn: graze.Handler): graze.Handle
+---@overload fun(self, type: graze.EventType|"step", fn: graze.Handler): graze.Handle
 function World:on(type, a, b, handler) end
 
 ---Calls a function in the first step at or after a time.

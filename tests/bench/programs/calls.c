@@ -70,7 +70,8 @@ static void intersects(int round) {
 
 static void raycast(int round) {
   graze_ray_hit hit;
-  must(graze_world_raycast(world, (graze_vec3){-2, 0.1, 0.2}, (graze_vec3){1, 0, 0}, INFINITY, &hit));
+  must(graze_world_raycast(world, (graze_vec3){-2, 0.1, 0.2}, (graze_vec3){1, 0, 0}, INFINITY,
+                           &hit));
   sink = hit.distance + round;
 }
 
@@ -139,10 +140,10 @@ static const struct {
   void (*call)(int round);
   void (*prepare)(void);
 } cases[] = {
-    {"set_pose", 1, set_pose, NULL},     {"world_pose", 1, world_pose, NULL},
-    {"intersects", 1, intersects, NULL}, {"raycast", 1, raycast, NULL},
-    {"query", 1, run_query, NULL},       {"step", 1, step, NULL},
-    {"motion", PAIRS, step, set_motions}, {"contacts", PAIRS, contacts, NULL},
+    {"set_pose", 1, set_pose, NULL},        {"world_pose", 1, world_pose, NULL},
+    {"intersects", 1, intersects, NULL},    {"raycast", 1, raycast, NULL},
+    {"query", 1, run_query, NULL},          {"step", 1, step, NULL},
+    {"motion", PAIRS, step, set_motions},   {"contacts", PAIRS, contacts, NULL},
     {"handler", PAIRS, step, report_stays}, {"log", PAIRS, toggle, NULL},
 };
 

@@ -48,7 +48,8 @@ local function startup(bench)
   local seconds = bench.median_of(bench.quick and 5 or 31, function()
     return system.time { "build/graze", "run", folder.path .. "/empty.lua" }
   end)
-  bench.figure { name = "graze run on an empty scene", value = seconds * 1e3, unit = "ms", at_most = 20 }
+  bench.figure { name = "graze run on an empty scene", value = seconds * 1e3, unit = "ms",
+    at_most = 20 }
 end
 
 return { { name = "lua", run = calls }, { name = "startup", run = startup } }

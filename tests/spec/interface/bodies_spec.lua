@@ -27,7 +27,8 @@ describe("a body", function()
     assert.same({ { 0, 0, 0 }, { 2, 4, 6 } }, { body:bounds() })
     local vertices, placed = body:vertices(), body:world_vertices()
     for i = 1, #vertices, 3 do
-      assert.same({ table.unpack(placed, i, i + 2) }, body:to_world { table.unpack(vertices, i, i + 2) })
+      assert.same({ table.unpack(placed, i, i + 2) },
+        body:to_world { table.unpack(vertices, i, i + 2) })
     end
     assert.same({ 1, 0, 0 }, body:to_local { 0, 2, 3 })
     assert.equal(12, body:tree():stats().triangles)

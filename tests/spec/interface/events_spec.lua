@@ -152,13 +152,13 @@ describe("a contact", function()
   it("describes its own step, whatever has moved, been removed or been closed since", function()
     local function first_stay(read_at_once)
       local world <close>, _, mover = crossing()
-      local stays, details = collect(world, "stay"), nil
+      local stays = collect(world, "stay")
       local function read()
         local event = stays[1]
         return { event.kind, event.point, event.normal, event:triangles(), event:segments() }
       end
       world:run { to = 1.1 }
-      details = read_at_once and read()
+      local details = read_at_once and read()
       world:run { to = 2 }
       world:remove(mover)
       world:run()
@@ -174,7 +174,8 @@ describe("a contact", function()
     world:spawn { mesh = shapes.triangle({ 0, 0, 0 }, { 4, 0, 0 }, { 0, 4, 0 }) }
     world:spawn { mesh = shapes.triangle({ 1, 1, -1 }, { 1, 1, 1 }, { 1, 3, 1 }) }
     local contact = world:contacts()[1]
-    assert.same({ "surface", 1, { { 1, 1 } } }, { contact.kind, contact.count, contact:triangles() })
+    assert.same({ "surface", 1, { { 1, 1 } } },
+      { contact.kind, contact.count, contact:triangles() })
     local segment = contact:segments()[1]
     table.sort(segment, function(a, b) return a[2] < b[2] end)
     assert.same({ { { 1, 1, 0 }, { 1, 2, 0 } }, { 1, 1.5, 0 } }, { segment, contact.point })

@@ -38,7 +38,8 @@ describe("graze is right about", function()
     local v, indices, total = mesh:vertices(), mesh:triangles(), 0
     for i = 1, #indices, 3 do
       local a, b, c = 3 * indices[i] - 2, 3 * indices[i + 1] - 2, 3 * indices[i + 2] - 2
-      total = total + math.abs((v[b] - v[a]) * (v[c + 1] - v[a + 1]) - (v[c] - v[a]) * (v[b + 1] - v[a + 1]))
+      total = total
+        + math.abs((v[b] - v[a]) * (v[c + 1] - v[a + 1]) - (v[c] - v[a]) * (v[b + 1] - v[a + 1]))
     end
     return total / 2
   end
@@ -68,15 +69,18 @@ describe("graze is right about", function()
     for _, s in ipairs { 1, 2 ^ -20, 2 ^ -400, 2 ^ 90 } do
       local a = add_triangle({ 0, 0, 0 }, { 4 * s, 0, 0 }, { 0, 4 * s, 0 })
       assert.is_true(a:intersects(add_triangle({ s, s, -s }, { s, s, s }, { 5 * s, 5 * s, s })))
-      assert.is_false(a:intersects(add_triangle({ 3 * s, 3 * s, -s }, { 3 * s, 3 * s, s }, { 5 * s, 5 * s, s })))
+      assert.is_false(a:intersects(add_triangle({ 3 * s, 3 * s, -s }, { 3 * s, 3 * s, s },
+        { 5 * s, 5 * s, s })))
     end
-    assert.matches("limit of 1e30", select(2, pcall(triangle, { 0, 0, 0 }, { 2 ^ 402, 0, 0 }, { 0, 1, 0 })), 1, true)
+    assert.matches("limit of 1e30",
+      select(2, pcall(triangle, { 0, 0, 0 }, { 2 ^ 402, 0, 0 }, { 0, 1, 0 })), 1, true)
   end)
 
   it("flush boxes", function()
     local a = add_box({ 0, 0, 0 }, { 2, 3, 1 })
     for _, other in ipairs {
-      add_box({ 0, 0, 1 }, { 2, 3, 2 }), add_box({ 2, 3, 0 }, { 4, 5, 1 }), add_box({ 2, 3, 1 }, { 4, 5, 2 }),
+      add_box({ 0, 0, 1 }, { 2, 3, 2 }), add_box({ 2, 3, 0 }, { 4, 5, 1 }),
+      add_box({ 2, 3, 1 }, { 4, 5, 2 }),
     } do
       assert.same({ true, 0 }, { a:intersects(other), a:depth(other) })
     end
@@ -167,7 +171,8 @@ describe("graze is right about", function()
       if not by_handler then
         world:remove(goes)
       end
-      assert.same({ "enter stays goes 0", "exit stays goes 1" }, outline(world:run { to = 4 }.events))
+      assert.same({ "enter stays goes 0", "exit stays goes 1" },
+        outline(world:run { to = 4 }.events))
       assert.equal(goes, named)
     end)
   end

@@ -22,7 +22,8 @@ local function make_objects()
   world:step()
   return { world, mesh, motion, body, event, world:contacts()[1], body:tree(), world.log }
 end
-local USES = { "step", "bounds", "evaluate", "world_vertices", "segments", "triangles", "root", "lines" }
+local USES = { "step", "bounds", "evaluate", "world_vertices", "segments", "triangles", "root",
+  "lines" }
 
 local function use(object, kind)
   return object[USES[kind]](object, USES[kind] == "evaluate" and 1 or nil)
@@ -59,7 +60,8 @@ describe("objects", function()
       holder.objects = make_objects()
     end
     collect()
-    assert.same({ false, false, false, false, false, false, false }, { table.unpack(outcomes, 1, 7) })
+    assert.same({ false, false, false, false, false, false, false },
+      { table.unpack(outcomes, 1, 7) })
   end)
 
   it("are collected though their functions refer to their world", function()
@@ -93,7 +95,7 @@ describe("a closed world", function()
 end)
 
 describe("handlers", function()
-  it("may spawn, remove, collect and fail at random, and every enter still gets its exit", function()
+  it("may spawn, remove, collect and fail at random, and every enter gets its exit", function()
     math.randomseed(5)
     local world = graze.world { seed = 5, rate = 10 }
     local function spawn(parent)
@@ -115,7 +117,8 @@ describe("handlers", function()
         error("boom", 0)
       end
     end
-    local handles = { world:on("enter", meddle), world:on("stay", meddle), world:on("exit", meddle) }
+    local handles = { world:on("enter", meddle), world:on("stay", meddle),
+      world:on("exit", meddle) }
     for _ = 1, 300 do
       spawn()
       local stepped, problem = pcall(world.step, world)
@@ -200,9 +203,9 @@ describe("stock Lua", function()
         end
         print(worlds[1]:run():first("crate", "floor").step, worlds[2]:run().steps)]],
     }
-    local result = folder:run(("LD_PRELOAD=$GRAZE_SANITIZER LUA_PATH=%s LUA_CPATH=%s lua5.4 s.lua %s")
-      :format(shell.quote(("%s/scripts/?.lua;%s/scripts/?/init.lua;;"):format(shell.source, shell.source)),
-        shell.quote(shell.build .. "/graze-lib/?.so"), shell.quote(shell.source .. "/scenes/drop.lua")))
+    local line = "S=%s B=%s; LUA_PATH=$S/scripts/?.lua\\;$S/scripts/?/init.lua "
+      .. 'LUA_CPATH=$B/graze-lib/?.so LD_PRELOAD=$GRAZE_SANITIZER lua5.4 s.lua "$S/scenes/drop.lua"'
+    local result = folder:run(line:format(shell.quote(shell.source), shell.quote(shell.build)))
     assert.same({ status = 0, out = "120\t241\n", err = "" }, result)
   end)
 end)

@@ -40,7 +40,8 @@ describe("a log", function()
 
   it("pairs each enter with its exit", function()
     local spans = log:spans("mover", "#fixed")
-    assert.same({ "wall", 31, "post", 26 }, { spans[1].b, spans[1].exit.step, spans[2].b, spans[2].enter.step })
+    assert.same({ "wall", 31, "post", 26 },
+      { spans[1].b, spans[1].exit.step, spans[2].b, spans[2].enter.step })
     assert.is_nil(spans[2].exit)
   end)
 
@@ -82,7 +83,8 @@ describe("a log's coverage", function()
     assert.is_true(log:coverage("wall", "post").all_ignored)
     local partly = log:coverage("mover", "wall")
     assert.same({ { "mover", "wall" }, false }, { partly.ignored, partly.all_ignored })
-    assert.same({ pairs = true, all_ignored = false, clearance = 0, unwatched = { "mover", "post" } },
+    assert.same({ pairs = true, all_ignored = false, clearance = 0,
+      unwatched = { "mover", "post" } },
       log:coverage("mover", "post"))
     assert.same({ "mover" }, log:select("#ghost"))
   end)
@@ -99,7 +101,7 @@ describe("a log's coverage", function()
     assert.same({ "wall", "mover" }, log:coverage("*", "*").unwatched)
   end)
 
-  it("has no pair of bodies that never shared a step, or of a body that didn't test itself", function()
+  it("has no pair that never shared a step, nor a body that didn't test itself", function()
     local world, wall = crossing()
     world:step()
     world:remove(wall)
@@ -116,10 +118,12 @@ describe("a saved log", function()
   it("of version 1 is read, and written again as the same bytes", function()
     local log = graze.log.load(FIXTURE)
     assert.equal(stored, text_of(log))
-    assert.same({ "near wall mover 6", "enter wall mover 10", "exit wall mover 21", "clear wall mover 21" },
+    assert.same({ "near wall mover 6", "enter wall mover 10", "exit wall mover 21",
+      "clear wall mover 21" },
       outline(log.events))
     assert.same({ 0, 1 }, { table.unpack({ log:closest("mover", "#fixed") }, 1, 2) })
-    assert.same({ 10, 41, { 1, 2.5 }, 0.5 }, { log.rate, log.steps, log.params.at, log.rules[3].distance })
+    assert.same({ 10, 41, { 1, 2.5 }, 0.5 },
+      { log.rate, log.steps, log.params.at, log.rules[3].distance })
   end)
 
   it("keeps every digit, and names of any bytes", function()
@@ -158,15 +162,18 @@ describe("a saved log", function()
     ["log:1: the log's version is 2"] = { '"version":1', '"version":2' },
     ["log:1: not a graze log"] = { "^", "return os.exit(9)\n" },
     ["log:1: header.rate must be a number greater than 0"] = { '"rate":10', '"rate":0' },
-    ['log:3: event.step must be a whole number, 0 or more, not "10"'] = { '"step":10', '"step":"10"' },
+    ['log:3: event.step must be a whole number, 0 or more, not "10"'] = { '"step":10',
+      '"step":"10"' },
     ["log:3: event.time must be a number, 0 or more"] = { '"time":1,', '"time":1e999,' },
     ["log:3: time 1.5 is not that of step 10"] = { '"time":1,', '"time":1.5,' },
     ["log:3: step 1 is out of order"] = { '"step":10', '"step":1' },
     ['log:3: not JSON: expected "," or "}" at column 27'] = { '"step":10,', '"step":10 ' },
     ['log:2: not JSON: expected "," or "}" at column 24'] = { '"step":6,', '"step":06,' },
-    ["log:2: not JSON: expected no more than 256 levels"] = { '"step":6', '"step":' .. ("["):rep(300000) },
+    ["log:2: not JSON: expected no more than 256 levels"] = { '"step":6',
+      '"step":' .. ("["):rep(300000) },
     ['log:2: the summary lists no body named "who"'] = { '"a":"wall"', '"a":"who"' },
-    ["log:5: the log is damaged: its summary counts 4 events, and it holds 3"] = { '{"type":"exit"[^\n]*\n', "" },
+    ["log:5: the log is damaged: its summary counts 4 events, and it holds 3"] =
+      { '{"type":"exit"[^\n]*\n', "" },
     ["log:6: summary.bodies[1].tags[1] must be a string"] = { '%["fixed"%]', "[7]" },
     ["log:7: text follows the log's summary"] = { "$", stored },
   } do
@@ -202,6 +209,7 @@ describe("a saved log", function()
   end)
 
   it("can't be put where there is no folder", function()
-    raises("cannot save the log: /no/such/log: ", function() graze.log.parse(stored):save("/no/such/log") end)
+    raises("cannot save the log: /no/such/log: ",
+      function() graze.log.parse(stored):save("/no/such/log") end)
   end)
 end)

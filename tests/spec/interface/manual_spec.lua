@@ -10,7 +10,8 @@ describe("the man page", function()
       local command = cli.command(name)
       assert.matches(require("graze.help").usage(name, command), page, 1, true)
       for _, flag in ipairs(command.flags or {}) do
-        local words = ("--%s %s%s"):format(flag.name, flag.value and flag.value .. " " or "", flag.help)
+        local words = ("--%s %s%s"):format(flag.name, flag.value and flag.value .. " " or "",
+          flag.help)
         assert.matches(words, page, 1, true)
       end
       for _, example in ipairs(command.examples or {}) do
@@ -55,8 +56,10 @@ for name, driver in pairs(DRIVERS) do
         ["graze test --report scen"] = "scenes",
       } do
         local command = "HOME=$PWD XDG_DATA_HOME=/dev/null TERM=dumb timeout 20 %s driver %s"
-        local result = folder:run(command:format(name == "fish" and "fish -N" or name, shell.quote(line)))
-        assert.equal(expected, result.out:match("^(.-)/?\n$"), line .. ": " .. result.out .. result.err)
+        local result =
+          folder:run(command:format(name == "fish" and "fish -N" or name, shell.quote(line)))
+        assert.equal(expected, result.out:match("^(.-)/?\n$"),
+          line .. ": " .. result.out .. result.err)
       end
     end)
   end)

@@ -8,7 +8,8 @@ describe("rotations", function()
   it("make quarter turns exactly", function()
     assert.same({ 0, 1, 0 }, graze.rotate(graze.euler(0, 0, 90), { 1, 0, 0 }))
     assert.same({ 0, 0, 1 }, graze.rotate(graze.axis_angle({ 5, 0, 0 }, 90), { 0, 1, 0 }))
-    assert.same({ 1, 0, -1, 135 }, { graze.sin(90), graze.cos(90), graze.cos(180), graze.atan2(1, -1) })
+    assert.same({ 1, 0, -1, 135 },
+      { graze.sin(90), graze.cos(90), graze.cos(180), graze.atan2(1, -1) })
   end)
 
   it("turn about the fixed X, then Y, then Z", function()
@@ -41,7 +42,8 @@ describe("graze.mesh.new", function()
 
   it("takes back what it packs", function()
     local mesh, packed = graze.mesh.torus(2, 1), { packed = true }
-    local copy = graze.mesh.new { vertices = mesh:vertices(packed), triangles = mesh:triangles(packed) }
+    local copy = graze.mesh.new { vertices = mesh:vertices(packed),
+      triangles = mesh:triangles(packed) }
     assert.equal(mesh.hash, copy.hash)
   end)
 

@@ -30,7 +30,8 @@ describe("a built-in motion", function()
   end)
 
   it("oscillates", function()
-    assert_pose({ 1, -2, 0 }, 0, pose_at(3, motion.oscillate { amplitude = { 0, 2, 0 }, period = 4 }))
+    assert_pose({ 1, -2, 0 }, 0,
+      pose_at(3, motion.oscillate { amplitude = { 0, 2, 0 }, period = 4 }))
   end)
 
   for ease, fraction in pairs {

@@ -17,8 +17,9 @@ describe("graze run", function()
   it("prints the events and a summary", function()
     local result = shell.run("graze run " .. DROP .. " --set speed=4")
     assert.same({ 0, "" }, { result.status, result.err })
-    assert.matches("^   0.500 s  enter  floor %+ crate  %d+ triangle pairs at %(.*, 0%), impact at 0.500000 s\n"
-      .. "\ndrop.lua: 2 bodies, 241 steps, 4 s\n1 contact between 1 pair, 1 still touching\n$", result.out)
+    assert.matches("^   0.500 s  enter  floor %+ crate  %d+ triangle pairs at %(.*, 0%), "
+      .. "impact at 0.500000 s\n\ndrop.lua: 2 bodies, 241 steps, 4 s\n"
+      .. "1 contact between 1 pair, 1 still touching\n$", result.out)
   end)
 
   it("takes --duration, --quiet and --stats", function()
@@ -28,7 +29,8 @@ describe("graze run", function()
   end)
 
   it("shortens a run with --duration, without changing the scenario", function()
-    assert.matches("^1\ns.lua: 0 bodies, 31 steps", run_scene("print(world.duration)", "--duration 0.5").out)
+    assert.matches("^1\ns.lua: 0 bodies, 31 steps",
+      run_scene("print(world.duration)", "--duration 0.5").out)
   end)
 
   it("exits 1 for --fail-on-contact only if there was one", function()
@@ -39,7 +41,8 @@ describe("graze run", function()
 
   it("saves the log that graze.load gives, to a file or alone on standard output", function()
     local folder <close> = shell.folder()
-    local expected = table.concat(graze.load("scenes/drop.lua", { speed = 3 }):run():lines(), "\n") .. "\n"
+    local expected = table.concat(graze.load("scenes/drop.lua", { speed = 3 }):run():lines(), "\n")
+      .. "\n"
     folder:run("graze run " .. DROP .. " --set speed=3.0 --log log")
     assert.equal(expected, folder:read("log"))
     assert.equal(expected, folder:run("graze run " .. DROP .. " --set=speed=3 --log -").out)
@@ -48,7 +51,8 @@ describe("graze run", function()
   it("takes any mesh through --set, from the current folder", function()
     local folder <close> = shell.folder { ["my part.obj"] = "v 0 0 0\nv 9 0 1\nv 0 9 1\nf 1 2 3\n" }
     local pins = shell.quote(shell.source .. "/scenes/pins.lua")
-    assert.equal(0, folder:run("graze run " .. pins .. " --set 'mesh=my part.obj' --log log").status)
+    assert.equal(0,
+      folder:run("graze run " .. pins .. " --set 'mesh=my part.obj' --log log").status)
     local log = graze.log.load(folder:file("log"))
     assert.equal("my part.obj", (next(log.assets)))
     assert.equal(45, #log:find { type = "enter", a = "model" })
@@ -97,14 +101,15 @@ describe("graze run", function()
     ["a motion"] = "world:spawn { motion = outer }",
   } do
     local function with(statement)
-      return ("local function inner() %s end\nlocal function outer() inner() end\n%s"):format(statement, use)
+      return ("local function inner() %s end\nlocal function outer() inner() end\n%s")
+        :format(statement, use)
     end
 
     it("shows an error in " .. place .. " with its file, line and traceback", function()
       local result = run_scene(with "error('boom')")
       assert.equal(2, result.status)
-      assert.matches("^graze: s.lua:3: boom\nstack traceback:\n\ts.lua:3: in [^\n]*'inner'\n\ts.lua:4: ",
-        result.err)
+      assert.matches("^graze: s.lua:3: boom\nstack traceback:\n"
+        .. "\ts.lua:3: in [^\n]*'inner'\n\ts.lua:4: ", result.err)
     end)
 
     it("times out in an endless loop in " .. place .. ", and says where", function()
@@ -145,8 +150,8 @@ describe("an earlier log stays whole after", function()
 
   for signal, status in pairs { INT = 130, KILL = 137 } do
     it("SIG" .. signal, function()
-      check(("world:at(1, function() io.popen('kill -%s $PPID') while true do end end)"):format(signal),
-        "env --default-signal graze run s.lua --log log", status)
+      local body = "world:at(1, function() io.popen('kill -%s $PPID') while true do end end)"
+      check(body:format(signal), "env --default-signal graze run s.lua --log log", status)
     end)
   end
 

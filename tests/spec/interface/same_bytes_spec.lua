@@ -1,7 +1,7 @@
 local graze = require "graze"
 local shell = require "support.shell"
 
-describe("the log has the same bytes, whatever the threads, CPU path, cell size or folder, of", function()
+describe("whatever the threads, CPU path, cell size or folder, the log is the same for", function()
   for name, case in pairs {
     crowd = { "--set count=90 --set room=3 --duration 0.3", cells = { 0.3, 50 } },
     pins = { "--set pins=5 --duration 1", cells = { 0.1, 50 } },
@@ -13,7 +13,8 @@ describe("the log has the same bytes, whatever the threads, CPU path, cell size 
       local function log_of(environment, flags, folder)
         local scene = (folder and "" or shell.source .. "/scenes/") .. name .. ".lua"
         local line = "%s graze run %s --quiet --log - %s %s"
-        local result = shell.run(line:format(environment, shell.quote(scene), case[1], flags), folder)
+        local result = shell.run(line:format(environment, shell.quote(scene), case[1], flags),
+          folder)
         assert.equal(0, result.status, result.err)
         return result.out
       end
@@ -22,7 +23,8 @@ describe("the log has the same bytes, whatever the threads, CPU path, cell size 
       assert.equal(expected, log_of("", "--threads 2", shell.source .. "/scenes"))
       assert.equal(expected, log_of("GRAZE_SIMD=baseline", "--threads 1"))
       assert.equal(expected, log_of("", "--threads 1 --cell-size " .. case.cells[1]))
-      assert.equal(expected, log_of("GRAZE_SIMD=baseline", "--threads 2 --cell-size " .. case.cells[2]))
+      assert.equal(expected,
+        log_of("GRAZE_SIMD=baseline", "--threads 2 --cell-size " .. case.cells[2]))
     end)
   end
 end)

@@ -42,7 +42,8 @@ describe("a parameter", function()
 
   it("is refused with another type, at the line that reads it", function()
     for message, options in pairs {
-      ['s.lua:6: the parameter "count" must be a finite number, not "2"'] = { params = { count = "2" } },
+      ['s.lua:6: the parameter "count" must be a finite number, not "2"'] =
+        { params = { count = "2" } },
       ['"speed" must be a finite number, not NaN'] = { params = { speed = 0 / 0 } },
       ['"label" must be a string, not 1'] = { params = { label = 1 } },
       ['"speed" must be a finite number, not "1,5"'] = { texts = { speed = "1,5" } },
@@ -55,8 +56,10 @@ describe("a parameter", function()
   end)
 
   it("that the scenario never reads is an error", function()
-    raises('no parameter "sped" (did you mean "speed"?)', function() graze.load(file, { sped = 2 }) end)
-    raises("it reads at, count, label, on, speed", function() graze.load(file, { zebra = false }) end)
+    raises('no parameter "sped" (did you mean "speed"?)',
+      function() graze.load(file, { sped = 2 }) end)
+    raises("it reads at, count, label, on, speed",
+      function() graze.load(file, { zebra = false }) end)
     raises("a parameter's name must be a string", function() graze.load(file, { 2 }) end)
   end)
 end)
@@ -114,7 +117,8 @@ describe("graze.load", function()
   end)
 
   it("doesn't let a scenario's path fall back on the current folder", function()
-    local folder <close> = shell.folder { ["s.lua"] = source 'graze.mesh.load("scenes/assets/knot.obj")' }
+    local folder <close> =
+      shell.folder { ["s.lua"] = source 'graze.mesh.load("scenes/assets/knot.obj")' }
     assert.matches("s.lua:3: cannot open", select(2, pcall(graze.load, folder:file("s.lua"))))
   end)
 
@@ -124,7 +128,8 @@ describe("graze.load", function()
     }
     local log = graze.load(folder:file("scene/s.lua"), { mesh = folder:file("part.obj") }):run()
     assert.is_nil(table.concat(log:lines()):find(folder.path, 1, true))
-    assert.same({ "part.obj", folder:file("part.obj") }, { log.params.mesh, log.origin.params.mesh })
+    assert.same({ "part.obj", folder:file("part.obj") },
+      { log.params.mesh, log.origin.params.mesh })
   end)
 
   it("records the mesh files of a world that no scenario made", function()
@@ -141,7 +146,8 @@ describe("graze.load", function()
         return graze.load("base/b.lua", { size = 2 * graze.param("half", 1) })]],
     }
     local log = graze.load(folder:file("s.lua"), { half = 3 }):run()
-    assert.same({ "s.lua", { half = 3, size = 6 }, "a.obj" }, { log.scenario, log.params, (next(log.assets)) })
+    assert.same({ "s.lua", { half = 3, size = 6 }, "a.obj" },
+      { log.scenario, log.params, (next(log.assets)) })
   end)
 
   it("reads a file with a byte order mark, a #! line and CRLF", function()

@@ -95,7 +95,8 @@ describe("graze.tree", function()
 end)
 
 describe("graze.query", function()
-  local ring, ball = graze.mesh.torus(1, 0.3, { segments = 10 }), graze.mesh.sphere(0.6, { segments = 8 })
+  local ring, ball = graze.mesh.torus(1, 0.3, { segments = 10 }),
+    graze.mesh.sphere(0.6, { segments = 8 })
   local tree_a, tree_b = graze.tree(ring), graze.tree(ball)
   local pose = { position = { 0.8, 0.1, 0.2 }, rotation = graze.euler(10, 20, 30) }
 
@@ -108,7 +109,7 @@ describe("graze.query", function()
     return trees
   end
 
-  it("lists the pairs that testing each triangle against each finds, on any thread count", function()
+  it("lists the pairs that testing every pair finds, on any number of threads", function()
     local expected, lone_b = {}, lone_triangles(ball)
     for a, lone_a in ipairs(lone_triangles(ring)) do
       for b in ipairs(lone_b) do
@@ -120,7 +121,8 @@ describe("graze.query", function()
       assert.same(expected, graze.query(tree_a, {}, tree_b, pose, { threads = threads }).triangles)
     end
     local packed = graze.query(tree_a, nil, tree_b, pose, { packed = true }).triangles
-    assert.same({ 8 * #expected, expected[1] }, { #packed, { table.unpack({ ("<I4I4"):unpack(packed) }, 1, 2) } })
+    assert.same({ 8 * #expected, expected[1] },
+      { #packed, { table.unpack({ ("<I4I4"):unpack(packed) }, 1, 2) } })
   end)
 
   it("stops at the first pair for any, and at the roots when far apart", function()

@@ -67,7 +67,8 @@ function shapes.assert_raises(message, call)
   local info = debug.getinfo(call, "S")
   local file, line = problem:match("^(.-):(%d+): ")
   assert.equal(info.source:sub(2), file, problem)
-  assert.is_true(tonumber(line) >= info.linedefined and tonumber(line) <= info.lastlinedefined, problem)
+  assert.is_true(tonumber(line) >= info.linedefined and tonumber(line) <= info.lastlinedefined,
+    problem)
 end
 
 return shapes
