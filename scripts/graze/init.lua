@@ -34,6 +34,6 @@ end
 
 return check.module("graze", graze, {
   view = function()
-    return require "graze.view"
+    return (require "graze.view")
   end,
 }) --[[@as graze]]

@@ -63,7 +63,8 @@ local function check_events(name, lines, events, summary, rate)
     elseif math.abs(event.time * rate - event.step) > 1e-6 * math.max(1, event.step) then
       fail_at(name, lines[i], "time %s is not that of step %d", event.time, event.step)
     end
-    step, event.time = event.step, event.time + 0.0
+    event.step, event.time = math.tointeger(event.step), event.time + 0.0
+    step = event.step
   end
 end
 

@@ -3,7 +3,7 @@
 local system = require "graze.system"
 
 ---Returns nothing for a good value. Otherwise: what was expected, what was found, and where.
----@alias graze.Shape fun(value: any): string?, any, string?
+---@alias graze.LogShape fun(value: any): string?, any, string?
 
 local function shape(expected, holds)
   return function(value)
@@ -85,7 +85,7 @@ local size = shape("a number, 0 or more", function(value)
   return is_number(value) and value >= 0
 end)
 local count = shape("a whole number, 0 or more", function(value)
-  return math.type(value) == "integer" and value >= 0
+  return math.type(value) and math.tointeger(value) and value >= 0
 end)
 local flag = shape("true or false", function(value)
   return type(value) == "boolean"
@@ -124,7 +124,7 @@ local body = object {
   })),
 }
 
----@type table<string, graze.Shape>
+---@type table<string, graze.LogShape>
 return {
   header = object {
     scenario = optional(text), detail = word("all", "any"), continuous = flag, seed = number,

@@ -152,7 +152,8 @@ describe("a saved log", function()
     local utf16 = "\xff\xfe" .. stored:gsub(".", "%0\0")
     for _, text in ipairs {
       "\xef\xbb\xbf" .. stored, stored:gsub("\n", "\r\n"), stored:gsub("\n", "\r"), utf16,
-      stored:gsub("\n", " \n\n"), stored:sub(1, -2), (stored:gsub('":', '" : ')),
+      stored:gsub("\n", " \n\n"), stored:sub(1, -2), stored:gsub(":%d+%f[,]", "%0.0"),
+      (stored:gsub('":', '" : ')),
     } do
       assert.equal(stored, text_of(graze.log.parse(text)))
     end
