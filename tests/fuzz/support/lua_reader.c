@@ -14,12 +14,12 @@ enum {
 /// libFuzzer sees only the interpreter's C, so it is told of each jump from a line to the next.
 __attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[COUNTERS];
 
+/// The two lines tell the files apart well enough, and asking for the file is slow.
 static void count_line(lua_State *L, lua_Debug *where) {
+  (void)L;
   static size_t before;
-  lua_getinfo(L, "S", where);
-  size_t here = where->srclen * 7919 + (size_t)where->linedefined * 613 + where->currentline * 31;
-  counters[(here ^ before) % COUNTERS] = 1;
-  before = here >> 1;
+  counters[(before * 613 + (size_t)where->currentline) % COUNTERS] = 1;
+  before = (size_t)where->currentline;
 }
 #endif
 
