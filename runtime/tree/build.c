@@ -65,7 +65,12 @@ static graze_status build_from_rows(gz_builder *builder) {
   fill_rows(builder);
   GZ_TRY(resize_slots(builder, tree->mesh->triangle_count));
   GZ_TRY(GZ_RESERVE(&builder->nodes, tree->mesh->triangle_count / 3 + 2));
-  GZ_TRY(GZ_DISPATCH(gz_build_nodes)(builder));
+  return GZ_DISPATCH(gz_build_nodes)(builder);
+}
+
+// Comes after the rows are freed, so that the copy of the nodes adds nothing to the peak.
+static graze_status pack_nodes(gz_builder *builder) {
+  graze_tree *tree = builder->tree;
   if (tree->padded) {
     GZ_TRY(resize_slots(builder, tree->slot_count));
   }
@@ -114,6 +119,7 @@ graze_status gz_tree_build(graze_tree *tree) {
   }
   graze_status status = build_from_rows(&builder);
   gz_free_aligned(memory);
+  status = status == GRAZE_OK ? pack_nodes(&builder) : status;
   gz_free(builder.nodes.items);
   if (status != GRAZE_OK) {
     gz_tree_free_nodes(&fresh);

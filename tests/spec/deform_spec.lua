@@ -267,23 +267,24 @@ describe("the refit option", function()
       local world <close> = graze.world { refit = method, rate = 10, seed = 3 }
       local ring = world:spawn {
         name = "ring",
-        mesh = graze.mesh.torus(1, 0.3, { segments = 40 }),
+        mesh = graze.mesh.torus(1, 0.3, { segments = 26 }),
         self_collision = true,
         deformer = graze.deform.wave {
           amplitude = 0.5, wavelength = 3, period = 1.3,
           region = { center = { 1, 0, 0 }, radius = 0.7, falloff = 0.6 },
         },
       }
+      local bead = graze.mesh.sphere(0.1, { segments = 8 })
       for i = 1, 8 do
         local position = { graze.cos(45 * i), graze.sin(45 * i), 0.3 + 0.06 * i }
-        world:spawn { name = "bead" .. i, mesh = graze.mesh.sphere(0.1), position = position }
+        world:spawn { name = "bead" .. i, mesh = bead, position = position }
       end
       world:allow("ring", "bead1", { depth = 0.02 })
       world:clearance("ring", "bead*", 0.2)
       world:on("step", function()
         local step = world.step_index
         if step % 10 == 4 then
-          ring:set_vertices({ math.random(), math.random(), 30 }, { math.random(800) })
+          ring:set_vertices({ math.random(), math.random(), 30 }, { math.random(300) })
         elseif step % 10 == 6 then
           ring:set_vertices(ring.mesh:vertices())
         elseif step == 18 then
