@@ -63,7 +63,9 @@ static graze_status build_from_rows(gz_builder *builder) {
   graze_tree *tree = builder->tree;
   choose_frame(tree);
   fill_rows(builder);
-  GZ_TRY(resize_slots(builder, tree->mesh->triangle_count));
+  // Padded leaves are seldom under two thirds full, so this spares them a copy on the way.
+  size_t triangles = tree->mesh->triangle_count;
+  GZ_TRY(resize_slots(builder, tree->padded ? triangles + triangles / 2 : triangles));
   GZ_TRY(GZ_RESERVE(&builder->nodes, tree->mesh->triangle_count / 3 + 2));
   return GZ_DISPATCH(gz_build_nodes)(builder);
 }

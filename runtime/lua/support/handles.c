@@ -11,7 +11,9 @@ graze_mesh *gz_lua_check_mesh(lua_State *L, int index, const char *what) {
 static void follow_body(lua_State *L, int index) {
   graze_tree **slot = (graze_tree **)lua_touserdata(L, index), *present = NULL;
   lua_getiuservalue(L, index, 1);
-  const gz_lua_body *body = luaL_testudata(L, -1, GZ_LUA_BODY);
+  // A mesh object has another size, which is quicker to tell than its class.
+  const gz_lua_body *body =
+      lua_rawlen(L, -1) == sizeof *body ? luaL_testudata(L, -1, GZ_LUA_BODY) : NULL;
   if (body && !body->owner->closed &&
       graze_body_tree(body->owner->world, body->id, &present) == GRAZE_OK && present != *slot) {
     graze_tree_release(*slot);
@@ -23,15 +25,14 @@ static void follow_body(lua_State *L, int index) {
 graze_tree *gz_lua_check_tree(lua_State *L, int index, const char *what) {
   graze_tree *const *tree = (graze_tree *const *)luaL_testudata(L, index, GZ_LUA_TREE);
   if (tree && *tree) {
+    follow_body(L, index);
     return *tree;
   }
   if (luaL_testudata(L, index, GZ_LUA_MESH)) {
     gz_lua_fail(L, "%s must be a tree, not a mesh (did you mean graze.tree(mesh)?)",
                 what ? what : "self");
   }
-  gz_lua_check_handle(L, index, GZ_LUA_TREE, what);
-  follow_body(L, index);
-  return *(graze_tree **)lua_touserdata(L, index);
+  return gz_lua_check_handle(L, index, GZ_LUA_TREE, what);
 }
 
 graze_mesh **gz_lua_push_mesh_slot(lua_State *L) {
