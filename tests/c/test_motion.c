@@ -142,14 +142,16 @@ TEST(movement_bounds_hold_and_are_tight_between_corners) {
   for (int round = 0; round < 600; round++) {
     graze_motion *motion = random_motion(&random);
     graze_pose start = {rng_point(&random, 3), rng_rotation(&random)};
-    for (double from = 0, to; from < 4; from = to) {
-      to = from + rng_real(&random, 0.05, 0.5);
+    double from = 0;
+    while (from < 4) {
+      double to = from + rng_real(&random, 0.05, 0.5);
       to = motion->def.next_corner ? gz_min(to, motion->def.next_corner(motion->def.state, from))
                                    : to;
       assert_true(to > from);
       if (to - from > 0.01) {
         check_movement(motion, start, from, to);
       }
+      from = to;
     }
     graze_motion_release(motion);
   }
