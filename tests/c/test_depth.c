@@ -159,7 +159,11 @@ TEST(random_pairs_match_dense_sampling) {
     gz_figure b = figure_moved(figure_random(&random, 1), random_pose(&random, 0.3));
     if (a.solid || b.solid) {
       double depth = depth_of(a, b), other_way;
-      double sampled = fmax(sampled_depth(&a, &b, 24), sampled_depth(&b, &a, 24));
+      // The coarse lattice can fall 0.07 short of a peak, and the fine one 0.025.
+      double sampled = 0;
+      for (int steps = 24; steps == 24 || (steps == 72 && depth > sampled + 0.04); steps *= 3) {
+        sampled = fmax(sampled_depth(&a, &b, steps), sampled_depth(&b, &a, steps));
+      }
       assert_near(depth, sampled + 0.02, 0.02 + 1e-10);
       assert_ok(gz_depth(&test_scratch, &b, &a, &other_way));
       assert_near(other_way, depth, 0);
