@@ -101,9 +101,20 @@ static graze_status visit(const wide_walk *walk, const item *a, const item *b) {
   return node->count ? GRAZE_OK : gz_search_check(walk->search);
 }
 
+// From afar, all of one body is about as near to each triangle of the other, so the walk would pair
+// a great many before it had a good score. Looking from one triangle on each side gives it one.
+static graze_status look_across(const wide_walk *walk, const item *a, const item *b) {
+  item from_b = triangle_item(walk, 1, 0);
+  GZ_TRY(visit(walk, a, &from_b));
+  item from_a = triangle_item(walk, 0, walk->search->slots.slot_a);
+  return visit(walk, &from_a, b);
+}
+
 graze_status gz_search_wide(gz_search *search) {
   wide_walk walk = {
       search, {search->a, search->b}, gz_box_margin(search->a) + gz_box_margin(search->b)};
   item a = node_item(&walk, 0, 0), b = node_item(&walk, 1, 0);
+  bool far_apart = gz_max_norm(gz_sub(a.center, b.center)) > a.size + b.size;
+  GZ_TRY(far_apart && search->key == UINT64_MAX ? look_across(&walk, &a, &b) : GRAZE_OK);
   return visit(&walk, &a, &b);
 }
