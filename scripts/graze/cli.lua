@@ -27,7 +27,7 @@ function cli.command(name)
   local names = cli.command_names()
   for _, known in ipairs(names) do
     if name == known then
-      return require("graze.commands." .. name)
+      return (require("graze.commands." .. name))
     end
   end
   local hint = system.suggest(name, table.move({ "--help", "--version" }, 1, 2, #names + 1, names))

@@ -3,6 +3,10 @@ set(environment)
 set(busted_flags --output=TAP)
 if(GRAZE_SANITIZE)
   list(APPEND busted_flags --exclude-tags=unsanitized)
+  if(GRAZE_SANITIZE STREQUAL "thread")
+    # It holds a signal back until the next call of libc, which an endless loop never makes.
+    list(APPEND busted_flags --exclude-tags=endless)
+  endif()
   # Stock Lua can load a sanitized module only with the sanitizer's runtime in LD_PRELOAD.
   string(SUBSTRING ${GRAZE_SANITIZE} 0 1 initial)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${initial}san.so

@@ -65,14 +65,14 @@ describe("the program", function()
     ["a wrapped coroutine"] = "coroutine.wrap(function() while true do end end)()",
     ["a message handler"] = "xpcall(error, function() while true do end end)",
   } do
-    it("times out in " .. name, function()
+    it("times out in " .. name .. " #endless", function()
       local result = script(source, "graze lua --timeout 0.05 s.lua")
       assert.equal(2, result.status)
       assert.matches("^graze: timed out after 0.05 s\n", result.err)
     end)
   end
 
-  it("times out where Lua runs no hooks", function()
+  it("times out where Lua runs no hooks #endless", function()
     local source = "setmetatable({}, { __gc = function() while true do end end }) collectgarbage()"
     local result = script(source, "graze lua --timeout 0.05 s.lua")
     assert.equal(2, result.status)
@@ -80,7 +80,7 @@ describe("the program", function()
   end)
 
   for signal, status in pairs { INT = 130, TERM = 143 } do
-    it("cleans up, and dies of SIG" .. signal, function()
+    it("cleans up, and dies of SIG" .. signal .. " #endless", function()
       local result = script(([[
         require("graze.interrupt").on(print)
         io.popen("kill -%s $PPID")

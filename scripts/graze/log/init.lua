@@ -312,7 +312,7 @@ function logs.parse(text, name)
   local header, events, summary = require("graze.log.read")(text, name or "log")
   local log = logs.new(header)
   log.events, log.bodies, log.rules = events, summary.bodies, summary.rules
-  log.steps, log.time = math.tointeger(summary.steps), summary.time + 0.0
+  log.steps, log.time = math.floor(summary.steps), summary.time + 0.0
   log.stopped = summary.stopped
   logs.set_approaches(log, summary.closest)
   return log

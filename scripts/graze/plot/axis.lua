@@ -69,10 +69,11 @@ end
 local function logarithmic(low, high, def)
   local first = math.floor(math.log(low, 10) + SLACK)
   local last = math.max(math.ceil(math.log(high, 10) - SLACK), first + 1)
-  local axis = { low = def.min or 10 ^ first, high = def.max or 10 ^ last, log = true, ticks = {} }
+  local bottom, top = 10 ^ first, 10 ^ last
+  local axis = { low = def.min or bottom, high = def.max or top, log = true, ticks = {} }
   if last - first > 1 then
-    axis.low = def.min or round_bound(low, -1, 10 ^ first, { 5, 2 })
-    axis.high = def.max or round_bound(high, 1, 10 ^ last, { 0.2, 0.5 })
+    axis.low = def.min or round_bound(low, -1, bottom, { 5, 2 })
+    axis.high = def.max or round_bound(high, 1, top, { 0.2, 0.5 })
   end
   local decades = last - first
   for exponent = first, last, math.ceil(decades / 8) do

@@ -112,7 +112,7 @@ describe("graze run", function()
         .. "\ts.lua:3: in [^\n]*'inner'\n\ts.lua:4: ", result.err)
     end)
 
-    it("times out in an endless loop in " .. place .. ", and says where", function()
+    it("times out in an endless loop in " .. place .. ", and says where #endless", function()
       local result = run_scene(with "while true do pcall(error) end", "--timeout 0.3")
       assert.equal(2, result.status)
       assert.matches("^graze: timed out after 0.3 s\nstack traceback:\n\ts.lua:3: ", result.err)
@@ -149,7 +149,7 @@ describe("an earlier log stays whole after", function()
   end)
 
   for signal, status in pairs { INT = 130, KILL = 137 } do
-    it("SIG" .. signal, function()
+    it("SIG" .. signal .. " #endless", function()
       local body = "world:at(1, function() io.popen('kill -%s $PPID') while true do end end)"
       check(body:format(signal), "env --default-signal graze run s.lua --log log", status)
     end)
