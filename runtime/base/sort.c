@@ -4,7 +4,7 @@
 
 enum {
   INSERTION_LIMIT = 40,
-  MAX_DIGIT_BITS = 11
+  MAX_DIGIT_BITS = 12
 };
 
 static void insertion_sort(uint64_t *keys, size_t count) {

@@ -11,18 +11,28 @@ typedef struct gz_transform {
 
 /// Dividing by the squared norm, with the sums paired as they are, makes every entry of a quarter
 /// turn exactly 0 or ±1. Any entry is within 6 · 2⁻⁵³ of the true rotation's.
-static inline gz_transform gz_transform_of(graze_pose pose) {
-  graze_quat q = pose.rotation;
+static inline void gz_set_transform(gz_transform *transform, const graze_pose *pose) {
+  graze_quat q = pose->rotation;
   double xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, ww = q.w * q.w;
   double xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
   double wx = q.w * q.x, wy = q.w * q.y, wz = q.w * q.z;
   double norm_x = (ww + xx) + (yy + zz), norm_y = (ww + yy) + (xx + zz);
   double norm_z = (ww + zz) + (xx + yy);
-  return (gz_transform){
-      {{((ww + xx) - (yy + zz)) / norm_x, 2 * (xy - wz) / norm_y, 2 * (xz + wy) / norm_z},
-       {2 * (xy + wz) / norm_x, ((ww + yy) - (xx + zz)) / norm_y, 2 * (yz - wx) / norm_z},
-       {2 * (xz - wy) / norm_x, 2 * (yz + wx) / norm_y, ((ww + zz) - (xx + yy)) / norm_z}},
-      pose};
+  graze_vec3 *rows = transform->rows;
+  rows[0] =
+      gz_vec(((ww + xx) - (yy + zz)) / norm_x, 2 * (xy - wz) / norm_y, 2 * (xz + wy) / norm_z);
+  rows[1] =
+      gz_vec(2 * (xy + wz) / norm_x, ((ww + yy) - (xx + zz)) / norm_y, 2 * (yz - wx) / norm_z);
+  rows[2] =
+      gz_vec(2 * (xz - wy) / norm_x, 2 * (yz + wx) / norm_y, ((ww + zz) - (xx + yy)) / norm_z);
+  transform->pose = *pose;
+}
+
+/// The copy of the result waits for its stores, so the hottest callers set theirs in place.
+static inline gz_transform gz_transform_of(graze_pose pose) {
+  gz_transform transform;
+  gz_set_transform(&transform, &pose);
+  return transform;
 }
 
 static inline graze_vec3 gz_rotate(const gz_transform *transform, graze_vec3 v) {

@@ -11,6 +11,8 @@ enum {
   /// A task tree that never has this many tasks waiting is over before another thread could help.
   SHARED_TASKS = 200,
   SHARES_PER_THREAD = 4,
+  /// Triangles that have twice failed to meet again are tried only once in this many walks.
+  RETRY_PERIOD = 8,
 };
 
 void gz_walker_free(gz_walker *walker) {
@@ -46,17 +48,22 @@ static void push_task(gz_walk *walk, uint32_t node_a, uint32_t node_b) {
   walk->tasks.b.items[walk->tasks.a.count++] = node_b;
 }
 
+graze_status gz_walk_push_fork(gz_walk *walk, gz_fork fork) {
+  GZ_TRY(gz_node_pairs_reserve(&walk->tasks, 4));
+  for (uint32_t i = 0; i <= fork.a % 2; i++) {
+    for (uint32_t j = 0; j <= fork.b % 2; j++) {
+      push_task(walk, fork.a / 2 + i, fork.b / 2 + j);
+    }
+  }
+  return GRAZE_OK;
+}
+
 // The roots met in an AABB test, so the first vector holds their subtasks.
-static graze_status split_roots(gz_walk *walk) {
-  const gz_walk_plan *plan = walk->plan;
+static graze_status split_roots(const gz_walk_plan *plan, gz_fork *fork) {
   const gz_node *root_a = gz_tree_node(plan->a->tree, 0), *root_b = gz_tree_node(plan->b->tree, 0);
   bool split_a = !root_a->count;
   bool split_b = !root_b->count && (!split_a || plan->relation.scale > 0.25f);
-  for (uint32_t i = 0; i <= split_a; i++) {
-    for (uint32_t j = 0; j <= split_b; j++) {
-      push_task(walk, split_a ? root_a->first + i : 0, split_b ? root_b->first + j : 0);
-    }
-  }
+  *fork = (gz_fork){split_a ? 2 * root_a->first + 1 : 0, split_b ? 2 * root_b->first + 1 : 0};
   return plan->visits ? GZ_PUSH(plan->visits, (gz_visit){0, 0, true, split_a, split_b}) : GRAZE_OK;
 }
 
@@ -111,15 +118,36 @@ static graze_status walk_on_threads(gz_walker *walkers, int threads) {
   return status;
 }
 
-// Slots near each other hold triangles near each other, so bodies that moved a little since the
-// hint was taken often still meet in its very pair.
-static graze_status try_hint(gz_walk *walk, gz_hint hint) {
+// Bodies that move little often still meet in the very same triangles. For those that don't, the
+// try is only a cache miss, so it is made less often.
+static graze_status try_triangles(gz_walk *walk, gz_trail *trail) {
   const graze_tree *a = walk->plan->a->tree, *b = walk->plan->b->tree;
-  if ((hint.slot_a || hint.slot_b) && hint.slot_a < a->slot_count && hint.slot_b < b->slot_count &&
-      gz_walk_decide(walk, hint.slot_a, hint.slot_b)) {
-    return gz_walk_record_slots(walk, &hint.slot_a, &hint.slot_b, 1);
+  gz_hint hint = trail->triangles;
+  if (!(hint.slot_a || hint.slot_b) || hint.slot_a >= a->slot_count ||
+      hint.slot_b >= b->slot_count) {
+    return GRAZE_OK;
   }
-  return GRAZE_OK;
+  uint32_t misses = trail->misses++;
+  if ((misses >= 2 && misses % RETRY_PERIOD) || !gz_walk_decide(walk, hint.slot_a, hint.slot_b)) {
+    return GRAZE_OK;
+  }
+  trail->misses = 0;
+  return gz_walk_record_slots(walk, &hint.slot_a, &hint.slot_b, 1);
+}
+
+// Siblings are 2k and 2k + 1 in every tree, so a fork from before a rebuild is still a fork.
+static graze_status dive(gz_walk *walk, gz_fork roots, gz_fork *last) {
+  const graze_tree *a = walk->plan->a->tree, *b = walk->plan->b->tree;
+  if ((last->a || last->b) && (last->a != roots.a || last->b != roots.b) &&
+      last->a / 2 < a->node_count && last->b / 2 < b->node_count) {
+    GZ_TRY(GZ_DISPATCH(gz_walk_dive)(walk, last));
+    walk->tasks.a.count = 0;
+  }
+  if (gz_walk_is_over(walk)) {
+    return GRAZE_OK;
+  }
+  *last = roots;
+  return GZ_DISPATCH(gz_walk_dive)(walk, last);
 }
 
 /// False if floats can't hold the relation.
@@ -133,11 +161,11 @@ static bool relate(gz_walk_plan *plan) {
   return fits;
 }
 
-static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan, gz_hint hint) {
+static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan, gz_trail *trail) {
   const gz_placed *a = plan->a, *b = plan->b;
   GZ_TRY(begin_walk(walkers, plan));
   gz_walk *walk = walkers->walk;
-  GZ_TRY(try_hint(walk, hint));
+  GZ_TRY(try_triangles(walk, trail));
   if (gz_walk_is_over(walk)) {
     return GRAZE_OK;
   }
@@ -152,7 +180,13 @@ static graze_status run_plan(gz_walker *walkers, int threads, gz_walk_plan *plan
     GZ_TRY(plan->visits ? GZ_PUSH(plan->visits, (gz_visit){.overlap = true}) : GRAZE_OK);
     return gz_walk_lopsided(walk);
   }
-  GZ_TRY(split_roots(walk));
+  gz_fork roots;
+  GZ_TRY(split_roots(plan, &roots));
+  GZ_TRY(plan->detail == GRAZE_DETAIL_ANY ? dive(walk, roots, &trail->fork)
+                                          : gz_walk_push_fork(walk, roots));
+  if (gz_walk_is_over(walk)) {
+    return GRAZE_OK;
+  }
   return threads > 1 ? walk_on_threads(walkers, threads)
                      : GZ_DISPATCH(gz_walk_tasks)(walk, SIZE_MAX);
 }
@@ -165,20 +199,19 @@ static void plan_walk(const gz_placed *a, const gz_placed *b, graze_detail detai
 }
 
 graze_status gz_collide_parallel(gz_walker *walkers, int threads, const gz_placed *a,
-                                 const gz_placed *b, graze_detail detail, gz_hint *hint) {
+                                 const gz_placed *b, graze_detail detail, gz_trail *trail) {
   gz_walk_plan plan;
   plan_walk(a, b, detail, &plan);
-  bool hinted = hint && detail == GRAZE_DETAIL_ANY;
-  graze_status status = run_plan(walkers, threads, &plan, hinted ? *hint : (gz_hint){0});
-  if (hinted) {
-    *hint = plan.found_at;
-  }
+  gz_trail none = {0};
+  trail = trail && detail == GRAZE_DETAIL_ANY ? trail : &none;
+  graze_status status = run_plan(walkers, threads, &plan, trail);
+  trail->triangles = plan.found_at;
   return status;
 }
 
 graze_status gz_collide(gz_walker *walker, const gz_placed *a, const gz_placed *b,
-                        graze_detail detail, gz_hint *hint) {
-  return gz_collide_parallel(walker, 1, a, b, detail, hint);
+                        graze_detail detail, gz_trail *trail) {
+  return gz_collide_parallel(walker, 1, a, b, detail, trail);
 }
 
 graze_status gz_collide_traced(gz_walker *walker, const gz_placed *a, const gz_placed *b,
@@ -187,7 +220,7 @@ graze_status gz_collide_traced(gz_walker *walker, const gz_placed *a, const gz_p
   plan_walk(a, b, detail, &plan);
   plan.visits = visits;
   visits->count = 0;
-  GZ_TRY(run_plan(walker, 1, &plan, (gz_hint){0}));
+  GZ_TRY(run_plan(walker, 1, &plan, &(gz_trail){0}));
   for (size_t i = 0; plan.swapped && i < visits->count; i++) {
     gz_visit visit = visits->items[i];
     visits->items[i] =

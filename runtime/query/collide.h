@@ -23,19 +23,31 @@ typedef struct gz_walker {
 
 void gz_walker_free(gz_walker *walker);
 
-/// Where a pair of trees last met. All zeros is no hint, and an outdated one is harmless.
+/// Two triangles that answered the last query. All zeros is none, and an outdated one is harmless.
 typedef struct gz_hint {
   uint32_t slot_a, slot_b;
 } gz_hint;
 
+/// The subtasks of one task. Each side is twice a node, plus 1 if its sibling comes with it.
+typedef struct gz_fork {
+  uint32_t a, b;
+} gz_fork;
+
+/// Where two trees last met. Likewise all zeros is none, and an outdated one is harmless.
+typedef struct gz_trail {
+  gz_hint triangles;
+  gz_fork fork;    ///< some levels above them
+  uint32_t misses; ///< walks since those triangles last served
+} gz_trail;
+
 /// Appends the intersecting triangle pairs to walker->hits; for GRAZE_DETAIL_ANY just one, and
-/// which one is not fixed. `hint` may be NULL; GRAZE_DETAIL_ANY tries it first, and updates it.
+/// which one is not fixed. `trail` may be NULL; GRAZE_DETAIL_ANY tries it first, and updates it.
 graze_status gz_collide(gz_walker *walker, const gz_placed *a, const gz_placed *b,
-                        graze_detail detail, gz_hint *hint);
+                        graze_detail detail, gz_trail *trail);
 
 /// The same, with a large task tree split over `threads` walkers. The hits go to the first.
 graze_status gz_collide_parallel(gz_walker *walkers, int threads, const gz_placed *a,
-                                 const gz_placed *b, graze_detail detail, gz_hint *hint);
+                                 const gz_placed *b, graze_detail detail, gz_trail *trail);
 
 /// Appends the pairs a < b of one tree that meet in more than the corner or edge that they share.
 graze_status gz_collide_self(gz_walker *walker, const gz_placed *placed, graze_detail detail);

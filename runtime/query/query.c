@@ -126,7 +126,11 @@ graze_status graze_query_run(graze_query *query, graze_tree *tree_a, graze_pose 
   int threads = def->threads ? def->threads : gz_cpu_count();
   GZ_TRY(reset_walkers(query, threads));
 
-  gz_placed a = {tree_a, gz_transform_of(pose_a)}, b = {tree_b, gz_transform_of(pose_b)};
+  gz_placed a, b;
+  a.tree = tree_a;
+  b.tree = tree_b;
+  gz_set_transform(&a.transform, &pose_a);
+  gz_set_transform(&b.transform, &pose_b);
   query->tasks.count = 0;
   if (def->trace) {
     GZ_TRY(gz_collide_traced(query->walkers, &a, &b, def->detail, &query->visits));

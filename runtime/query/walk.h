@@ -79,6 +79,12 @@ typedef struct gz_walk {
   bool resting;     ///< the last candidates lay flush
 } gz_walk;
 
+graze_status gz_walk_push_fork(gz_walk *walk, gz_fork fork);
+
+/// Seeks one hit below `start`, and then moves that near the hit. If it gives up, the tasks that
+/// it has not tested go on the stack.
+GZ_DECLARE_KERNEL(graze_status, gz_walk_dive, (gz_walk * walk, gz_fork *start));
+
 /// Runs the tasks on the stack to their end, or until `pause_at` of them are waiting.
 GZ_DECLARE_KERNEL(graze_status, gz_walk_tasks, (gz_walk * walk, size_t pause_at));
 

@@ -138,11 +138,11 @@ typedef struct gz_placed {
 } gz_placed;
 
 static inline gz_triangle gz_world_triangle(const gz_placed *placed, uint32_t triangle) {
-  gz_triangle result = gz_tree_triangle(placed->tree, triangle);
-  for (int i = 0; i < 3; i++) {
-    result.corners[i] = gz_transform_point(&placed->transform, result.corners[i]);
-  }
-  return result;
+  const uint32_t *corners = &placed->tree->mesh->indices[3 * (size_t)triangle];
+  const graze_vec3 *vertices = placed->tree->vertices;
+  return (gz_triangle){{gz_transform_point(&placed->transform, vertices[corners[0]]),
+                        gz_transform_point(&placed->transform, vertices[corners[1]]),
+                        gz_transform_point(&placed->transform, vertices[corners[2]])}};
 }
 
 #endif

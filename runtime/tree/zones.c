@@ -70,6 +70,7 @@ static void fit_zone(zone_pass *pass, uint32_t index) {
     return;
   }
   zone->dirty = false;
+  __builtin_prefetch(&pass->tree->nodes[zone->node], 1);
   if (zone->left) {
     fit_zone(pass, zone->left);
     fit_zone(pass, zone->left + 1);

@@ -99,8 +99,10 @@ static graze_status arrange(graze_world *world, gz_body *a, gz_body *b) {
     return GRAZE_OK;
   }
   gz_meeting *meeting = &narrow->meetings.items[narrow->meetings.count];
-  *meeting = (gz_meeting){.a = a, .b = b, .before = before, .outdated = outdated};
-  meeting->verdict = gz_judge(&world->rules, a, b, (double)narrow->step);
+  *meeting = (gz_meeting){a, b, before, GZ_NO_VERDICT, .outdated = outdated};
+  if (world->rules.all.count > 0) {
+    meeting->verdict = gz_judge(&world->rules, a, b, (double)narrow->step);
+  }
   world->stats.grid_pairs += neighbours && a != b;
   GZ_TRY(neighbours && !meeting->verdict.ignored ? plan_test(world, meeting) : GRAZE_OK);
   narrow->meetings.count += meeting->tested || before;

@@ -7,6 +7,7 @@
 enum {
   LEAST_ROOM = 128, ///< in bytes, after the fixed part of a block
   LARGER_SIZES = 3, ///< how many to try before allocating
+  FETCHED_BLOCKS = 4,
   SORTED_ON_STACK = 1024,
 };
 
@@ -20,8 +21,8 @@ static graze_contact *take_block(gz_contact_pool *pool, size_t room) {
     graze_contact *block = pool->unused[size];
     if (block) {
       pool->unused[size] = block->other;
-      if (block->other) {
-        gz_fetch(block->other, sizeof *block + LEAST_ROOM);
+      if (block->later) {
+        gz_fetch(block->later, sizeof *block + (room < LEAST_ROOM ? room : LEAST_ROOM));
       }
       return block;
     }
@@ -101,6 +102,11 @@ void gz_contact_recycle(gz_contact_pool *pool, graze_contact *contact) {
   if (contact && drop(contact)) {
     contact->other = pool->unused[contact->size_class];
     pool->unused[contact->size_class] = contact;
+    graze_contact *later = contact->other;
+    for (int i = 1; later && i < FETCHED_BLOCKS; i++) {
+      later = later->other;
+    }
+    contact->later = later;
   }
 }
 

@@ -29,7 +29,10 @@ struct graze_contact {
   gz_party parties[2];
   graze_pose *impact_poses;     ///< of both, or NULL
   gz_manifold *inside_manifold; ///< if it could not wait, because a body deforms
-  struct gz_details *details;
+  union {
+    struct gz_details *details;
+    graze_contact *later; ///< in a pool, one some way on, to be fetched when this is taken
+  };
   /// For a reversed contact, the one that has the details. In a pool, the next one of its size.
   graze_contact *other;
   union {

@@ -15,7 +15,7 @@ static graze_status collide(const gz_inquiry *inquiry, graze_detail detail) {
   size_t first = walker->hits.count;
   GZ_TRY(meeting->a == meeting->b ? gz_collide_self(walker, a, detail)
                                   : gz_collide_parallel(walker, inquiry->examiner->threads, a, b,
-                                                        detail, &meeting->hint));
+                                                        detail, &meeting->trail));
   claim_hits(inquiry, first);
   return GRAZE_OK;
 }
@@ -120,14 +120,14 @@ graze_status gz_examine(const graze_world *world, gz_examiner *examiner, gz_meet
   inquiry.examiner = examiner;
   inquiry.meeting = meeting;
   inquiry.swept = (meeting->a->flags | meeting->b->flags) & GZ_SWEPT;
-  const gz_body *bodies[2] = {meeting->a, meeting->b};
+  gz_set_mover(&inquiry.movers[0], meeting->a);
+  gz_set_mover(&inquiry.movers[1], meeting->b);
   for (int side = 0; side < 2; side++) {
-    inquiry.movers[side] = gz_body_mover(bodies[side]);
-    inquiry.figures[side] =
-        (gz_figure){inquiry.movers[side].placed, bodies[side]->flags & GZ_SOLID};
+    inquiry.figures[side].placed = inquiry.movers[side].placed;
+    inquiry.figures[side].solid = (side ? meeting->b : meeting->a)->flags & GZ_SOLID;
   }
   meeting->examiner = examiner->index;
-  meeting->hint = meeting->before ? meeting->before->hint : (gz_hint){0};
+  meeting->trail = meeting->before ? meeting->before->trail : (gz_trail){0};
   if (meeting->a != meeting->b) {
     return examine_pair(&inquiry);
   }

@@ -117,7 +117,7 @@ static void update_pair(graze_world *world, gz_meeting *meeting, size_t *breach)
   }
   pair->touching = meeting->touch != GZ_APART;
   pair->lingering = meeting->lingering;
-  pair->hint = meeting->hint;
+  pair->trail = meeting->trail;
   pair->vetted_depth = pair->touching ? meeting->verdict.allowed_depth : -1;
 }
 

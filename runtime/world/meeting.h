@@ -41,7 +41,7 @@ typedef struct gz_meeting {
   uint16_t examiner;
   uint32_t hit_count;
   size_t first_hit; ///< in that examiner's walker
-  gz_hint hint;
+  gz_trail trail;
   gz_nearness *nearness;  ///< if it is tested and has a clearance
   graze_contact *contact; ///< a reference, if it is tested, and loud or fleeting
 } gz_meeting;
@@ -70,9 +70,17 @@ static inline gz_figure gz_body_figure(const gz_body *body) {
   return (gz_figure){gz_body_placed(body), body->flags & GZ_SOLID};
 }
 
+static inline void gz_set_mover(gz_mover *mover, const gz_body *body) {
+  mover->placed.tree = gz_body_tree(body);
+  gz_set_transform(&mover->placed.transform, gz_world_pose(body));
+  mover->link = body->flags & GZ_TRAVELING ? &body->record->link : NULL;
+  mover->flexing = body->flags & GZ_FLEXING;
+}
+
 static inline gz_mover gz_body_mover(const gz_body *body) {
-  return (gz_mover){gz_body_placed(body), body->flags & GZ_TRAVELING ? &body->record->link : NULL,
-                    body->flags & GZ_FLEXING};
+  gz_mover mover;
+  gz_set_mover(&mover, body);
+  return mover;
 }
 
 static inline bool gz_ends_near(const gz_meeting *meeting) {

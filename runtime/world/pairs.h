@@ -14,7 +14,8 @@ typedef struct gz_pair {
   graze_contact *contact; ///< NULL if they are apart or quiet
   bool touching, lingering;
   double vetted_depth; ///< an allowance for which they are known to be thick enough
-  gz_hint hint, distance_hint;
+  gz_trail trail;
+  gz_hint distance_hint;
   gz_distance_list breached; ///< the clearances that they are within, greatest first
   graze_approach approach;   ///< while there are any
   /// Its neighbours in the list of each body. Self-collision uses only the first.

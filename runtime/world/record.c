@@ -11,6 +11,10 @@ static void keep_triangles(graze_contact *contact, int side, const gz_body *body
   gz_mover mover = gz_body_mover(body);
   gz_triangle *kept = contact->parties[side].triangles;
   for (size_t i = 0; i < contact->count; i++) {
+    graze_triangle_pair pair = contact->hits[i].pair;
+    __builtin_prefetch(&mover.placed.tree->mesh->indices[3 * (size_t)(side ? pair.b : pair.a)]);
+  }
+  for (size_t i = 0; i < contact->count; i++) {
     uint32_t triangle = side ? contact->hits[i].pair.b : contact->hits[i].pair.a;
     kept[i] = moment == 1 ? gz_tree_triangle(mover.placed.tree, triangle)
                           : gz_mover_triangle(&mover, triangle, moment);

@@ -125,7 +125,7 @@ static bool holds_at(const gz_rule *rule, double step) {
 }
 
 gz_verdict gz_judge(const gz_rules *rules, const gz_body *a, const gz_body *b, double step) {
-  gz_verdict verdict = {.allowed_depth = -1};
+  gz_verdict verdict = GZ_NO_VERDICT;
   if (rules->all.count == 0) {
     return verdict;
   }

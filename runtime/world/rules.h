@@ -49,6 +49,9 @@ typedef struct gz_verdict {
   double clearance;     ///< the greatest, or 0
 } gz_verdict;
 
+/// For a pair that no rule covers.
+#define GZ_NO_VERDICT ((gz_verdict){.allowed_depth = -1})
+
 // selector.c
 
 void gz_rules_free(gz_rules *rules);

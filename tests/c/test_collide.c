@@ -72,6 +72,25 @@ static void assert_brute_force_pairs(const gz_placed *a, const gz_placed *b, tri
   }
 }
 
+/// Each pair of trees is given the trail that the last pair left, and then its own.
+static void check_trails(const gz_placed *a, const gz_placed *b, triangle_test *meet, bool hit) {
+  static gz_trail trail;
+  gz_walker walker = {0};
+  for (int round = 0; round < 3; round++) {
+    // Without its triangles, the walk starts from the fork.
+    trail.triangles = round == 1 ? (gz_hint){0} : trail.triangles;
+    walker.hits.count = 0;
+    assert_ok(gz_collide(&walker, a, b, GRAZE_DETAIL_ANY, &trail));
+    assert_int_equal(walker.hits.count, hit);
+    if (hit) {
+      graze_triangle_pair pair = gz_pair_of_key(walker.hits.items[0]);
+      gz_triangle first = gz_world_triangle(a, pair.a), second = gz_world_triangle(b, pair.b);
+      assert_true(meet(&first, &second));
+    }
+  }
+  gz_walker_free(&walker);
+}
+
 /// Checks every way of asking, frees both trees, and gives the number of pairs.
 static size_t check_pair(gz_placed a, gz_placed b, triangle_test *meet) {
   graze_query *query;
@@ -88,6 +107,7 @@ static size_t check_pair(gz_placed a, gz_placed b, triangle_test *meet) {
     gz_triangle triangle_b = gz_world_triangle(&b, any.pairs->b);
     assert_true(meet(&triangle_a, &triangle_b));
   }
+  check_trails(&a, &b, meet, count > 0);
   graze_query_destroy(query);
   graze_tree_release(a.tree);
   graze_tree_release(b.tree);

@@ -96,7 +96,7 @@ double gz_overlap_of_bounds(const gz_placed *a, const gz_placed *b) {
 graze_status gz_nudge_frees(gz_scratch *scratch, const gz_figure *a, const gz_figure *b,
                             double distance, bool *frees) {
   gz_walker *walker = &scratch->walker;
-  gz_hint hint = {0};
+  gz_trail trail = {0};
   *frees = false;
   for (int i = 0; i < 16 && !*frees; i++) {
     graze_vec3 diagonal = gz_vec(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
@@ -105,7 +105,7 @@ graze_status gz_nudge_frees(gz_scratch *scratch, const gz_figure *a, const gz_fi
     graze_vec3 *position = &moved.placed.transform.pose.position;
     *position = gz_add(*position, gz_scale(nudge, distance / sqrt(3)));
     walker->hits.count = 0;
-    GZ_TRY(gz_collide(walker, &a->placed, &moved.placed, GRAZE_DETAIL_ANY, &hint));
+    GZ_TRY(gz_collide(walker, &a->placed, &moved.placed, GRAZE_DETAIL_ANY, &trail));
     gz_inside inside = {.found = true};
     GZ_TRY(walker->hits.count == 0 ? gz_find_inside(scratch, a, &moved, &inside) : GRAZE_OK);
     *frees = !inside.found;
