@@ -40,18 +40,17 @@ return {
       local source = SPEC:format(SPECS_IN_A_FILE, (file - 1) * SPECS_IN_A_FILE)
       system.write(("%s/part%02d_spec.lua"):format(folder.path, file), source)
     end
-    local seconds = {}
-    for jobs = 1, 2 do
-      seconds[jobs] = bench.median_of(bench.quick and 1 or 3, function()
-        -- -C keeps this project's own .busted out
-        return system.time { "build/graze", "test", "--jobs", jobs, "--", "-C", folder.path }
-      end)
+    local function time(jobs)
+      -- -C keeps this project's own .busted out
+      return system.time { "build/graze", "test", "--jobs", jobs, "--", "-C", folder.path }
     end
+    local seconds = bench.median_of(bench.quick and 1 or 3, function() return time(1) end)
+    -- The two take turns, so that a change in the machine's speed falls on both.
+    local ratio = bench.median_of(bench.quick and 1 or 9, function() return time(1) / time(2) end)
     local name = ("graze test, %d specs"):format(files * SPECS_IN_A_FILE)
-    bench.figure { name = name .. ", one job", value = seconds[1], unit = "s" }
+    bench.figure { name = name .. ", one job", value = seconds, unit = "s" }
     bench.figure {
-      name = name .. ", --jobs 2 over one job", value = seconds[1] / seconds[2], unit = "×",
-      at_least = 1.7,
+      name = name .. ", --jobs 2 over one job", value = ratio, unit = "×", at_least = 1.7,
     }
   end,
 }
