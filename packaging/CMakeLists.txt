@@ -59,7 +59,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # dpkg-shlibdeps adds the libraries that are linked. These are what is loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua5.4, lua-busted, lua-dkjson, lua-expat")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua5.4, lua-busted, lua-expat")
 if(TARGET graze_lua_viewer)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, libegl1, libgl1, libgl1-mesa-dri")
 endif()

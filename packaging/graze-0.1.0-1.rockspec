@@ -13,7 +13,7 @@ They run headless, as busted specs, or in a window.]],
 }
 
 supported_platforms = { "linux" }
-dependencies = { "lua >= 5.4, < 5.5", "busted >= 2.0", "dkjson >= 2.5", "luaexpat >= 1.4" }
+dependencies = { "lua >= 5.4, < 5.5", "busted >= 2.0", "luaexpat >= 1.4" }
 
 -- CMake lays the files out as they will lie in a rock tree, where each finds the others by a
 -- relative path. A tree has no place for libraries, so libgraze goes among the modules.

@@ -2,15 +2,14 @@
 # What each job needs, by Debian's names, and how to tell whether it is there.
 
 declare -A package_groups=(
-  [core]="gcc libc6-dev cmake ninja-build pkg-config libgmp-dev lua5.4 liblua5.4-dev lua-busted
-          lua-dkjson"
+  [core]="gcc libc6-dev cmake ninja-build pkg-config libgmp-dev lua5.4 liblua5.4-dev lua-busted"
   [model]="lua-expat"
   [viewer]="libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libepoxy-dev libcglm-dev libegl1 libgl1
             libgl1-mesa-dri fonts-dejavu-core"
   [test]="libcmocka-dev libassimp-dev assimp-testmodels parallel zsh fish man-db groff-base
-          xvfb xdotool"
+          xvfb xdotool lua-dkjson"
   [oracle]="g++ libcgal-dev libcgal-demo"
-  [peers]="libfcl-dev libembree-dev"
+  [peers]="libfcl-dev libembree-dev lua-dkjson"
 )
 
 # The packages of a group; any other name stands for itself.

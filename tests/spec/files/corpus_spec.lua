@@ -34,7 +34,7 @@ local DECLARED = {
   ["cube_UTF16LE.dae"] = CUBE, ["box_UTF16BE.obj"] = CUBE, ["badExtension.gltf"] = CUBE,
   ["badNumber.gltf"] = CUBE, ["badObject.gltf"] = CUBE, ["badString.gltf"] = CUBE,
   ["badUint.gltf"] = CUBE, ["library_animation_clips.dae"] = { 52 },
-    ["texcoord_crash.gltf"] = { 10 },
+  ["texcoord_crash.gltf"] = { 10 },
 }
 
 local function entry(map, file)
