@@ -347,8 +347,4 @@ GZ_INLINE float gz_lowest(gz_f8 lanes) {
   return gz_lowest_of_each((gz_f8[]){lanes, lanes, lanes, lanes})[0];
 }
 
-GZ_INLINE float gz_highest(gz_f8 lanes) {
-  return -gz_lowest(-lanes);
-}
-
 #endif

@@ -138,12 +138,6 @@ static gz_nearest nearest_edges(const edge *a, const edge *b) {
   return between(on_a, on_b);
 }
 
-gz_nearest gz_nearest_segments(graze_vec3 from_a, graze_vec3 to_a, graze_vec3 from_b,
-                               graze_vec3 to_b) {
-  edge a = edge_of(from_a, to_a), b = edge_of(from_b, to_b);
-  return nearest_edges(&a, &b);
-}
-
 static gz_nearest reversed(gz_nearest nearest) {
   return (gz_nearest){nearest.distance, nearest.on_b, nearest.on_a};
 }

@@ -33,8 +33,6 @@ gz_face gz_face_of(const gz_triangle *triangle);
 gz_nearest gz_nearest_point_segment(graze_vec3 point, graze_vec3 from, graze_vec3 to);
 gz_nearest gz_nearest_point_face(graze_vec3 point, const gz_face *face);
 gz_nearest gz_nearest_point_triangle(graze_vec3 point, const gz_triangle *triangle);
-gz_nearest gz_nearest_segments(graze_vec3 from_a, graze_vec3 to_a, graze_vec3 from_b,
-                               graze_vec3 to_b);
 
 /// An order of triangles by their coordinates.
 bool gz_triangle_precedes(const gz_triangle *a, const gz_triangle *b);

@@ -1,8 +1,6 @@
 // Trees and the task tree, against brute force in rational arithmetic.
-#include "geometry/neighbours.h"
-#include "mesh/topology.h"
 #include "query/collide.h"
-#include "support/check.h"
+#include "support/figures.h"
 #include "support/rational.h"
 
 enum {
@@ -254,25 +252,6 @@ TEST(a_trace_is_the_task_tree) {
     graze_tree_release(b.tree);
   }
   graze_query_destroy(query);
-}
-
-static size_t count_self_pairs(const gz_placed *placed) {
-  const gz_topology *topology;
-  graze_mesh *mesh = placed->tree->mesh;
-  assert_ok(gz_mesh_topology(mesh, &topology));
-  size_t count = 0;
-  for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-    for (uint32_t j = 0; j < i; j++) {
-      gz_triangle a = gz_world_triangle(placed, i), b = gz_world_triangle(placed, j);
-      uint32_t ids_a[3], ids_b[3];
-      for (uint32_t k = 0; k < 3; k++) {
-        ids_a[k] = topology->welded[mesh->indices[3 * i + k]];
-        ids_b[k] = topology->welded[mesh->indices[3 * j + k]];
-      }
-      count += gz_neighbours_intersect(&a, ids_a, &b, ids_b);
-    }
-  }
-  return count;
 }
 
 TEST(self_collision_matches_brute_force) {

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
-#include "geometry/neighbours.h"
-#include "mesh/topology.h"
 #include "query/collide.h"
 #include "support/edits.h"
+#include "support/figures.h"
 #include "tree/refit.h"
 
 enum {
@@ -144,24 +143,6 @@ TEST(no_box_cuts_and_every_method_gives_the_pairs_of_brute_force) {
   assert_true(pairs > 10000);
 }
 
-static size_t count_self_pairs(const gz_placed *placed, const uint32_t *welded) {
-  const graze_mesh *mesh = placed->tree->mesh;
-  size_t count = 0;
-  for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-    gz_triangle a = gz_world_triangle(placed, i);
-    for (uint32_t j = 0; j < i; j++) {
-      gz_triangle b = gz_world_triangle(placed, j);
-      uint32_t ids_a[3], ids_b[3];
-      for (uint32_t k = 0; k < 3; k++) {
-        ids_a[k] = welded[mesh->indices[3 * i + k]];
-        ids_b[k] = welded[mesh->indices[3 * j + k]];
-      }
-      count += gz_neighbours_intersect(&a, ids_a, &b, ids_b);
-    }
-  }
-  return count;
-}
-
 TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
   rng random = rng_seeded();
   gz_walker walker = {0};
@@ -171,8 +152,6 @@ TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
     assert_ok(kind % 2 ? graze_mesh_sphere(1, 8, 0, &mesh) : graze_mesh_sheet(2, 2, 5, 0, &mesh));
     // Edits tear a soup's welded corners apart.
     mesh = kind < 2 ? mesh : unwelded(mesh);
-    const gz_topology *topology;
-    assert_ok(gz_mesh_topology(mesh, &topology));
     editor edits = editor_create(mesh);
     gz_placed placed = {.tree = tree_of(mesh)};
     for (int round = 0; round < 100; round++) {
@@ -182,7 +161,7 @@ TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
       placed.transform = gz_transform_of(pose);
       walker.hits.count = 0;
       assert_ok(gz_collide_self(&walker, &placed, GRAZE_DETAIL_ALL));
-      assert_int_equal(walker.hits.count, count_self_pairs(&placed, topology->welded));
+      assert_int_equal(walker.hits.count, count_self_pairs(&placed));
       pairs += walker.hits.count;
     }
     editor_free(&edits);

@@ -1,5 +1,7 @@
 #include "support/figures.h"
 
+#include "geometry/neighbours.h"
+#include "mesh/topology.h"
 #include "support/worlds.h"
 
 gz_scratch test_scratch;
@@ -144,4 +146,23 @@ gz_figure figure_hollow(gz_figure figure) {
 graze_pose random_pose(rng *random, double reach) {
   graze_vec3 position = rng_point(random, reach);
   return (graze_pose){position, rng_rotation(random)};
+}
+
+size_t count_self_pairs(const gz_placed *placed) {
+  const gz_topology *topology;
+  graze_mesh *mesh = placed->tree->mesh;
+  assert_ok(gz_mesh_topology(mesh, &topology));
+  size_t count = 0;
+  for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+    for (uint32_t j = 0; j < i; j++) {
+      gz_triangle a = gz_world_triangle(placed, i), b = gz_world_triangle(placed, j);
+      uint32_t ids_a[3], ids_b[3];
+      for (uint32_t k = 0; k < 3; k++) {
+        ids_a[k] = topology->welded[mesh->indices[3 * i + k]];
+        ids_b[k] = topology->welded[mesh->indices[3 * j + k]];
+      }
+      count += gz_neighbours_intersect(&a, ids_a, &b, ids_b);
+    }
+  }
+  return count;
 }

@@ -41,4 +41,7 @@ static inline uint32_t triangles_in(const gz_figure *figure) {
   return figure->placed.tree->mesh->triangle_count;
 }
 
+/// By brute force, the pairs of triangles in which a mesh meets itself.
+size_t count_self_pairs(const gz_placed *placed);
+
 #endif
