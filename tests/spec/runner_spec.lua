@@ -25,6 +25,14 @@ describe("graze test", function()
       expect(0, folder, "graze test --list"))
   end)
 
+  it("draws a progress bar on a terminal, and takes it away", function()
+    local folder <close> = suites.folder {
+      ["a_spec.lua"] = 'it("waits", function() os.execute("sleep 0.5") end)',
+    }
+    local out = expect(0, folder, "TERM=xterm script -qec 'graze test' /dev/null")
+    assert.matches("\r%[%-+%] +0%%  0/1 files  1 specs, 0 failed.*\r\27%[K.*1 passed", out)
+  end)
+
   it("reports failures, errors, pending specs and what they printed", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = [[
       it("talks", function() print("hello") end)

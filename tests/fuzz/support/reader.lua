@@ -33,10 +33,15 @@ for file_name, bytes in pairs(reader.beside or {}) do
 end
 
 -- graze raises its errors at the caller's line, and Lua raises a bug's at the bug's.
+local function blames_graze(message)
+  local file = message:match("^([^:]*%.lua):%d+:")
+  return file and not file:find("tests/fuzz/", 1, true)
+end
+
 local function attempt(must_name_file, work, ...)
   local ran, result = xpcall(work, debug.traceback, ...)
   local message = not ran and tostring(result):match("^(.-)\nstack traceback:")
-  if not ran and (not message or message:find("^[^:]*graze/[%w/_]+%.lua:%d+:")
+  if not ran and (not message or blames_graze(message)
     or message:find("^[^:]*: bad argument") or message:find("not enough memory")
     or must_name_file and not message:find(scratch.path, 1, true)) then
     error(result, 0)
