@@ -65,12 +65,12 @@ static bool may_meet(const gz_body *a, const gz_body *b) {
   return a->flags & b->flags & (a == b ? GZ_SELF_COLLISION : GZ_ALIVE);
 }
 
-/// Whether the rest shapes' own boxes settle that there is nothing to find.
+/// Whether the rest shapes' own boxes settle that there is nothing to find. For a remembered pair
+/// they seldom would, and one that lingers needs a closer look anyway.
 static bool are_plainly_apart(const gz_meeting *meeting) {
   const gz_body *a = meeting->a, *b = meeting->b;
-  return !((a->flags | b->flags) & (GZ_SWEPT | GZ_DEFORMS)) &&
-         GZ_DISPATCH(gz_boxes_are_apart)(a, b, meeting->verdict.clearance) &&
-         !(meeting->before && meeting->before->lingering);
+  return !meeting->before && !((a->flags | b->flags) & (GZ_SWEPT | GZ_DEFORMS)) &&
+         GZ_DISPATCH(gz_boxes_are_apart)(a, b, meeting->verdict.clearance);
 }
 
 /// For neighbours that have changed, and that no rule ignores.

@@ -36,27 +36,33 @@ GZ_INLINE gz_d4 lanes_of(const graze_vec3 *v) {
   return gz_load_doubles(v);
 }
 
-GZ_INLINE void set_box(const gz_shape *shape, const graze_pose *pose, graze_bounds *box) {
+/// Gives how far the box has moved outward along each axis.
+GZ_INLINE gz_d4 set_box(const gz_shape *shape, const graze_pose *pose, graze_bounds *box) {
   axes turn = axes_of(gz_load_doubles(&pose->rotation));
   gz_d4 position = lanes_of(&pose->position), radius = {0};
   gz_d4 middle = position + combine(turn, shape->center);
   gz_d4 reach = gz_min_doubles(combine(sizes_of(turn), shape->half), radius + shape->radius) +
                 (PADDING * (gz_abs_doubles(position) + shape->reach) + LEAST_PADDING);
-  gz_d4 low = middle - reach;
+  gz_d4 low = middle - reach, high = middle + reach;
+  gz_d4 advance = gz_max_doubles(lanes_of(&box->min) - low, high - gz_doubles_of(box->max));
   memcpy(box, &low, sizeof low);
-  box->max = vec_of(middle + reach);
+  box->max = vec_of(high);
+  return advance;
 }
 
 size_t GZ_KERNEL(gz_box_rigid_bodies)(const gz_body *bodies, const uint32_t *slots, size_t count,
-                                      graze_bounds *boxes) {
-  for (size_t i = 0; i < count; i++) {
-    const gz_body *body = &bodies[slots[i]];
+                                      graze_bounds *boxes, double *advance) {
+  gz_d4 most = gz_splat_double(*advance);
+  size_t done = 0;
+  for (; done < count; done++) {
+    const gz_body *body = &bodies[slots[done]];
     if (!body->shape || body->flags & (GZ_DEFORMS | GZ_SWEPT)) {
-      return i;
+      break;
     }
-    set_box(body->shape, gz_world_pose(body), &boxes[body->rank]);
+    most = gz_max_doubles(most, set_box(body->shape, gz_world_pose(body), &boxes[body->rank]));
   }
-  return count;
+  *advance = gz_max(gz_max(most[0], most[1]), most[2]);
+  return done;
 }
 
 GZ_INLINE gz_d4 next_axes(gz_d4 v) {

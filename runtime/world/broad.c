@@ -10,6 +10,7 @@ void gz_broad_free(gz_broad *broad) {
   gz_free(broad->boxes.items);
   gz_index_free(&broad->settled);
   gz_index_free(&broad->unsettled);
+  gz_shortlist_free(&broad->shortlist);
   gz_free(broad->loose.items);
   gz_free(broad->stretched.items);
 }
@@ -28,14 +29,9 @@ void gz_broad_add(graze_world *world, gz_body *body) {
   world->broad.boxes.items[body->rank] = gz_bounds_empty();
 }
 
-/// For a body that gz_box_rigid_bodies leaves.
-static graze_status box_other_body(gz_broad *broad, const gz_body *body) {
-  graze_bounds *box = &broad->boxes.items[body->rank];
-  if (!body->shape) {
-    *box = gz_bounds_empty();
-    return GRAZE_OK;
-  }
-  gz_mover mover = gz_body_mover(body);
+static graze_status find_box(gz_broad *broad, const gz_body *body, graze_bounds *box) {
+  gz_mover mover;
+  gz_set_mover(&mover, body);
   graze_bounds local = gz_local_bounds(body);
   if (!(body->flags & GZ_SWEPT)) {
     *box = gz_transform_bounds(&mover.placed.transform, local);
@@ -46,11 +42,24 @@ static graze_status box_other_body(gz_broad *broad, const gz_body *body) {
                         mover.flexing ? gz_bounds_merge(local, gz_start_bounds(body)) : local, box);
 }
 
+/// For a body that gz_box_rigid_bodies leaves.
+static graze_status box_other_body(gz_broad *broad, const gz_body *body) {
+  graze_bounds *box = &broad->boxes.items[body->rank], old = *box;
+  if (!body->shape) {
+    *box = gz_bounds_empty();
+    return GRAZE_OK;
+  }
+  GZ_TRY(find_box(broad, body, box));
+  graze_vec3 moves = gz_vec_max(gz_sub(old.min, box->min), gz_sub(box->max, old.max));
+  broad->advance = gz_max(gz_max(broad->advance, moves.x), gz_max(moves.y, moves.z));
+  return GRAZE_OK;
+}
+
 static graze_status update_boxes_of(graze_world *world, const gz_slot_list *list) {
   graze_bounds *boxes = world->broad.boxes.items;
   for (size_t i = 0; i < list->count; i++) {
     i += GZ_DISPATCH(gz_box_rigid_bodies)(world->bodies.items, list->items + i, list->count - i,
-                                          boxes);
+                                          boxes, &world->broad.advance);
     gz_fetch_record(world, list, i, GZ_SWEPT);
     GZ_TRY(i < list->count ? box_other_body(&world->broad, gz_body_at(world, list->items[i]))
                            : GRAZE_OK);
@@ -59,6 +68,7 @@ static graze_status update_boxes_of(graze_world *world, const gz_slot_list *list
     const gz_body *body = gz_body_at(world, list->items[i]);
     double margin = gz_margin_of(&world->rules, body) * (1 + 0x1p-40);
     boxes[body->rank] = gz_bounds_grow(boxes[body->rank], margin);
+    world->broad.advance = INFINITY; // it was measured without the margin
   }
   return GRAZE_OK;
 }
@@ -89,15 +99,19 @@ static void forget_loose(graze_world *world) {
   broad->has_settled = false;
 }
 
+static void note_cell_size(graze_world *world) {
+  double fixed = world->def.cell_size;
+  world->stats.cell_size =
+      fixed > 0 ? fixed : gz_index_cell_size(&world->broad.settled, world->broad.boxes.items);
+}
+
 static graze_status index_all(graze_world *world) {
   gz_broad *broad = &world->broad;
   forget_loose(world);
   GZ_TRY(gz_index_build(&broad->settled, broad->boxes.items, NULL, world->ranks.count,
                         world->def.cell_size));
   broad->has_settled = true;
-  double fixed = world->def.cell_size;
-  world->stats.cell_size =
-      fixed > 0 ? fixed : gz_index_cell_size(&broad->settled, broad->boxes.items);
+  note_cell_size(world);
   return GRAZE_OK;
 }
 
@@ -116,15 +130,34 @@ static graze_status find_among_loose(graze_world *world, gz_item_pairs *pairs) {
   return gz_index_pairs(&broad->unsettled, broad->boxes.items, pairs);
 }
 
+static graze_status find_among_all(graze_world *world, gz_item_pairs *pairs) {
+  gz_broad *broad = &world->broad;
+  forget_loose(world);
+  if (broad->shortlist.margin == 0) {
+    GZ_TRY(gz_shortlist_renew(&broad->shortlist, broad->boxes.items, world->ranks.count,
+                              broad->advance, &broad->settled, world->def.cell_size));
+    if (broad->shortlist.margin > 0) {
+      note_cell_size(world);
+    }
+  }
+  if (broad->shortlist.margin > 0) {
+    return gz_shortlist_sift(&broad->shortlist, broad->boxes.items, pairs);
+  }
+  GZ_TRY(index_all(world));
+  return gz_index_pairs(&broad->settled, broad->boxes.items, pairs);
+}
+
 graze_status gz_broad_find(graze_world *world, gz_item_pairs *pairs) {
   gz_broad *broad = &world->broad;
-  GZ_TRY(update_boxes(world));
+  broad->advance = 0;
+  graze_status status = update_boxes(world);
+  gz_shortlist_spend(&broad->shortlist, status == GRAZE_OK ? broad->advance : INFINITY);
+  GZ_TRY(status);
   if (world->changed.count == 0) {
     return GRAZE_OK;
   }
   if (world->changed.count * QUERY_COST >= world->ranks.count) {
-    GZ_TRY(index_all(world));
-    return gz_index_pairs(&broad->settled, broad->boxes.items, pairs);
+    return find_among_all(world, pairs);
   }
   if (!broad->has_settled || broad->wasted > world->ranks.count) {
     GZ_TRY(index_all(world));
@@ -141,6 +174,7 @@ graze_status gz_broad_find(graze_world *world, gz_item_pairs *pairs) {
 static void close_holes(graze_world *world) {
   gz_broad *broad = &world->broad;
   forget_loose(world);
+  gz_shortlist_spend(&broad->shortlist, INFINITY);
   broad->stretched.count = broad->holes = 0;
   uint32_t kept = 0;
   for (size_t rank = 0; rank < world->ranks.count; rank++) {

@@ -2,7 +2,7 @@
 #ifndef GZ_WORLD_BROAD_H
 #define GZ_WORLD_BROAD_H
 
-#include "grid/index.h"
+#include "grid/shortlist.h"
 #include "world/body.h"
 
 /// When few bodies change, `settled` is kept, and those that have changed since it was built go
@@ -11,6 +11,8 @@ typedef struct gz_broad {
   GZ_ARRAY(graze_bounds) boxes; ///< empty for a bare frame or a removed body
   gz_index settled, unsettled;
   bool has_settled;
+  gz_shortlist shortlist; ///< when many change
+  double advance;         ///< the farthest that a box has moved outward in this step
   gz_slot_list loose;     ///< the ranks that are GZ_LOOSE
   gz_slot_list stretched; ///< the ranks whose boxes hold a sweep
   size_t wasted;          ///< how often a loose box has been indexed again unchanged

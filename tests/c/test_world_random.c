@@ -4,6 +4,7 @@
 #include "support/player.h"
 #include "support/rational.h"
 #include "support/worlds.h"
+#include "world/world.h"
 
 TEST(random_calls_give_the_events_of_brute_force) {
   rng random = rng_seeded();
@@ -188,6 +189,72 @@ TEST(one_large_pair_is_split_over_threads_with_the_same_pairs) {
   graze_contact_release(contacts[1]);
 }
 
+enum {
+  DRIFTERS = 120
+};
+
+typedef struct drifter {
+  graze_body_id id;
+  graze_vec3 velocity;
+} drifter;
+
+static drifter spawn_drifter(graze_world *world, rng *random, graze_vec3 middle, bool has_motion) {
+  drifter made = {spawn_box(world, NULL, gz_vec(0, 0, 0), gz_vec(1, 1, 1)),
+                  rng_point(random, 0.04)};
+  move_body(world, made.id, gz_add(middle, rng_point(random, 5)));
+  if (has_motion) {
+    give_velocity(world, made.id, made.velocity);
+    made.velocity = gz_vec(0, 0, 0);
+  }
+  return made;
+}
+
+/// Upright cubes of one size are in contact just when their bounds overlap.
+static size_t count_overlaps(graze_world *world, const drifter *drifters) {
+  graze_bounds boxes[DRIFTERS];
+  size_t count = 0;
+  for (int i = 0; i < DRIFTERS; i++) {
+    assert_ok(graze_body_bounds(world, drifters[i].id, &boxes[i]));
+    for (int j = 0; j < i; j++) {
+      count += gz_bounds_overlap(boxes[i], boxes[j]);
+    }
+  }
+  return count;
+}
+
+TEST(a_slow_crowd_misses_no_pair_while_its_shortlist_stands_in_for_the_grid) {
+  rng random = rng_seeded();
+  for (int round = 0; round < 3; round++) {
+    graze_world *world = world_new(round == 1);
+    graze_vec3 middle = gz_vec(round == 2 ? 1e12 : 0, 0, 0);
+    drifter drifters[DRIFTERS];
+    for (int i = 0; i < DRIFTERS; i++) {
+      drifters[i] = spawn_drifter(world, &random, middle, round == 1);
+    }
+    int sifted = 0;
+    for (int step = 0; step < 200; step++) {
+      // Now and then only a few move, one jumps, or most are replaced, which renumbers the rest.
+      for (int i = 0; round != 1 && i < (step % 10 < 8 ? DRIFTERS : 10); i++) {
+        graze_pose pose;
+        assert_ok(graze_body_pose(world, drifters[i].id, &pose));
+        move_body(world, drifters[i].id, gz_add(pose.position, drifters[i].velocity));
+      }
+      if (step % 17 == 16) {
+        move_body(world, drifters[step % DRIFTERS].id, gz_add(middle, rng_point(&random, 5)));
+      }
+      for (int i = 1; step % 45 == 44 && i < DRIFTERS; i++) {
+        assert_ok(graze_world_remove(world, drifters[i].id));
+        drifters[i] = spawn_drifter(world, &random, middle, round == 1);
+      }
+      assert_ok(graze_world_step(world));
+      assert_int_equal(graze_world_get_stats(world).contacts, count_overlaps(world, drifters));
+      sifted += world->broad.shortlist.margin > 0;
+    }
+    assert_in_range(sifted, 100, 199);
+    graze_world_destroy(world);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_calls_give_the_events_of_brute_force),
@@ -195,6 +262,7 @@ int main(void) {
       cmocka_unit_test(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic),
       cmocka_unit_test(sweeps_find_whatever_dense_sampling_does_and_no_later),
       cmocka_unit_test(one_large_pair_is_split_over_threads_with_the_same_pairs),
+      cmocka_unit_test(a_slow_crowd_misses_no_pair_while_its_shortlist_stands_in_for_the_grid),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
