@@ -1,4 +1,4 @@
-// Four lanes of double, for *_kernel.c files. Nothing here is fused, so both builds round alike.
+// Four lanes of double, for *_kernel.c files. Both builds round alike, but for gz_madd_doubles.
 #ifndef GZ_BASE_SIMD_DOUBLE_H
 #define GZ_BASE_SIMD_DOUBLE_H
 
@@ -32,6 +32,11 @@ GZ_INLINE gz_f4 gz_narrow_doubles(gz_d4 lanes) {
 
 #ifdef GZ_KERNEL_AVX2
 
+/// a * b + c
+GZ_INLINE gz_d4 gz_madd_doubles(double a, gz_d4 b, gz_d4 c) {
+  return _mm256_fmadd_pd(gz_splat_double(a), b, c);
+}
+
 GZ_INLINE gz_d4 gz_min_doubles(gz_d4 a, gz_d4 b) {
   return _mm256_min_pd(a, b);
 }
@@ -46,6 +51,10 @@ GZ_INLINE unsigned gz_nonzero_doubles(gz_d4 lanes) {
 }
 
 #else
+
+GZ_INLINE gz_d4 gz_madd_doubles(double a, gz_d4 b, gz_d4 c) {
+  return a * b + c;
+}
 
 GZ_INLINE unsigned gz_nonzero_doubles(gz_d4 lanes) {
   return (lanes[0] != 0) + 2u * (lanes[1] != 0) + 4u * (lanes[2] != 0) + 8u * (lanes[3] != 0);

@@ -73,8 +73,10 @@ graze_vec3 GZ_KERNEL(gz_widest_moves)(const graze_vec3 *from, const graze_vec3 *
   return vec_of(widest);
 }
 
+/// The two vector paths may differ in the last bit, which only a box sees.
 GZ_INLINE gz_d4 project(const graze_vec3 *point, const gz_d4 columns[3]) {
-  return point->x * columns[0] + point->y * columns[1] + point->z * columns[2];
+  gz_d4 sum = gz_madd_doubles(point->y, columns[1], point->x * columns[0]);
+  return gz_madd_doubles(point->z, columns[2], sum);
 }
 
 // Projects in the mesh's frame, and only then goes to the tree's. That costs up to 2⁻⁵⁰·|origin|
