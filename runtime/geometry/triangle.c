@@ -1,5 +1,7 @@
 #include "geometry/triangle.h"
 
+#include <stdlib.h>
+
 #include "geometry/predicates.h"
 
 static const int NEXT[3] = {1, 2, 0}, PREVIOUS[3] = {2, 0, 1};
@@ -75,6 +77,12 @@ static graze_vec3 corner_apart_from_first(const gz_triangle *triangle) {
 
 /// The corner that the other plane parts from the other two, and the side it counts as being on.
 static int lone_corner(const int sides[3], int *side) {
+  // The usual case takes no branch on the signs, which would be a toss-up.
+  if (sides[0] * sides[1] * sides[2] != 0) {
+    int lone = (sides[0] == sides[2]) + 2 * (sides[0] == sides[1]);
+    *side = sides[lone];
+    return lone;
+  }
   for (int i = 0; i < 3; i++) {
     if (sides[i] && sides[NEXT[i]] != sides[i] && sides[PREVIOUS[i]] != sides[i]) {
       *side = sides[i];
@@ -93,10 +101,10 @@ static bool crossing_intersect(const gz_triangle *a, const int sides_a[3], const
                                const int sides_b[3]) {
   int side_a, side_b;
   int i = lone_corner(sides_a, &side_a), j = lone_corner(sides_b, &side_b);
-  graze_vec3 first_a = a->corners[side_b > 0 ? NEXT[i] : PREVIOUS[i]];
-  graze_vec3 second_a = a->corners[side_b > 0 ? PREVIOUS[i] : NEXT[i]];
-  graze_vec3 first_b = b->corners[side_a > 0 ? NEXT[j] : PREVIOUS[j]];
-  graze_vec3 second_b = b->corners[side_a > 0 ? PREVIOUS[j] : NEXT[j]];
+  graze_vec3 first_a = a->corners[(3 + i + side_b) % 3],
+             second_a = a->corners[(3 + i - side_b) % 3];
+  graze_vec3 first_b = b->corners[(3 + j + side_a) % 3],
+             second_b = b->corners[(3 + j - side_a) % 3];
   return gz_orient3d(a->corners[i], first_a, b->corners[j], first_b) <= 0 &&
          gz_orient3d(a->corners[i], second_a, b->corners[j], second_b) >= 0;
 }
@@ -107,7 +115,7 @@ static bool beside_plane(const gz_triangle *triangle, const gz_triangle *face, i
   for (int i = 0; i < 3; i++) {
     sides[i] = gz_plane_side(&plane, triangle->corners[i]);
   }
-  return sides[0] != 0 && sides[0] == sides[1] && sides[0] == sides[2];
+  return abs(sides[0] + sides[1] + sides[2]) == 3;
 }
 
 static graze_bounds bounds_of(const gz_triangle *triangle) {
