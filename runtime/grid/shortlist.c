@@ -37,10 +37,8 @@ static double small_size(const graze_bounds *boxes, size_t count) {
 static graze_status list_grown_pairs(gz_shortlist *list, const graze_bounds *boxes, size_t count,
                                      double margin, gz_index *index, double cell_size) {
   GZ_TRY(GZ_RESERVE(&list->grown, count));
-  graze_vec3 margins = gz_vec(margin, margin, margin);
   for (size_t i = 0; i < count; i++) {
-    list->grown.items[i] =
-        (graze_bounds){gz_sub(boxes[i].min, margins), gz_add(boxes[i].max, margins)};
+    list->grown.items[i] = gz_bounds_grow(boxes[i], margin);
   }
   list->pairs.keys.count = 0;
   GZ_TRY(gz_index_build(index, list->grown.items, NULL, count, cell_size));

@@ -109,6 +109,7 @@ graze_status graze_body_set_pose(graze_world *world, graze_body_id body, graze_p
   gz_body *found;
   GZ_TRY(gz_find_body(world, body, &found));
   GZ_TRY(gz_pose_is_normal(&pose) ? GRAZE_OK : graze_pose_normalize(&pose));
+  // One coordinate nearly always shows a move, and the compiler would compare all seven.
   if (pose.position.x != found->pose.position.x || found->flags & GZ_HAS_MOTION ||
       !gz_pose_equal(pose, found->pose)) {
     jump(world, found, &pose);

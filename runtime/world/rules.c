@@ -126,9 +126,6 @@ static bool holds_at(const gz_rule *rule, double step) {
 
 gz_verdict gz_judge(const gz_rules *rules, const gz_body *a, const gz_body *b, double step) {
   gz_verdict verdict = GZ_NO_VERDICT;
-  if (rules->all.count == 0) {
-    return verdict;
-  }
   rule_walk walk = walk_rules(rules, a, b);
   for (const gz_rule *rule; (rule = next_rule(&walk));) {
     if (rule->kind == GZ_RULE_STAYS) {
