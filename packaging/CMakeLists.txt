@@ -25,8 +25,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes TYPE D
 
 # The program writes its own man page and completions, so it must be one that runs here.
 function(install_program_output folder name)
-  file(GLOB declarations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/graze/commands/*.lua
-       ${PROJECT_SOURCE_DIR}/scripts/graze/manual/*.lua ${PROJECT_SOURCE_DIR}/scripts/graze/*/flags.lua)
+  file(GLOB_RECURSE declarations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/graze/cli/*.lua)
   add_custom_command(OUTPUT manual/${name} DEPENDS graze_program ${declarations}
                      COMMAND ${CMAKE_COMMAND} -E make_directory manual
                      COMMAND graze_program ${ARGN} > manual/${name})
@@ -59,8 +58,19 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # dpkg-shlibdeps adds the libraries that are linked. These are what is loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua5.4, lua-busted, lua-expat")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "lua5.4, lua-argparse, lua-busted, lua-expat, lua-filesystem, lua-yaml")
 if(TARGET graze_lua_viewer)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, libegl1, libgl1, libgl1-mesa-dri")
 endif()
+# OpenCASCADE is many times the size of the rest, so STEP is a package of its own.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+foreach(component RUNTIME DEVELOPMENT MANUAL)
+  set(CPACK_COMPONENT_${component}_GROUP main)
+endforeach()
+set(CPACK_DEBIAN_MAIN_PACKAGE_NAME graze)
+set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS graze-step)
+set(CPACK_DEBIAN_STEP_PACKAGE_DEPENDS "graze (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_STEP_PACKAGE_RECOMMENDS "")
+set(CPACK_DEBIAN_STEP_DESCRIPTION "Lets graze read STEP files, through OpenCASCADE.")
 include(CPack)

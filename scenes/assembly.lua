@@ -55,8 +55,9 @@ world:spawn {
 -- Unlike world:ignore, this still reports the pair once it goes deeper than the fit.
 world:allow("shaft", "housing", { depth = ALLOWED })
 
+world:block("shaft", "housing")
+
 world:on("enter", "shaft", "housing", function(event)
-  event.a:set_motion(nil)
   event.a:set { color = "red" }
 end)
 

@@ -43,12 +43,8 @@ world:on("enter", "bullet", "plate/*", function(event)
   event.b:set { color = "red" }
 end)
 
--- By the end of the step it is beyond the backstop, so put it back where it struck.
-world:on("enter", "bullet", "backstop", function(event)
-  event.a:set_motion(nil)
-  if event.impact_time then
-    event.a:set_pose(event:impact_pose(event.a))
-  end
+world:block("bullet", "backstop")
+world:on("enter", "bullet", "backstop", function()
   world:stop()
 end)
 

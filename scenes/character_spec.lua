@@ -3,7 +3,12 @@ require "graze.busted"
 
 describe("the character", function()
   it("waves without clipping", function()
-    assert.no_collisions(graze.load("character.lua"):run())
+    local world = graze.load("character.lua")
+    local at_rest = world:body("hero/skin"):vertices()
+    world:run { to = 1 }
+    assert.is_not.same(at_rest, world:body("hero/skin"):vertices())
+    assert.no_collisions(world:run())
+    assert.matches_golden(world.log) -- which also holds how long it ran, and what it watched
   end)
 
   it("puts its hand through its head when it salutes", function()

@@ -11,6 +11,9 @@ describe("the cloth", function()
   end)
 
   it("meets nothing at a right angle", function()
-    assert.no_collisions(graze.load("cloth.lua", { segments = 15, fold = 90 }):run())
+    local world = graze.load("cloth.lua", { segments = 15, fold = 90 })
+    local log = world:run()
+    assert.is_not.collides(log, "cloth", { "cloth", "table" })
+    assert.is_true(select(2, world:body("cloth"):bounds())[3] > 1.5) -- its flap stands upright
   end)
 end)

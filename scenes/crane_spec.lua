@@ -11,7 +11,9 @@ describe("the load", function()
   end)
 
   it("keeps its clearance at half the speed", function()
-    assert.keeps_clear(graze.load("crane.lua", { speed = 6 }):run(), "load", "wall", 0.75)
+    local world = graze.load("crane.lua", { speed = 6 })
+    assert.keeps_clear(world:run(), "load", "wall", 0.75)
+    assert.is_true(world:body("load"):world_pose()[2] > 4.5) -- it has passed the wall's far end
   end)
 
   it("hits the wall at twice the speed", function()

@@ -5,8 +5,9 @@ describe("the crowd", function()
   it("ends with the contacts that its log left open", function()
     local world = graze.load("crowd.lua")
     local log = world:run()
-    local open = #log:find { type = "enter" } - #log:find { type = "exit" }
-    assert.equal(#world:contacts(), open)
+    local exits = #log:find { type = "exit" }
+    assert.is_true(exits > 0)
+    assert.equal(#world:contacts(), #log:find { type = "enter" } - exits)
     assert.collides(log, "#ring", "#ball")
   end)
 

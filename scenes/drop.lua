@@ -20,9 +20,7 @@ world:spawn {
   motion = graze.motion.linear { velocity = { 0, 0, -speed } },
 }
 
--- event.a is the crate, because it is named first here.
-world:on("enter", "crate", "floor", function(event)
-  event.a:set_motion(nil)
-end)
+-- The crate stops where it first meets the floor, even between two steps.
+world:block("crate", "floor")
 
 return world

@@ -41,8 +41,6 @@ end
 world:ignore("model", "table")
 world:ignore("pin/*", "pin/*")
 
-world:on("enter", "pin/*", { "model", "table" }, function(event)
-  event.a:set_motion(nil)
-end)
+world:block("pin/*", { "model", "table" })
 
 return world

@@ -46,6 +46,11 @@ GRAZE_API graze_body_def graze_body_def_default(void);
 GRAZE_API graze_status graze_world_spawn(graze_world *world, const graze_body_def *def,
                                          graze_body_id *body);
 
+/// Makes a bare frame a zone: a volume that meets nothing, and gives GRAZE_EVENT_ZONE for the
+/// bodies in `watch`. To every rule and query it is still a bare frame.
+GRAZE_API graze_status graze_body_make_zone(graze_world *world, graze_body_id frame,
+                                            graze_mesh *mesh, graze_selector watch);
+
 /// Removes a body and all below it. The next step gives their contacts an exit.
 GRAZE_API graze_status graze_world_remove(graze_world *world, graze_body_id body);
 
@@ -73,6 +78,7 @@ typedef struct graze_body_info {
   size_t vertex_count;
   uint64_t shape_version; ///< 0 until it first deforms; changes whenever the vertices do
   graze_bounds grid_box;  ///< what the grid last held for it, with its sweep and clearance
+  graze_mesh *zone;       ///< its volume, if it is a zone
 } graze_body_info;
 
 GRAZE_API graze_status graze_body_get_info(const graze_world *world, graze_body_id body,
@@ -84,9 +90,19 @@ GRAZE_API graze_status graze_body_pose(const graze_world *world, graze_body_id b
 GRAZE_API graze_status graze_body_world_pose(graze_world *world, graze_body_id body,
                                              graze_pose *pose);
 
-/// A jump, which is not swept. A built-in motion that starts from the body's pose starts again from
-/// this one; keyframes and a caller's motion keep their clock, and take over at the next step.
+/// If the body was also set just before the last step, that is an animation: the next step sweeps
+/// it from where it was, in a straight line and by the shortest turn. Otherwise it is a jump.
+///
+/// A built-in motion that starts from the body's pose starts again from this one; keyframes and a
+/// caller's motion keep their clock, and take over at the next step. One that has ended is dropped.
 GRAZE_API graze_status graze_body_set_pose(graze_world *world, graze_body_id body, graze_pose pose);
+
+/// The same, but always a jump, which is not swept.
+GRAZE_API graze_status graze_body_jump_to(graze_world *world, graze_body_id body, graze_pose pose);
+
+/// graze_body_set_pose for each, or for none if it would fail for one.
+GRAZE_API graze_status graze_world_set_poses(graze_world *world, const graze_body_id *bodies,
+                                             const graze_pose *poses, size_t count);
 
 /// Starts a motion from the present pose and time. NULL leaves the body where it is.
 GRAZE_API graze_status graze_body_set_motion(graze_world *world, graze_body_id body,
@@ -141,15 +157,33 @@ GRAZE_API graze_status graze_body_contact(graze_world *world, graze_body_id a, g
                                           graze_contact **contact);
 
 typedef struct graze_separation {
-  double distance;             ///< 0 in contact
+  double distance;             ///< 0 in contact; infinite, with no points, for a hidden body
   graze_vec3 point_a, point_b; ///< in the world; in contact, one point that is in both
 } graze_separation;
 
 GRAZE_API graze_status graze_body_distance(graze_world *world, graze_body_id a, graze_body_id b,
                                            graze_separation *separation);
 
+/// Which pairs count, by the rules that hold at the time.
+typedef enum graze_pair_filter {
+  GRAZE_PAIRS_ALL,
+  GRAZE_PAIRS_TESTED, ///< those that are not ignored
+  GRAZE_PAIRS_APART,  ///< nor allowed to touch
+} graze_pair_filter;
+
+typedef struct graze_nearest_pair {
+  graze_body_id a, b; ///< no body, at an infinite distance, if there is no pair
+  graze_separation gap;
+} graze_nearest_pair;
+
+/// The nearest two different bodies with a mesh, one of each list. Ties go to the earliest spawned
+/// of `a`, then of `b`.
+GRAZE_API graze_status graze_world_distance(graze_world *world, const graze_body_id *a,
+                                            size_t a_count, const graze_body_id *b, size_t b_count,
+                                            graze_pair_filter pairs, graze_nearest_pair *nearest);
+
 /// The farthest that a point common to both lies beneath the surface of a solid one; for two
-/// surfaces, how far the lesser side of a crossing pokes through. 0 if they touch or are apart.
+/// surfaces, how far the lesser side of a crossing reaches through. 0 if they touch or are apart.
 GRAZE_API graze_status graze_body_depth(graze_world *world, graze_body_id a, graze_body_id b,
                                         double *depth);
 

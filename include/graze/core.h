@@ -53,6 +53,10 @@ GRAZE_API void graze_set_interrupted(bool interrupted);
 /// The vector path in use: "avx2" or "baseline". GRAZE_SIMD=baseline forces the latter.
 GRAZE_API const char *graze_simd_path(void);
 
+/// The default number of threads: the cores that this process may run on, within its container's
+/// CPU quota, and at most GRAZE_MAX_THREADS.
+GRAZE_API int graze_cpu_count(void);
+
 /// Acts as realloc does, and as free when `size` is 0. Pool threads call it too.
 typedef void *graze_allocator(void *context, void *block, size_t size);
 

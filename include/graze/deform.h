@@ -65,7 +65,8 @@ typedef struct graze_vertex_batch {
   graze_vec3 scale;       ///< the body's, which `rest` and `positions` already have
 } graze_vertex_batch;
 
-/// The functions run on the stepping thread, and fail through graze_fail.
+/// The functions run on the stepping thread, and fail through graze_fail. To follow the shape
+/// between steps, a world calls them for any time within the step, and for any of the vertices.
 typedef struct graze_deformer_def {
   graze_deformation deformation;
   /// For a morph: the mesh's vertices in another shape, before the body's scale. They are copied.
@@ -80,6 +81,12 @@ typedef struct graze_deformer_def {
   /// Whether `apply` does the same at both times, so that a step may skip it. May be NULL.
   bool (*is_still)(void *state, double from, double to);
   void (*destroy)(void *state); ///< may be NULL
+  /// The first time after `time` at which the vertices' paths may bend sharply or jump, or
+  /// infinity. It only makes following them quicker, and may be NULL.
+  double (*next_corner)(void *state, double time);
+  double duration; ///< after which `vary` and `apply` change nothing more; 0 if they never stop
+  /// Fails for a body that it doesn't suit. `mesh` has the body's `scale` already. May be NULL.
+  graze_status (*check_mesh)(void *state, const graze_mesh *mesh, graze_vec3 scale);
 } graze_deformer_def;
 
 GRAZE_API graze_deformer_def graze_deformer_def_default(graze_deformation_kind kind);
@@ -87,9 +94,33 @@ GRAZE_API graze_deformer_def graze_deformer_def_default(graze_deformation_kind k
 /// On success the deformer owns def->state.
 GRAZE_API graze_status graze_deformer_create(const graze_deformer_def *def,
                                              graze_deformer **deformer);
+
+/// Stored shapes, as a cloth simulation bakes them.
+typedef struct graze_frames_def {
+  const graze_vec3 *const
+      *frames; ///< each one's positions, before the body's scale; all are copied
+  size_t frame_count, vertex_count;
+  double fps;
+  bool loop; ///< jump back to the first frame on reaching the last, which otherwise holds
+} graze_frames_def;
+
+/// Adds (frame - rest position), going in a straight line from each frame to the next. It refuses a
+/// body whose edges are in all over three times as long, or as short, in every frame.
+GRAZE_API graze_status graze_deformer_frames(const graze_frames_def *def,
+                                             graze_deformer **deformer);
+
 GRAZE_API graze_deformer *graze_deformer_retain(graze_deformer *deformer);
 /// Drops a reference. NULL is allowed.
 GRAZE_API void graze_deformer_release(graze_deformer *deformer);
+
+typedef enum graze_deformer_use {
+  GRAZE_DEFORMER_UNUSED,  ///< it has not been applied
+  GRAZE_DEFORMER_MISSED,  ///< no vertex has ever been in its region, and for a dent in its radius
+  GRAZE_DEFORMER_REACHED, ///< one has, of some body
+} graze_deformer_use;
+
+/// One that has only missed has tested nothing: the mesh is too coarse, or the region misplaced.
+GRAZE_API graze_deformer_use graze_deformer_get_use(const graze_deformer *deformer);
 
 // The calls below fail for a bare frame. A body gets vertices and a tree of its own with the first
 // of them that may change its shape.
@@ -110,11 +141,17 @@ GRAZE_API graze_status graze_body_replace_deformer(graze_world *world, graze_bod
 /// Applies the body's deformers now, as a jump: for one whose state has changed between steps.
 GRAZE_API graze_status graze_body_apply_deformers(graze_world *world, graze_body_id body);
 
-/// A jump, which is not swept. With `ids` NULL, `count` is the body's vertex count. Deformers start
-/// from these positions from now on, and those that are already acting move them at once.
+/// With `ids` NULL, `count` is the body's vertex count. Deformers start from these positions from
+/// now on, and those that are already acting move them at once. As with graze_body_set_pose, it is
+/// swept if the body's vertices were also set just before the last step.
 GRAZE_API graze_status graze_body_set_vertices(graze_world *world, graze_body_id body,
                                                const graze_vec3 *positions, const uint32_t *ids,
                                                size_t count);
+
+/// The same, but always a jump, which is not swept.
+GRAZE_API graze_status graze_body_jump_vertices(graze_world *world, graze_body_id body,
+                                                const graze_vec3 *positions, const uint32_t *ids,
+                                                size_t count);
 
 GRAZE_API graze_status graze_body_get_refit(const graze_world *world, graze_body_id body,
                                             graze_refit_def *def);

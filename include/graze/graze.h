@@ -8,9 +8,12 @@
 #include "graze/deform.h"
 #include "graze/grid.h"
 #include "graze/mesh.h"
+#include "graze/model.h"
 #include "graze/motion.h"
 #include "graze/pose.h"
 #include "graze/refit.h"
+#include "graze/regions.h"
+#include "graze/study.h"
 #include "graze/tree.h"
 #include "graze/world.h"
 

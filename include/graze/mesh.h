@@ -31,7 +31,7 @@ GRAZE_API uint32_t graze_mesh_triangle_count(const graze_mesh *mesh);
 GRAZE_API const graze_vec3 *graze_mesh_vertices(const graze_mesh *mesh);
 /// Three to a triangle.
 GRAZE_API const uint32_t *graze_mesh_indices(const graze_mesh *mesh);
-/// Of all its vertices, whether a triangle uses them or not.
+/// Of its triangles: a vertex that none uses is left out.
 GRAZE_API graze_bounds graze_mesh_bounds(const graze_mesh *mesh);
 
 /// Whether, with equal positions welded, every edge has an even number of triangles.
@@ -48,12 +48,35 @@ typedef struct graze_mesh_survey {
 
 GRAZE_API graze_status graze_mesh_get_survey(graze_mesh *mesh, graze_mesh_survey *survey);
 
+/// What a mesh encloses, once doubled faces count once, cracks are sewn and holes are capped.
+typedef struct graze_enclosure {
+  uint32_t solid_shells; ///< closed, or with holes of at most 5% of their area
+  uint32_t open_shells;  ///< with larger holes: solid only for GRAZE_SOLID_YES
+  uint32_t flat_shells;  ///< that enclose nothing
+  uint32_t doubled_triangles, sewn_edges, holes;
+  /// The largest share of a shell's area that is cracks and holes: among the solid and the open.
+  double closed_share, open_share;
+} graze_enclosure;
+
+GRAZE_API graze_status graze_mesh_get_enclosure(graze_mesh *mesh, graze_enclosure *enclosure);
+
 /// Whether a triangle's corners lie exactly on one line. False if there is no such triangle.
 GRAZE_API bool graze_mesh_is_degenerate(const graze_mesh *mesh, uint32_t triangle);
 
 /// A fingerprint of the vertices and triangles, the same on every machine and in every release.
 /// A file's line ends, comments and encoding don't affect it. It is not cryptographic.
 GRAZE_API uint64_t graze_mesh_hash(const graze_mesh *mesh);
+
+/// Whether two meshes differ at most in where their vertices are. Files with the same polygons
+/// count as alike, though a polygon's triangles depend on its shape.
+GRAZE_API bool graze_mesh_same_faces(const graze_mesh *a, const graze_mesh *b);
+
+/// How far its triangles may lie from the curved surface that they were made from; 0 if they are
+/// the surface. Scaled copies and unions keep it, multiplied by the largest factor.
+GRAZE_API double graze_mesh_deflection(const graze_mesh *mesh);
+/// A copy that has this deflection, which must be finite and at least 0.
+GRAZE_API graze_status graze_mesh_with_deflection(const graze_mesh *mesh, double deflection,
+                                                  graze_mesh **copy);
 
 /// A copy with each coordinate multiplied by its factor, none of which may be zero. A mirroring
 /// scale swaps each triangle's last two corners, so that what faced outward still does.
@@ -72,7 +95,8 @@ GRAZE_API graze_status graze_mesh_unite(const graze_shape *shapes, size_t count,
 
 // Primitives are centred on the origin, with Z as their axis. All but the sheet are closed and
 // wound outward, and their vertices lie on the ideal surface. For `segments` and `rings`, 0 gives
-// the default.
+// the default. A sphere, cylinder, capsule, cone or torus with 0 segments is the true shape to a
+// world's queries and steps, also when it is scaled or united; its triangles only draw it.
 
 /// `size` holds the full lengths. Each edge is cut into `segments` (1).
 GRAZE_API graze_status graze_mesh_box(graze_vec3 size, uint32_t segments, graze_mesh **mesh);
@@ -95,6 +119,21 @@ GRAZE_API graze_status graze_mesh_torus(double radius, double tube_radius, uint3
 /// many) along Y. Its vertices go row by row from the low corner, X changing fastest.
 GRAZE_API graze_status graze_mesh_sheet(double size_x, double size_y, uint32_t segments,
                                         uint32_t rings, graze_mesh **mesh);
+
+/// A closed polygon, which may be concave and may run either way, but must not cross itself.
+typedef struct graze_outline {
+  const double (*points)[2];
+  size_t count;
+} graze_outline;
+
+/// Turns an outline of (radius, z) about Z, in `segments`. For 0 it takes 32, and the mesh has the
+/// deflection of those from the round shape.
+GRAZE_API graze_status graze_mesh_lathe(const graze_outline *outline, uint32_t segments,
+                                        graze_mesh **mesh);
+/// Draws an outline of (x, y) out from z = -height / 2 to height / 2. Those after the first are
+/// holes in it.
+GRAZE_API graze_status graze_mesh_extrude(const graze_outline *outlines, size_t count,
+                                          double height, graze_mesh **mesh);
 
 /// The axis that points up in a file. It is turned onto Z.
 typedef enum graze_up {

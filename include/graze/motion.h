@@ -27,14 +27,15 @@ typedef struct graze_motion_def {
   /// At a corner, gives the pose that follows it.
   graze_status (*evaluate)(void *state, const graze_pose *start, double time, graze_pose *pose);
   /// With this, sweeps follow the motion itself, and call all three functions from any thread at
-  /// any time. If it is NULL, the motion is evaluated once a step on the stepping thread, and the
-  /// body takes a straight line and the shortest turn in between.
+  /// any time. If it is NULL, the motion is sampled on the stepping thread, at least three times
+  /// a step, and followed to within the world's tolerance.
   void (*bound)(void *state, const graze_pose *start, double from, double to,
                 graze_movement *movement);
   /// The first time after `time` at which the velocity or the pose may jump, or infinity.
   /// NULL if there is none.
   double (*next_corner)(void *state, double time);
   void (*destroy)(void *state); ///< may be NULL
+  double duration;              ///< after which it stands still; 0 if it never does
 } graze_motion_def;
 
 /// On success the motion owns def->state.
@@ -47,7 +48,7 @@ GRAZE_API void graze_motion_release(graze_motion *motion);
 GRAZE_API graze_status graze_motion_evaluate(const graze_motion *motion, graze_pose start,
                                              double time, graze_pose *pose);
 
-/// The time after which a built-in motion stands still, or infinity.
+/// The time after which it stands still, or infinity.
 GRAZE_API double graze_motion_duration(const graze_motion *motion);
 
 // The built-in motions. Vectors are in the parent's frame. All but keyframes start from the pose

@@ -8,7 +8,8 @@
 /// A deforming tree is cut into patches, which are subtrees. They and the nodes above them are
 /// axis-aligned. The oriented boxes below a patch wait for the first query that reads them.
 typedef enum graze_refit_method {
-  /// The Snake for a local change, min/max for a wide one, and a rebuild once the tree is spoiled.
+  /// The Snake for a local change, min/max for a wide one, and a rebuild once the tree has
+  /// degraded.
   GRAZE_REFIT_AUTO,
   GRAZE_REFIT_SNAKE,     ///< the Snake, on the patches that changed
   GRAZE_REFIT_BOTTOM_UP, ///< min/max, on the patches that changed

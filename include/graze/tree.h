@@ -44,6 +44,18 @@ GRAZE_API graze_tree_stats graze_tree_get_stats(const graze_tree *tree);
 /// Whether every box holds its triangles. If not, `bad_node` is the first box that cuts them.
 GRAZE_API bool graze_tree_validate(graze_tree *tree, uint32_t *bad_node);
 
+typedef struct graze_tree_hit {
+  double distance;   ///< infinite for a miss; the rest is then unset
+  uint32_t triangle; ///< of equally near ones, the lowest
+  graze_vec3 point;
+  graze_vec3 normal; ///< unit, against the ray
+} graze_tree_hit;
+
+/// The nearest triangle of a placed tree along a ray, as graze_world_raycast finds it.
+GRAZE_API graze_status graze_tree_raycast(graze_tree *tree, graze_pose pose, graze_vec3 origin,
+                                          graze_vec3 direction, double max_distance,
+                                          graze_tree_hit *hit);
+
 typedef enum graze_detail {
   GRAZE_DETAIL_ALL, ///< every intersecting triangle pair
   GRAZE_DETAIL_ANY, ///< stop at the first
@@ -58,6 +70,12 @@ typedef struct graze_task {
   uint32_t node_a, node_b;
   uint32_t first_subtask, subtask_count;
   bool overlap;
+  /// It is part of the descent from a warm start. That begins with subtasks of task 0 which lie
+  /// deep in the trees, and which come before its others.
+  bool warm;
+  /// Where one box dwarfs the other, the walk holds its triangles against the other's boxes, in
+  /// place of subtasks. This counts those box tests.
+  uint32_t face_tests;
 } graze_task;
 
 typedef struct graze_query_def {
@@ -87,5 +105,17 @@ GRAZE_API void graze_query_destroy(graze_query *query);
 GRAZE_API graze_status graze_query_run(graze_query *query, graze_tree *tree_a, graze_pose pose_a,
                                        graze_tree *tree_b, graze_pose pose_b,
                                        const graze_query_def *def, graze_query_result *result);
+
+/// Where two trees last met, in terms of their own. All zeros is nowhere, and any value is safe.
+typedef struct graze_warm_start {
+  uint32_t slots[2], nodes[2];
+} graze_warm_start;
+
+/// The same. GRAZE_DETAIL_ANY looks at `start` first, as a step does, and updates it for the next
+/// run. If the same two triangles still meet, no box is tested, and a trace has no tasks.
+GRAZE_API graze_status graze_query_run_from(graze_query *query, graze_tree *tree_a,
+                                            graze_pose pose_a, graze_tree *tree_b,
+                                            graze_pose pose_b, const graze_query_def *def,
+                                            graze_warm_start *start, graze_query_result *result);
 
 #endif

@@ -27,6 +27,9 @@ typedef struct graze_world_def {
   graze_detail detail;
   bool continuous;       ///< sweep contacts and clearances between steps; true
   graze_refit_def refit; ///< for the bodies that don't name their own
+  /// How closely deformers, and motions without bounds, are followed between steps, as a share of
+  /// the size; 0 for 1e-5.
+  double tolerance;
 } graze_world_def;
 
 GRAZE_API graze_world_def graze_world_def_default(void);
@@ -37,7 +40,8 @@ GRAZE_API void graze_world_destroy(graze_world *world);
 // Selectors
 
 /// One way to name bodies: a `pattern`, or if that is NULL, a `body`. A pattern is a name, "#tag",
-/// or a glob in which `*` stops at `/` and `**` doesn't.
+/// or a glob in which `*` stops at `/` and `**` doesn't. After "under:", it also takes in all that
+/// those bodies carry at each moment.
 typedef struct graze_term {
   const char *pattern;
   graze_body_id body;
@@ -47,12 +51,18 @@ typedef struct graze_term {
 typedef uint32_t graze_selector;
 #define GRAZE_EVERY_BODY ((graze_selector)0)
 
+/// The same terms may give the same selector again.
 GRAZE_API graze_status graze_world_select(graze_world *world, const graze_term *terms, size_t count,
                                           graze_selector *selector);
 
 /// Works for a removed body for as long as graze_body_name does.
 GRAZE_API bool graze_selector_matches(const graze_world *world, graze_selector selector,
                                       graze_body_id body);
+
+/// The selectors that have a body, ascending, but for GRAZE_EVERY_BODY. It works for a removed body
+/// as that does. The array lasts until the world next changes.
+GRAZE_API const graze_selector *graze_body_selectors(const graze_world *world, graze_body_id body,
+                                                     size_t *count);
 
 /// Fails, and names the pattern, if one of them has never matched a body. Also fails if all that
 /// the selector has matched are bare frames, which meet nothing.
@@ -72,6 +82,11 @@ GRAZE_API graze_body_id graze_world_find(const graze_world *world, const char *n
 /// These pairs are never tested, whatever other rules say.
 GRAZE_API graze_status graze_world_ignore(graze_world *world, graze_selector a, graze_selector b);
 
+/// The same, from one time to another, both included. Either may be infinite.
+GRAZE_API graze_status graze_world_ignore_during(graze_world *world, graze_selector a,
+                                                 graze_selector b, double from, double to);
+
+/// At the present time.
 GRAZE_API bool graze_world_ignores(const graze_world *world, graze_body_id a, graze_body_id b);
 
 typedef struct graze_allow_def {
@@ -81,9 +96,8 @@ typedef struct graze_allow_def {
 
 GRAZE_API graze_allow_def graze_allow_def_default(void);
 
-/// Contact no deeper than def->depth is quiet. Where rules overlap, the greatest depth holds. A
-/// step fails on a pair that is too thin ever to exceed its finite depth: the next step for the
-/// first few bodies that the rule covers, and for the rest the step in which they meet.
+/// Contact no deeper than def->depth is not reported. Where rules overlap, the greatest depth
+/// holds. It also covers the self-collision of a body that is in both.
 GRAZE_API graze_status graze_world_allow(graze_world *world, graze_selector a, graze_selector b,
                                          const graze_allow_def *def);
 
@@ -91,6 +105,17 @@ GRAZE_API graze_status graze_world_allow(graze_world *world, graze_selector a, g
 /// parts. A pair under several distances gets both events for each.
 GRAZE_API graze_status graze_world_clearance(graze_world *world, graze_selector a, graze_selector b,
                                              double distance);
+
+/// The same, from one time to another, both included. Either may be infinite.
+GRAZE_API graze_status graze_world_clearance_during(graze_world *world, graze_selector a,
+                                                    graze_selector b, double distance, double from,
+                                                    double to);
+
+/// A mover stops where it, or anything that it carries, first has a reported contact with an
+/// obstacle, within the step. It loses its motion, as do the bodies that it carries, and those that
+/// carry it but not the obstacle. From there it may slide or leave, but not push on.
+GRAZE_API graze_status graze_world_block(graze_world *world, graze_selector movers,
+                                         graze_selector obstacles);
 
 /// Reports GRAZE_EVENT_STAY for these pairs, and for the self-collision of a body that is in both.
 GRAZE_API graze_status graze_world_report_stays(graze_world *world, graze_selector a,
@@ -107,14 +132,29 @@ GRAZE_API int64_t graze_world_step_index(const graze_world *world);
 /// The time of the last step taken, or 0.
 GRAZE_API double graze_world_time(const graze_world *world);
 
-/// One pair's events in one step come in this order.
+typedef struct graze_rest {
+  double time;        ///< from which nothing moves or deforms by itself; infinite if there is none
+  graze_body_id body; ///< the last to come to rest, or no body
+  bool changed; ///< a body or a rule has changed since the last step, and so is yet to be tested
+} graze_rest;
+
+GRAZE_API graze_rest graze_world_rest(const graze_world *world);
+
+/// One pair's events in one step come in order of time, and at one moment, in this order.
 typedef enum graze_event_type {
   GRAZE_EVENT_NEAR,
   GRAZE_EVENT_ENTER,
   GRAZE_EVENT_STAY,
   GRAZE_EVENT_EXIT,
   GRAZE_EVENT_CLEAR,
+  GRAZE_EVENT_ZONE, ///< one of the two is a zone, and the other has a new `state` in it
 } graze_event_type;
+
+typedef enum graze_zone_state {
+  GRAZE_ZONE_OUTSIDE,
+  GRAZE_ZONE_CROSSING,
+  GRAZE_ZONE_WITHIN,
+} graze_zone_state;
 
 typedef struct graze_event {
   graze_event_type type;
@@ -126,11 +166,20 @@ typedef struct graze_event {
   double impact_time; ///< in seconds, with `has_impact`
   double clearance;   ///< for near and clear, the rule's distance
   double distance;    ///< for near, the closest that they came in this step
+  /// When it happened: an enter's impact, an exit's parting, or the crossing of a clearance. Unless
+  /// it is `timed`, as after a jump, this is only the step's time.
+  double time;
+  bool timed;
+  bool b_is_zone;         ///< for zone: otherwise a is
+  graze_zone_state state; ///< for zone
 } graze_event;
 
 /// The last step's events, sorted by the spawn order of a, then of b. The array lasts until the
 /// next step, whatever is spawned or removed meanwhile.
 GRAZE_API const graze_event *graze_world_events(const graze_world *world, size_t *count);
+
+/// Likewise, an enter and an exit for each contact that a rule allows. These have no `contact`.
+GRAZE_API const graze_event *graze_world_allowed_events(const graze_world *world, size_t *count);
 
 /// The world pose of the event's a or b at its `impact_time`. It is kept in event->contact.
 GRAZE_API graze_status graze_contact_impact_pose(const graze_contact *contact, graze_body_id body,
@@ -148,7 +197,7 @@ GRAZE_API graze_match graze_event_match(const graze_world *world, const graze_ev
 /// The contacts that the last step ended with, sorted as events are, and as long-lived.
 GRAZE_API graze_contact *const *graze_world_step_contacts(const graze_world *world, size_t *count);
 
-/// The contacts as things stand now, but for ignored and quiet ones, sorted. It takes no step and
+/// The contacts as things stand now, but for ignored and allowed ones, sorted. It takes no step and
 /// changes no event. The array lasts until the next call of this function.
 GRAZE_API graze_status graze_world_contacts(graze_world *world, graze_detail detail,
                                             graze_contact *const **contacts, size_t *count);
@@ -166,9 +215,29 @@ typedef struct graze_approach {
 GRAZE_API const graze_approach *graze_world_closest_approaches(const graze_world *world,
                                                                size_t *count);
 
+/// A body that lay within an open one: the outer's winding number was over ½ there, its holes are
+/// too large for it to be called solid, and it was not told whether it is.
+typedef struct graze_doubt {
+  graze_body_id inner, outer; ///< either may have been removed since
+  int64_t step;               ///< the first at which it was so
+} graze_doubt;
+
+/// All so far, in the spawn order of the inner and then the outer. It lasts until the next step.
+GRAZE_API const graze_doubt *graze_world_doubts(const graze_world *world, size_t *count);
+
 /// The pairs that were near at the last step, as they stood then. Sorted, and as long-lived.
 GRAZE_API const graze_approach *graze_world_step_approaches(const graze_world *world,
                                                             size_t *count);
+
+typedef struct graze_pair_start {
+  graze_body_id a, b; ///< a was spawned first
+  graze_warm_start start;
+} graze_pair_start;
+
+/// The pairs in contact whose last test sought any one hit, and where it began, so that
+/// graze_query_run_from can trace it. It writes at most `capacity`, in no order, and counts all.
+GRAZE_API size_t graze_world_warm_starts(const graze_world *world, graze_pair_start *starts,
+                                         size_t capacity);
 
 typedef struct graze_ray_hit {
   graze_body_id body; ///< no body for a miss

@@ -10,8 +10,9 @@
 
 bool gz_cpu_uses_avx2(void);
 
-/// The cores that this process may run on, at most GRAZE_MAX_THREADS.
-int gz_cpu_count(void);
+/// The CPU quota of a process's cgroups, of version 1 or 2, rounded up to whole cores and at most
+/// GRAZE_MAX_THREADS. `membership` is its file in /proc, and `mounts` is the folder of cgroups.
+int gz_cpu_quota(const char *membership, const char *mounts);
 
 /// A monotonic clock, for statistics only.
 double gz_seconds(void);

@@ -58,6 +58,11 @@ void *gz_alloc_aligned(size_t count, size_t size) {
   return start + offset;
 }
 
+void *gz_alloc_aligned_zeroed(size_t count, size_t size) {
+  void *block = gz_alloc_aligned(count, size);
+  return block ? memset(block, 0, count * size) : NULL;
+}
+
 void gz_free_aligned(void *block) {
   if (block) {
     unsigned char *bytes = block;

@@ -14,8 +14,9 @@ void *gz_alloc_zeroed(size_t count, size_t size);
 void *gz_realloc(void *block, size_t count, size_t size);
 void gz_free(void *block);
 
-/// Starts on a cache line. Free it with gz_free_aligned.
+/// These start on a cache line. Free them with gz_free_aligned.
 void *gz_alloc_aligned(size_t count, size_t size);
+void *gz_alloc_aligned_zeroed(size_t count, size_t size);
 void gz_free_aligned(void *block);
 
 /// A growing array; all zeros is an empty one. It keeps its capacity when `count` is reset, which

@@ -9,8 +9,8 @@
 typedef graze_status gz_job(void *context, size_t index, int worker);
 
 /// Runs items 0 to count - 1 on up to `threads` threads, the caller's among them as worker 0.
-/// After a failure no new item starts, and the caller gets its status and message. When the pool
-/// is in use (a nested call, another thread's world) the caller does every item itself.
+/// After a failure no new item starts, and the caller gets its status and message. Host threads
+/// may call it at once, and each gets helpers. A call from within a job does every item itself.
 graze_status gz_parallel_for(int threads, size_t count, gz_job *job, void *context);
 
 #endif

@@ -10,8 +10,10 @@
 
 #include "base/cpu.h"
 
-#if defined(__x86_64__)
+#ifdef GZ_KERNEL_AVX2
 #include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h> // far quicker to read than the whole family
 #endif
 
 enum {
@@ -28,6 +30,7 @@ typedef int32_t gz_i4 __attribute__((vector_size(16)));
 
 #define GZ_INLINE static inline __attribute__((always_inline))
 #define GZ_UNROLL _Pragma("GCC unroll 16")
+#define GZ_NO_UNROLL _Pragma("GCC unroll 1")
 
 /// For each set of lanes, their numbers in ascending order, a byte each.
 extern const uint64_t gz_lane_lists[256];
@@ -309,10 +312,30 @@ GZ_INLINE size_t gz_append_lanes(uint32_t *list_a, uint32_t *list_b, size_t coun
   return count + gz_count_lanes(lanes);
 }
 
+/// Appends 8 * row + lane for each of `lanes`, and gives the new length. It writes eight bytes.
+GZ_INLINE unsigned gz_list_lanes(uint8_t *list, unsigned count, unsigned row, unsigned lanes) {
+  uint64_t listed = gz_lane_lists[lanes] + row * UINT64_C(0x0808080808080808);
+  memcpy(&list[count], &listed, sizeof listed);
+  return count + gz_count_lanes(lanes);
+}
+
 GZ_INLINE void gz_store_shorts(int16_t *to, gz_i8 lanes) {
   typedef int16_t shorts __attribute__((vector_size(16)));
   shorts narrow = __builtin_convertvector(lanes, shorts);
   memcpy(to, &narrow, sizeof narrow);
+}
+
+/// Stores eight 64-bit keys, given as their halves.
+GZ_INLINE void gz_store_keys(uint64_t *to, gz_i8 high, gz_i8 low) {
+  GZ_UNROLL
+  for (size_t half = 0; half < 2; half++) {
+    gz_i4 upper = (gz_i4)gz_half((gz_f8)high, (int)half),
+          lower = (gz_i4)gz_half((gz_f8)low, (int)half);
+    gz_i4 first = {lower[0], upper[0], lower[1], upper[1]},
+          last = {lower[2], upper[2], lower[3], upper[3]};
+    memcpy(to + 4 * half, &first, sizeof first);
+    memcpy(to + 4 * half + 2, &last, sizeof last);
+  }
 }
 
 /// Swaps rows and lanes.
@@ -341,6 +364,13 @@ GZ_INLINE gz_f8 gz_sum_of_each(const gz_f8 rows[4]) {
   gz_transpose_halves(rows, columns);
   gz_f8 sum = (columns[0] + columns[1]) + (columns[2] + columns[3]);
   return sum + gz_join(gz_half(sum, 1), gz_half(sum, 0));
+}
+
+GZ_INLINE float gz_highest(gz_f8 lanes) {
+  lanes = gz_max8(lanes, gz_join(gz_half(lanes, 1), gz_half(lanes, 0)));
+  gz_f4 four = gz_half(lanes, 0), swapped = {four[2], four[3], four[0], four[1]};
+  four = gz_half(gz_max8(gz_join(four, four), gz_join(swapped, swapped)), 0);
+  return four[0] > four[1] ? four[0] : four[1];
 }
 
 GZ_INLINE float gz_lowest(gz_f8 lanes) {

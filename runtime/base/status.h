@@ -2,6 +2,8 @@
 #ifndef GZ_BASE_STATUS_H
 #define GZ_BASE_STATUS_H
 
+#include <assert.h>
+
 #include "graze/core.h"
 
 /// Returns from the calling function if `call` fails.

@@ -23,6 +23,7 @@ void *gz_table_find(const gz_table *table, uint64_t hash, gz_has_key *has_key, c
 }
 
 void gz_table_insert(gz_table *table, uint64_t hash, void *record) {
+  assert(table->count < table->capacity);
   size_t mask = table->capacity - 1, at = hash & mask;
   while (table->slots[at].record) {
     at = (at + 1) & mask;

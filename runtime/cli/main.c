@@ -42,7 +42,7 @@ static void find_package(lua_State *L, const char *program) {
     char modules[PATH_MAX];
     char entry[PATH_MAX];
     if (resolve(L, folder, layouts[i].scripts, scripts) &&
-        resolve(L, scripts, "graze/cli.lua", entry) &&
+        resolve(L, scripts, "graze/cli/init.lua", entry) &&
         resolve(L, folder, layouts[i].modules, modules)) {
       lua_pushfstring(L, "%s/?.lua;%s/?/init.lua;", scripts, scripts);
       prepend_path(L, "path");

@@ -29,7 +29,8 @@ void gz_convex_cut(gz_convex *polygon, const gz_half_space *half, double toleran
   if (!reaches_beyond) {
     return;
   }
-  const gz_convex whole = *polygon;
+  gz_convex whole;
+  gz_convex_copy(&whole, polygon);
   polygon->count = 0;
   for (int i = 0; i < count; i++) {
     int next = i + 1 < count ? i + 1 : 0;

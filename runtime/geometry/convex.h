@@ -24,10 +24,30 @@ static inline gz_convex gz_convex_of(const gz_triangle *triangle) {
   return (gz_convex){3, {triangle->corners[0], triangle->corners[1], triangle->corners[2]}};
 }
 
+/// Far cheaper than an assignment, since most have few corners.
+static inline void gz_convex_copy(gz_convex *copy, const gz_convex *polygon) {
+  copy->count = polygon->count;
+  for (int i = 0; i < 4; i++) {
+    copy->corners[i] = polygon->corners[i];
+  }
+  for (int i = 4; i < polygon->count; i++) {
+    copy->corners[i] = polygon->corners[i];
+  }
+}
+
 /// Leaves in `polygon` the part within the half-space, and puts the rest in `beyond`, which may be
 /// NULL. Corners within `tolerance` of the plane count as on it. Each part gains at most a corner.
 void gz_convex_cut(gz_convex *polygon, const gz_half_space *half, double tolerance,
                    gz_convex *beyond);
+
+/// The mean of its corners. The polygon must not be empty.
+static inline graze_vec3 gz_convex_center(const gz_convex *polygon) {
+  graze_vec3 sum = {0, 0, 0};
+  for (int i = 1; i < polygon->count; i++) {
+    sum = gz_add(sum, gz_sub(polygon->corners[i], polygon->corners[0]));
+  }
+  return gz_add(polygon->corners[0], gz_scale(sum, 1.0 / polygon->count));
+}
 
 /// The two corners that are farthest apart. The polygon must not be empty.
 void gz_convex_diameter(const gz_convex *polygon, graze_vec3 *from, graze_vec3 *to);

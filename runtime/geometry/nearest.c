@@ -119,6 +119,37 @@ gz_nearest gz_nearest_point_face(graze_vec3 point, const gz_face *face) {
   return best;
 }
 
+/// From a point of a face's plane to the edge from the origin to (x, y), squared.
+static double squared_to_edge(double point_x, double point_y, double x, double y) {
+  double share = clamp((point_x * x + point_y * y) / (x * x + y * y), 1);
+  return (point_x - share * x) * (point_x - share * x) +
+         (point_y - share * y) * (point_y - share * y);
+}
+
+double gz_distance_to_face(graze_vec3 point, const gz_face *face, double limit) {
+  graze_vec3 offset = gz_sub(point, face->triangle.corners[0]);
+  double height = fabs(gz_dot(offset, face->normal));
+  if (height > limit) {
+    return height;
+  }
+  if (face->width < 0x1p-200) { // its squares might underflow
+    return gz_nearest_point_face(point, face).distance;
+  }
+  double x = gz_dot(offset, face->along), y = gz_dot(offset, face->across), least = INFINITY;
+  double back = face->length - x, rest = face->length - face->apex;
+  if (y < 0) {
+    double past = gz_max(gz_max(-x, -back), 0);
+    least = past * past + y * y;
+  } else {
+    least =
+        x * face->width < y * face->apex ? squared_to_edge(x, y, face->apex, face->width) : least;
+    least = back * face->width < y * rest
+                ? gz_min(least, squared_to_edge(back, y, rest, face->width))
+                : least;
+  }
+  return least < INFINITY ? sqrt(least + height * height) : height;
+}
+
 gz_nearest gz_nearest_point_triangle(graze_vec3 point, const gz_triangle *triangle) {
   gz_face face = gz_face_of(triangle);
   return gz_nearest_point_face(point, &face);

@@ -32,6 +32,8 @@ gz_face gz_face_of(const gz_triangle *triangle);
 
 gz_nearest gz_nearest_point_segment(graze_vec3 point, graze_vec3 from, graze_vec3 to);
 gz_nearest gz_nearest_point_face(graze_vec3 point, const gz_face *face);
+/// The distance alone, or anything above `limit` if it is more than that.
+double gz_distance_to_face(graze_vec3 point, const gz_face *face, double limit);
 gz_nearest gz_nearest_point_triangle(graze_vec3 point, const gz_triangle *triangle);
 
 /// An order of triangles by their coordinates.

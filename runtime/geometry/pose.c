@@ -1,3 +1,4 @@
+// Composing, inverting and normalising poses, and Euler angles.
 #include "geometry/transform.h"
 
 static double squared_norm(graze_quat q) {
@@ -34,13 +35,6 @@ graze_quat graze_quat_euler(double roll, double pitch, double yaw) {
   graze_quat about_y = graze_quat_axis_angle(gz_vec(0, 1, 0), pitch);
   graze_quat about_z = graze_quat_axis_angle(gz_vec(0, 0, 1), yaw);
   return graze_quat_multiply(about_z, graze_quat_multiply(about_y, about_x));
-}
-
-double gz_shortest_turn(graze_quat from, graze_quat to, graze_vec3 *axis) {
-  graze_quat turn = gz_quat_multiply(to, gz_conjugate(from));
-  graze_vec3 along = gz_scale(gz_vec(turn.x, turn.y, turn.z), turn.w < 0 ? -1 : 1);
-  *axis = gz_normalize(along);
-  return 2 * graze_atan2(gz_length(along), fabs(turn.w));
 }
 
 graze_quat graze_quat_slerp(graze_quat from, graze_quat to, double fraction) {

@@ -130,6 +130,11 @@ static inline bool gz_pose_equal(graze_pose a, graze_pose b) {
 
 /// The shortest turn that takes `from` to `to`: its unit axis in the fixed frame (zero if they are
 /// the same), and its angle in degrees.
-double gz_shortest_turn(graze_quat from, graze_quat to, graze_vec3 *axis);
+static inline double gz_shortest_turn(graze_quat from, graze_quat to, graze_vec3 *axis) {
+  graze_quat turn = gz_quat_multiply(to, gz_conjugate(from));
+  graze_vec3 along = gz_scale(gz_vec(turn.x, turn.y, turn.z), turn.w < 0 ? -1 : 1);
+  *axis = gz_normalize(along);
+  return 2 * graze_atan2(gz_length(along), fabs(turn.w));
+}
 
 #endif

@@ -3,20 +3,12 @@
 
 #include "geometry/vec.h"
 
-static double sine_series(double x) {
-  double square = x * x, sum = 0;
-  for (int i = 0; i < 8; i++) {
-    sum = (sum + GZ_SINE_TERMS[i]) * square;
+static double series(double square, const double *terms, int count) {
+  double sum = 0;
+  for (int i = 0; i < count; i++) {
+    sum = (sum + terms[i]) * square;
   }
-  return x + x * sum;
-}
-
-static double cosine_series(double x) {
-  double square = x * x, sum = 0;
-  for (int i = 0; i < 9; i++) {
-    sum = (sum + GZ_COSINE_TERMS[i]) * square;
-  }
-  return 1 + sum;
+  return sum;
 }
 
 void graze_sin_cos(double degrees, double *sine, double *cosine) {
@@ -30,8 +22,8 @@ void graze_sin_cos(double degrees, double *sine, double *cosine) {
   // In degrees the reduction to [-45, 45] is exact.
   int64_t quarters = (int64_t)(degrees * (1.0 / 90) + copysign(0.5, degrees));
   double rest = degrees - 90 * (double)quarters;
-  double s = sine_series(rest * GZ_RADIANS_PER_DEGREE);
-  double c = cosine_series(rest * GZ_RADIANS_PER_DEGREE);
+  double x = rest * GZ_RADIANS_PER_DEGREE;
+  double s = x + x * series(x * x, GZ_SINE_TERMS, 8), c = 1 + series(x * x, GZ_COSINE_TERMS, 9);
   if (fabs(rest) == 45) {
     // Equal halves are what make a quarter turn's quaternion exact.
     c = M_SQRT1_2;

@@ -1,3 +1,4 @@
+// Sines and cosines in vector lanes, by the polynomials of trig.h.
 #include "base/simd_double.h"
 #include "geometry/trig.h"
 #include "geometry/vec.h"

@@ -134,6 +134,12 @@ static inline bool gz_bounds_overlap(graze_bounds a, graze_bounds b) {
          a.min.z <= b.max.z && b.min.z <= a.max.z;
 }
 
+/// Never more than the distance between two boxes.
+static inline double gz_bounds_gap(graze_bounds a, graze_bounds b) {
+  graze_vec3 gaps = gz_vec_max(gz_sub(a.min, b.max), gz_sub(b.min, a.max));
+  return gz_length(gz_vec_max(gaps, gz_vec(0, 0, 0))) * (1 - 0x1p-48);
+}
+
 static inline graze_bounds gz_bounds_of_points(const graze_vec3 *points, size_t count) {
   graze_bounds box = gz_bounds_empty();
   for (size_t i = 0; i < count; i++) {

@@ -1,22 +1,32 @@
 // Building the index: boxes into levels, and each level's entries into buckets.
+#include <float.h>
 #include <string.h>
 
 #include "grid/cells.h"
 
 enum {
-  LIST_LIMIT = 12,   // a level with no more boxes than this gets no cells
-  LEVEL_OCTAVES = 3, // a level's boxes differ in size by less than 2³
-  MAGNITUDES = 2048, // the exponents of doubles
+  /// A level with no more boxes than this gets no cells: testing its 66 pairs costs less.
+  LIST_LIMIT = 12,
+  /// A level's boxes differ in size by less than 2³. Narrower bands would mean more look-ups for
+  /// each box, and wider ones would crowd small boxes into large cells.
+  LEVEL_OCTAVES = 3,
+  /// A box's magnitude is the exponent field of its size, a double. The two that no size has, those
+  /// of zero and infinity, have meanings of their own.
+  MAGNITUDES = 2048,
   FITS_GIVEN_CELL = 0,
   EMPTY = MAGNITUDES - 1,
+  EXPONENT_SHIFT = DBL_MANT_DIG - 1,
+  SIZE_SAMPLES = 64, ///< their mean is within about a tenth of the level's
 };
 
-// Cells this many boxes wide give a box about two entries.
+/// Cells this many boxes wide give a box 1.25³ entries, or about two.
 static const double ROOMY_CELL = 4;
-// The entries that an entry shares its bucket with: at most, and what smaller cells then aim for.
-static const double CROWDED = 40, COMFORTABLE = 8;
+/// The entries that an entry shares its bucket with. Past five vectors of them, entering the boxes
+/// again in smaller cells costs less than comparing them, and those aim for one vector.
+static const double MOST_OCCUPANCY = 40, TARGET_OCCUPANCY = 8;
 
-// Far from the origin a box counts as larger, which keeps every cell's number under 2⁴⁴.
+// Far from the origin a box counts as larger, which keeps every cell's number under 2⁴⁴, and so its
+// steps under the 2⁵¹ of GZ_STEP_ROUNDER. The last term keeps a point's steps per unit finite.
 static inline double size_of(const graze_bounds *box) {
   graze_vec3 sides = gz_sub(box->max, box->min);
   double longest = gz_max(gz_max(sides.x, sides.y), sides.z);
@@ -29,7 +39,7 @@ static inline uint16_t magnitude_of(const graze_bounds *box, double cell_size) {
   memcpy(&bits, &size, sizeof bits);
   return box->min.x > box->max.x ? EMPTY
          : size <= 2 * cell_size ? FITS_GIVEN_CELL
-                                 : (uint16_t)(bits >> 52);
+                                 : (uint16_t)(bits >> EXPONENT_SHIFT);
 }
 
 static int median_magnitude(const uint32_t *counts, size_t total) {
@@ -43,6 +53,7 @@ static int median_magnitude(const uint32_t *counts, size_t total) {
 /// Turns each magnitude's count into its first place among the members. The bands of magnitudes are
 /// centred on the median, so that the commonest size is not split.
 static graze_status plan_levels(gz_index *index, uint32_t *counts, size_t total) {
+  // The multiple of LEVEL_OCTAVES keeps the sums below positive, and clear of band 0.
   int offset = LEVEL_OCTAVES * MAGNITUDES + 1 - median_magnitude(counts, total), last_band = -1;
   for (int magnitude = 0; index->members.count < total; magnitude++) {
     uint32_t count = counts[magnitude];
@@ -69,14 +80,14 @@ static graze_status sort_into_levels(gz_index *index, const graze_bounds *boxes,
   uint16_t *magnitudes = index->magnitudes.items;
   uint32_t counts[MAGNITUDES] = {0};
   for (size_t i = 0; i < count; i++) {
-    magnitudes[i] = magnitude_of(&boxes[items ? items[i] : i], cell_size);
+    magnitudes[i] = magnitude_of(&boxes[items[i]], cell_size);
     counts[magnitudes[i]]++;
   }
   *has_given_level = counts[FITS_GIVEN_CELL] > 0;
   GZ_TRY(plan_levels(index, counts, count - counts[EMPTY]));
   for (size_t i = 0; i < count; i++) {
     if (magnitudes[i] != EMPTY) {
-      index->members.items[counts[magnitudes[i]]++] = items ? items[i] : (uint32_t)i;
+      index->members.items[counts[magnitudes[i]]++] = items[i];
     }
   }
   return GRAZE_OK;
@@ -89,10 +100,11 @@ static graze_status make_entries(gz_index *index, gz_level *level, const graze_b
   return GRAZE_OK;
 }
 
-/// Leaves in each bucket where its entries end. `company` is how many an entry's bucket has.
-static graze_status count_buckets(gz_index *index, gz_level *level, double *company) {
+/// Leaves in each bucket where its entries end. `occupancy` is how many an entry's bucket has.
+static graze_status count_buckets(gz_index *index, gz_level *level, double *occupancy) {
   size_t count = level->entry_count;
-  int bits = 62 - __builtin_clzll(count);
+  // Two to four entries a bucket keep the table small, and still fit a vector.
+  int bits = 63 - __builtin_clzll(count / 2);
   size_t bucket_count = (size_t)1 << bits;
   int shift = level->bucket_shift = 32 - bits;
   GZ_TRY(GZ_RESERVE(&index->buckets, level->first_bucket + bucket_count + 1));
@@ -109,7 +121,7 @@ static graze_status count_buckets(gz_index *index, gz_level *level, double *comp
     total += buckets[i];
     buckets[i] = total;
   }
-  *company = (double)squares / (double)count;
+  *occupancy = (double)squares / (double)count;
   return GRAZE_OK;
 }
 
@@ -134,7 +146,7 @@ static graze_status sort_entries(gz_index *index, gz_level *level) {
 /// The mean size of a sample of the level's boxes.
 static double typical_size(const gz_index *index, const gz_level *level,
                            const graze_bounds *boxes) {
-  size_t stride = level->member_count / 64 + 1, samples = 0;
+  size_t stride = level->member_count / SIZE_SAMPLES + 1, samples = 0;
   double sum = 0;
   for (size_t i = 0; i < level->member_count; i += stride, samples++) {
     sum += size_of(&boxes[index->members.items[level->first_member + i]]);
@@ -156,20 +168,20 @@ static graze_status fill_level(gz_index *index, gz_level *level, const graze_bou
   }
   level->first_bucket = index->buckets.count;
   for (;;) {
-    double company;
+    double occupancy;
     GZ_TRY(make_entries(index, level, boxes));
-    GZ_TRY(count_buckets(index, level, &company));
-    if (company <= CROWDED || level->cell_size == least) {
+    GZ_TRY(count_buckets(index, level, &occupancy));
+    if (occupancy <= MOST_OCCUPANCY || level->cell_size == least) {
       return sort_entries(index, level);
     }
-    level->cell_size = gz_max(least, level->cell_size / sqrt(company / COMFORTABLE));
+    level->cell_size = gz_max(least, level->cell_size / sqrt(occupancy / TARGET_OCCUPANCY));
   }
 }
 
 static graze_status list_few(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
                              size_t count) {
   for (size_t i = 0; i < count; i++) {
-    uint32_t item = items ? items[i] : (uint32_t)i;
+    uint32_t item = items[i];
     if (boxes[item].min.x <= boxes[item].max.x) {
       index->members.items[index->members.count++] = item;
     }
@@ -177,8 +189,8 @@ static graze_status list_few(gz_index *index, const graze_bounds *boxes, const u
   return GZ_PUSH(&index->levels, (gz_level){.member_count = index->members.count});
 }
 
-graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
-                            size_t count, double cell_size) {
+graze_status gz_index_build_listed(gz_index *index, const graze_bounds *boxes,
+                                   const uint32_t *items, size_t count, double cell_size) {
   index->levels.count = index->members.count = index->buckets.count = index->words.count = 0;
   GZ_TRY(GZ_RESERVE(&index->members, count + GZ_COLUMN_PADDING));
   if (count <= LIST_LIMIT) {
@@ -195,6 +207,16 @@ graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, const ui
     }
   }
   return GRAZE_OK;
+}
+
+// `order` is not needed until the members have been sorted into levels.
+graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, size_t count,
+                            double cell_size) {
+  GZ_TRY(GZ_RESERVE(&index->order, count));
+  for (uint32_t item = 0; item < count; item++) {
+    index->order.items[item] = item;
+  }
+  return gz_index_build_listed(index, boxes, index->order.items, count, cell_size);
 }
 
 double gz_index_cell_size(const gz_index *index, const graze_bounds *boxes) {

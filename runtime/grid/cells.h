@@ -10,15 +10,17 @@
 #include "grid/index.h"
 
 enum {
+  /// A box ends at most three cells past the start of its first, which takes two more bits. With a
+  /// guard, three such fields fit a word.
   GZ_CELL_BITS = 7,
   GZ_CELL_STEPS = 1 << GZ_CELL_BITS,
   /// An entry's `lows` and `highs` have a field for each axis, in steps from its cell's start. The
   /// top bit of a field is clear, and guards the next one in a subtraction.
-  GZ_FIELD_BITS = 10,
+  GZ_FIELD_BITS = GZ_CELL_BITS + 3,
   GZ_FIELD_MASK = (1 << GZ_FIELD_BITS) - 1,
-  GZ_FIELD_GUARDS = (1 << 9) | (1 << 19) | (1 << 29),
+  GZ_FIELD_GUARDS = (1 | 1 << GZ_FIELD_BITS | 1 << 2 * GZ_FIELD_BITS) << (GZ_FIELD_BITS - 1),
   /// Above its item, an entry has a bit for each axis on which its box began in an earlier cell.
-  GZ_CONTINUED_SHIFT = 29,
+  GZ_CONTINUED_SHIFT = 32 - 3,
   GZ_ITEM_MASK = (1 << GZ_CONTINUED_SHIFT) - 1,
   GZ_ENTRY_WORDS = sizeof(gz_entry) / sizeof(uint32_t),
   /// Entries after the end of each column, so that a full vector can be read from any entry.
@@ -28,8 +30,9 @@ enum {
 /// Adding this to less than 2⁵¹ steps rounds them, and leaves the whole number in the low bits.
 #define GZ_STEP_ROUNDER 0x1.8p52
 
-/// A cell's hash is the sum of its first steps times these. They are 2²⁵ over the first powers of
-/// the root of x⁴ = x + 1, which spreads a block of cells evenly.
+/// A cell's hash is the sum of its first steps times these. They are 2²⁵, which a cell's 2⁷ steps
+/// bring to a word, over the first powers of the root of x⁴ = x + 1. That is the golden ratio of
+/// three dimensions, and spreads a block of cells evenly.
 static const uint32_t GZ_STEP_STRIDES[3] = {0x1a36a95, 0x1579307, 0x1197257};
 
 static inline size_t gz_column_length(const gz_level *level) {

@@ -3,7 +3,8 @@
 #include "grid/cells.h"
 
 enum {
-  WAITING_PAIRS = 32,
+  WAITING_PAIRS = 32, ///< by the time that so many are found, the first one's boxes have come
+  ENTRIES_PER_INTERRUPT_CHECK = 4096, ///< some tens of microseconds of work
 };
 
 typedef struct columns {
@@ -73,7 +74,7 @@ graze_status GZ_KERNEL(gz_cells_pairs)(const gz_index *index, const gz_level *le
   uint32_t bucket_bits = ~0u << level->bucket_shift;
   waiting queue = {.boxes = boxes, .pairs = pairs};
   for (size_t at = 0; at < count; at += GZ_LANES) {
-    GZ_TRY(at % 4096 ? GRAZE_OK : gz_check_interrupt());
+    GZ_TRY(at % ENTRIES_PER_INTERRUPT_CHECK ? GRAZE_OK : gz_check_interrupt());
     entry_lanes own = lanes_at(&all, at);
     for (size_t later = at + 1; later < count; later++) {
       entry_lanes others = lanes_at(&all, later);

@@ -69,7 +69,7 @@ GZ_INLINE graze_status continue_along(gz_index *index, size_t done, int axis) {
 graze_status GZ_KERNEL(gz_cells_enter)(gz_index *index, const gz_level *level,
                                        const graze_bounds *boxes) {
   enum {
-    BATCH = 512
+    BATCH = 512 // at two entries each, half of a 32 KB cache
   };
   const uint32_t *members = index->members.items + level->first_member;
   index->entries.count = 0;
@@ -93,6 +93,8 @@ void GZ_KERNEL(gz_cells_arrange)(gz_index *index, const gz_level *level) {
   size_t count = level->entry_count, length = gz_column_length(level);
   const gz_entry *entries = index->entries.items;
   const uint32_t *order = index->order.items;
+  assert(count + GZ_LANES <= length + 1 &&
+         level->first_word + GZ_ENTRY_WORDS * length <= index->words.capacity);
   uint32_t *words = index->words.items + level->first_word;
   for (size_t i = 0; i < count; i += GZ_LANES) {
     const void *from[GZ_LANES];

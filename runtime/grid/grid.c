@@ -11,6 +11,7 @@ enum {
   SCANS_BEFORE_INDEXING = 16 // which cost about as much as building the index
 };
 
+/// Doubles still hold the middle of such a cell.
 static const double MAX_CELL = 0x1p51;
 
 typedef struct occupant {
@@ -186,7 +187,7 @@ static graze_status update_index(graze_grid *grid) {
     each->item = item;
     grid->ranges.items[item] = each->range;
   }
-  GZ_TRY(gz_index_build(&grid->index, grid->ranges.items, NULL, count, 0));
+  GZ_TRY(gz_index_build(&grid->index, grid->ranges.items, count, 0));
   grid->indexed = true;
   return GRAZE_OK;
 }

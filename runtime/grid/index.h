@@ -43,10 +43,14 @@ typedef struct gz_index {
 
 void gz_index_free(gz_index *index);
 
-/// Indexes boxes[item] for `count` items: those listed, or with NULL, 0 to count - 1. Empty boxes
-/// are left out. `cell_size` is that of the boxes that fit it, or 0 to choose every level's.
-graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, const uint32_t *items,
-                            size_t count, double cell_size);
+/// Indexes boxes[item] for the listed items. Empty boxes are left out. `cell_size` is that of the
+/// boxes that fit it; the other levels choose their own, and so with a size of 0, all do.
+graze_status gz_index_build_listed(gz_index *index, const graze_bounds *boxes,
+                                   const uint32_t *items, size_t count, double cell_size);
+
+/// The same, for the items 0 to count - 1.
+graze_status gz_index_build(gz_index *index, const graze_bounds *boxes, size_t count,
+                            double cell_size);
 
 /// Appends the pairs of its items whose boxes overlap.
 graze_status gz_index_pairs(const gz_index *index, const graze_bounds *boxes, gz_item_pairs *pairs);
@@ -62,5 +66,29 @@ double gz_index_cell_size(const gz_index *index, const graze_bounds *boxes);
 /// Sorts the pairs, and drops repeats: two cells may share a hash, and two queries a pair.
 graze_status gz_item_pairs_sort(gz_item_pairs *pairs);
 void gz_item_pairs_free(gz_item_pairs *pairs);
+
+/// For many boxes that all move a little: the pairs that overlap once each is grown by a margin.
+/// Until the boxes have used that margin up, sifting this list takes the place of the grid.
+/// All zeros is an empty one, which has lapsed.
+typedef struct gz_shortlist {
+  gz_item_pairs pairs; ///< sorted
+  GZ_ARRAY(graze_bounds) grown;
+  double margin;    ///< what is left of it; the list holds while this is positive
+  unsigned backoff; ///< renewals to skip, after a list that came out too long
+} gz_shortlist;
+
+void gz_shortlist_free(gz_shortlist *list);
+
+/// No face of any box has moved outward by more than `advance` since the last call.
+void gz_shortlist_spend(gz_shortlist *list, double advance);
+
+/// Makes a new list, if that would pay for boxes that go on advancing so far at each step. It then
+/// overwrites `index`, whose cell size is as in gz_index_build.
+graze_status gz_shortlist_renew(gz_shortlist *list, const graze_bounds *boxes, size_t count,
+                                double advance, gz_index *index, double cell_size);
+
+/// For a list that holds: appends the pairs whose boxes overlap.
+graze_status gz_shortlist_sift(const gz_shortlist *list, const graze_bounds *boxes,
+                               gz_item_pairs *pairs);
 
 #endif

@@ -13,7 +13,8 @@ static graze_status scan_members(const gz_index *index, size_t from, size_t to,
   return GRAZE_OK;
 }
 
-// A level's own boxes are well within this limit, so clamping to it changes no overlap.
+// 2⁵¹ is the limit of GZ_STEP_ROUNDER. A level's own boxes are well within it, so clamping to it
+// changes no overlap.
 static int64_t steps_to(const gz_level *level, double coordinate) {
   double steps = gz_max(-0x1p51, gz_min(coordinate * level->steps_per_unit, 0x1p51));
   return (int64_t)(steps + GZ_STEP_ROUNDER) - (int64_t)GZ_STEP_ROUNDER;

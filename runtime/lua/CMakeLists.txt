@@ -24,7 +24,7 @@ add_custom_target(graze_lua_modules)
 function(graze_add_lua_module name)
   add_library(graze_lua_${name} MODULE ${ARGN})
   target_link_libraries(graze_lua_${name} PRIVATE graze_lua_support)
-  # A finalizer may run a module's code after Lua, in closing, has unloaded it.
+  # A finalizer, or a graphics driver's thread, may run a module's code after Lua has closed.
   target_link_options(graze_lua_${name} PRIVATE "LINKER:-z,nodelete")
   file(RELATIVE_PATH lib_from_module ${GRAZE_FULL_LUA_MODULE_DIR}/graze
        ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -38,7 +38,9 @@ endfunction()
 file(GLOB core_sources CONFIGURE_DEPENDS *.c)
 graze_add_lua_module(core ${core_sources})
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.c)
-graze_add_lua_module(system ${system_sources})
+# These are private to libgraze, so they are built again.
+graze_add_lua_module(system ${system_sources} ../base/text.c ../base/number.c
+                     ../base/number_text.c)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/graze-lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/graze-lib/scripts SYMBOLIC)

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "lua/bindings.h"
 
 static graze_body_info get_info(lua_State *L, const gz_lua_body *body) {
@@ -29,8 +31,10 @@ static int body_world_pose(lua_State *L) {
 }
 
 static int body_set_pose(lua_State *L) {
-  const gz_lua_body *body = check_self(L);
-  bool has_rotation = !lua_isnoneornil(L, 3);
+  const gz_lua_body *body = gz_lua_check_movable(L);
+  int options = gz_lua_options_place(L, 3);
+  bool jump = gz_lua_wants_jump(L, options, "body:set_pose");
+  bool has_rotation = options > 3 && !lua_isnoneornil(L, 3);
   bool has_position = !lua_isnoneornil(L, 2) || !has_rotation;
   graze_pose pose;
   if (!has_position || !has_rotation) {
@@ -42,16 +46,8 @@ static int body_set_pose(lua_State *L) {
   if (has_rotation) {
     pose.rotation = gz_lua_check_quat(L, 3, "rotation");
   }
-  gz_lua_check_status(L, graze_body_set_pose(body->owner->world, body->id, pose));
-  return 0;
-}
-
-static int body_set_motion(lua_State *L) {
-  const gz_lua_body *body = check_self(L);
-  lua_settop(L, 2);
-  graze_motion *motion = lua_isnil(L, 2) ? NULL : gz_lua_check_motion(L, 2, "the motion");
-  gz_lua_check_status(L, graze_body_set_motion(body->owner->world, body->id, motion));
-  lua_setiuservalue(L, 1, GZ_LUA_BODY_MOTION);
+  gz_lua_check_status(
+      L, (jump ? graze_body_jump_to : graze_body_set_pose)(body->owner->world, body->id, pose));
   return 0;
 }
 
@@ -141,6 +137,9 @@ static int body_distance(lua_State *L) {
   graze_separation gap;
   gz_lua_check_status(L, graze_body_distance(body->owner->world, body->id, other, &gap));
   lua_pushnumber(L, gap.distance);
+  if (isinf(gap.distance)) {
+    return 1;
+  }
   gz_lua_push_vec3(L, gap.point_a);
   gz_lua_push_vec3(L, gap.point_b);
   return 3;
@@ -228,7 +227,6 @@ void gz_lua_open_body(lua_State *L) {
   static const luaL_Reg methods[] = {{"pose", body_pose},
                                      {"world_pose", body_world_pose},
                                      {"set_pose", body_set_pose},
-                                     {"set_motion", body_set_motion},
                                      {"to_local", body_to_local},
                                      {"to_world", body_to_world},
                                      {"bounds", body_bounds},

@@ -1,14 +1,16 @@
 // Contacts and events. Their details are worked out when they are read.
+#include "contact/contact.h"
 #include "lua/bindings.h"
 
 #define CONTACT "graze.Contact"
 #define EVENT "graze.Event"
 
-const char *const gz_lua_event_names[] = {[GRAZE_EVENT_NEAR] = "near",
-                                          [GRAZE_EVENT_ENTER] = "enter",
-                                          [GRAZE_EVENT_STAY] = "stay",
-                                          [GRAZE_EVENT_EXIT] = "exit",
-                                          [GRAZE_EVENT_CLEAR] = "clear"};
+const char *const gz_lua_event_names[] = {
+    [GRAZE_EVENT_NEAR] = "near", [GRAZE_EVENT_ENTER] = "enter", [GRAZE_EVENT_STAY] = "stay",
+    [GRAZE_EVENT_EXIT] = "exit", [GRAZE_EVENT_CLEAR] = "clear", [GRAZE_EVENT_ZONE] = "zone"};
+const char *const gz_lua_zone_state_names[] = {[GRAZE_ZONE_OUTSIDE] = "outside",
+                                               [GRAZE_ZONE_CROSSING] = "crossing",
+                                               [GRAZE_ZONE_WITHIN] = "within"};
 const char *const gz_lua_kind_names[] = {
     [GRAZE_CONTACT_SURFACE] = "surface", [GRAZE_CONTACT_INSIDE] = "inside"};
 
@@ -21,9 +23,10 @@ typedef struct contact_object {
 typedef struct event_object {
   contact_object base;
   graze_event_type type;
-  bool has_impact;
+  bool timed, b_is_zone;
+  graze_zone_state state;
   int64_t step;
-  double time, impact_time, clearance, distance;
+  double time, moment, clearance, distance;
 } event_object;
 
 static void set_bodies(lua_State *L, int world, graze_body_id a, graze_body_id b) {
@@ -35,11 +38,19 @@ static void set_bodies(lua_State *L, int world, graze_body_id a, graze_body_id b
   lua_pop(L, 1);
 }
 
+/// A resting contact is handed out at every step. It counts only while the world and the new
+/// object are all that hold it.
+static void note_contact(lua_State *L, graze_contact *contact) {
+  if (contact && atomic_load(&contact->references) <= 2) {
+    gz_lua_note_memory(L, gz_contact_block_size(contact->size_class));
+  }
+}
+
 void gz_lua_fill_contact(lua_State *L, int world, graze_contact *contact) {
   ((contact_object *)lua_touserdata(L, -1))->contact = contact;
   graze_contact_info info = graze_contact_get_info(contact);
   set_bodies(L, world, info.a, info.b);
-  gz_lua_note_memory(L, info.count * sizeof(graze_triangle_pair));
+  note_contact(L, contact);
 }
 
 void gz_lua_push_empty_contact(lua_State *L) {
@@ -52,18 +63,17 @@ void gz_lua_push_event(lua_State *L, int world, const graze_event *event, bool r
   *object = (event_object){
       .base = {event->contact ? graze_contact_retain(event->contact) : NULL, reversed},
       .type = event->type,
-      .has_impact = event->has_impact,
+      .timed = event->timed,
+      .b_is_zone = event->b_is_zone != reversed,
+      .state = event->state,
       .step = graze_world_step_index(source),
       .time = graze_world_time(source),
-      .impact_time = event->impact_time,
+      .moment = event->time,
       .clearance = event->clearance,
       .distance = event->distance,
   };
   set_bodies(L, world, reversed ? event->b : event->a, reversed ? event->a : event->b);
-  if (event->contact) {
-    gz_lua_note_memory(L,
-                       graze_contact_get_info(event->contact).count * sizeof(graze_triangle_pair));
-  }
+  note_contact(L, event->contact);
 }
 
 static contact_object *check_self(lua_State *L) {
@@ -85,8 +95,12 @@ static graze_contact *oriented(lua_State *L, contact_object *object) {
   return object->contact;
 }
 
+graze_contact *gz_lua_check_contact(lua_State *L) {
+  return oriented(L, check_self(L));
+}
+
 static int contact_triangles(lua_State *L) {
-  graze_contact *contact = oriented(L, check_self(L));
+  graze_contact *contact = gz_lua_check_contact(L);
   bool packed = gz_lua_wants_packed(L, 2, "contact:triangles");
   const graze_triangle_pair *pairs = NULL;
   size_t count = 0;
@@ -96,7 +110,7 @@ static int contact_triangles(lua_State *L) {
 }
 
 static int contact_segments(lua_State *L) {
-  graze_contact *contact = oriented(L, check_self(L));
+  graze_contact *contact = gz_lua_check_contact(L);
   bool packed = gz_lua_wants_packed(L, 2, "contact:segments");
   const graze_segment *segments = NULL;
   size_t count = 0;
@@ -118,7 +132,7 @@ static int contact_segments(lua_State *L) {
 }
 
 /// The second argument, which is the contact's a or b. It may have been removed since.
-static graze_body_id check_party(lua_State *L) {
+static graze_body_id check_either_body(lua_State *L) {
   const gz_lua_body *body = gz_lua_check_object(L, 2, GZ_LUA_BODY, "the body");
   lua_getiuservalue(L, 1, 1);
   lua_getiuservalue(L, 1, 2);
@@ -130,17 +144,17 @@ static graze_body_id check_party(lua_State *L) {
 }
 
 static int contact_rest_point(lua_State *L) {
-  graze_contact *contact = oriented(L, check_self(L));
+  graze_contact *contact = gz_lua_check_contact(L);
   graze_vec3 point;
-  gz_lua_check_status(L, graze_contact_rest_point(contact, check_party(L), &point));
+  gz_lua_check_status(L, graze_contact_rest_point(contact, check_either_body(L), &point));
   gz_lua_push_vec3(L, point);
   return 1;
 }
 
 static int event_impact_pose(lua_State *L) {
   const event_object *event = gz_lua_check_object(L, 1, EVENT, NULL);
-  graze_body_id body = check_party(L);
-  if (!event->has_impact || !event->base.contact) {
+  graze_body_id body = check_either_body(L);
+  if (!event->timed || event->type != GRAZE_EVENT_ENTER || !event->base.contact) {
     gz_lua_fail(L, "this event has no impact: only an enter that a sweep found has an impact_time");
   }
   graze_pose pose;
@@ -160,8 +174,12 @@ enum {
   STEP,
   TIME,
   IMPACT_TIME,
+  PARTING_TIME,
+  CROSSING_TIME,
   CLEARANCE,
-  DISTANCE
+  DISTANCE,
+  STATE,
+  ZONE
 };
 
 static void push_detail(lua_State *L, contact_object *object, int field) {
@@ -201,7 +219,7 @@ static void push_number_if(lua_State *L, bool present, double value) {
 
 static void push_event_field(lua_State *L, int field) {
   const event_object *event = lua_touserdata(L, 1);
-  bool is_near = event->type == GRAZE_EVENT_NEAR;
+  bool is_near = event->type == GRAZE_EVENT_NEAR, is_zone = event->type == GRAZE_EVENT_ZONE;
   switch (field) {
   case TYPE:
     lua_pushstring(L, gz_lua_event_names[event->type]);
@@ -213,7 +231,13 @@ static void push_event_field(lua_State *L, int field) {
     lua_pushnumber(L, event->time);
     break;
   case IMPACT_TIME:
-    push_number_if(L, event->has_impact, event->impact_time);
+    push_number_if(L, event->timed && event->type == GRAZE_EVENT_ENTER, event->moment);
+    break;
+  case PARTING_TIME:
+    push_number_if(L, event->timed && event->type == GRAZE_EVENT_EXIT, event->moment);
+    break;
+  case CROSSING_TIME:
+    push_number_if(L, event->timed && !event->base.contact, event->moment);
     break;
   case CLEARANCE:
     push_number_if(L, is_near || event->type == GRAZE_EVENT_CLEAR, event->clearance);
@@ -221,20 +245,20 @@ static void push_event_field(lua_State *L, int field) {
   case DISTANCE:
     push_number_if(L, is_near, event->distance);
     break;
+  case STATE:
+    lua_pushstring(L, is_zone ? gz_lua_zone_state_names[event->state] : NULL);
+    break;
+  case ZONE:
+    lua_getiuservalue(L, 1, is_zone ? 1 + event->b_is_zone : 0); // there is none at 0, so nil
+    break;
   default:
     push_contact_field(L, field);
   }
 }
 
-static int release_contact(lua_State *L) {
-  graze_contact_release(gz_lua_take_handle(L, CONTACT));
-  return 0;
-}
+GZ_LUA_RELEASE(release_contact, CONTACT, graze_contact_release)
 
-static int release_event(lua_State *L) {
-  graze_contact_release(gz_lua_take_handle(L, EVENT));
-  return 0;
-}
+GZ_LUA_RELEASE(release_event, EVENT, graze_contact_release)
 
 static int describe(lua_State *L) {
   const event_object *event = luaL_testudata(L, 1, EVENT);
@@ -261,8 +285,9 @@ void gz_lua_open_contact(lua_State *L) {
                                      {"rest_point", contact_rest_point},
                                      {NULL, NULL}};
   static const char *const contact_fields[] = {CONTACT_FIELDS, NULL};
-  static const char *const event_fields[] = {CONTACT_FIELDS, "type",      "step",     "time",
-                                             "impact_time",  "clearance", "distance", NULL};
+  static const char *const event_fields[] = {
+      CONTACT_FIELDS,  "type",      "step",     "time",  "impact_time", "parting_time",
+      "crossing_time", "clearance", "distance", "state", "zone",        NULL};
   static const gz_lua_class classes[] = {
       {CONTACT, methods + 1, contact_fields, push_contact_field, release_contact, describe},
       {EVENT, methods, event_fields, push_event_field, release_event, describe}};

@@ -7,6 +7,7 @@ int luaopen_graze_core(lua_State *L) {
   gz_lua_set_string(L, "simd", graze_simd_path());
   gz_lua_open_pose(L);
   gz_lua_open_mesh(L);
+  gz_lua_open_mesh_making(L);
   gz_lua_open_tree(L);
   gz_lua_open_query(L);
   gz_lua_open_grid(L);

@@ -92,12 +92,23 @@ static int body_apply_deformers(lua_State *L) {
   return 0;
 }
 
+/// True or false, or nothing if it has not been applied yet.
+static int deformer_reached(lua_State *L) {
+  graze_deformer_use use = graze_deformer_get_use(gz_lua_check_handle(L, 1, GZ_LUA_DEFORMER, NULL));
+  lua_pushboolean(L, use == GRAZE_DEFORMER_REACHED);
+  return use != GRAZE_DEFORMER_UNUSED;
+}
+
 void gz_lua_open_deform(lua_State *L) {
-  static const luaL_Reg methods[] = {{"deformers", body_deformers},
-                                     {"add_deformer", body_add_deformer},
-                                     {"set_deformer", body_set_deformer},
-                                     {"replace_deformer", body_replace_deformer},
-                                     {"apply_deformers", body_apply_deformers},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"deformers", body_deformers}, {"apply_deformers", body_apply_deformers}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"add_deformer", body_add_deformer},
+                                       {"set_deformer", body_set_deformer},
+                                       {"replace_deformer", body_replace_deformer},
+                                       {"deformer_reached", deformer_reached},
+                                       {NULL, NULL}};
   gz_lua_add_methods(L, GZ_LUA_BODY, methods);
+  lua_getfield(L, -1, "world"); // scripts/graze/world/deformers.lua makes methods of these
+  luaL_setfuncs(L, functions, 0);
+  lua_pop(L, 1);
 }

@@ -313,10 +313,7 @@ graze_deformer *gz_lua_check_deformer(lua_State *L, int index, const char *what)
   return gz_lua_check_handle(L, index, GZ_LUA_DEFORMER, what);
 }
 
-static int release(lua_State *L) {
-  graze_deformer_release(gz_lua_take_handle(L, GZ_LUA_DEFORMER));
-  return 0;
-}
+GZ_LUA_RELEASE(release, GZ_LUA_DEFORMER, graze_deformer_release)
 
 void gz_lua_open_deformer(lua_State *L) {
   static const char *const kinds[] = {"custom", "wave", "bend", "twist", "squash", "dent", "morph"};

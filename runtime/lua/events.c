@@ -1,7 +1,7 @@
-// A step's events: into the log, and out to the handlers.
-#include "lua/bindings.h"
+// A step's events and closest approaches, for the log.
+#include <stdlib.h>
 
-#define EVENT_TYPES (GRAZE_EVENT_CLEAR + 1)
+#include "lua/bindings.h"
 
 /// Sets a field of the table on top of the stack to a body's name. `bodies` is an index.
 static void set_name(lua_State *L, const char *field, int bodies, graze_body_id id) {
@@ -14,8 +14,9 @@ static void set_name(lua_State *L, const char *field, int bodies, graze_body_id 
 static graze_status set_contact_fields(lua_State *L, const graze_event *event) {
   graze_contact_info info = graze_contact_get_info(event->contact);
   gz_lua_set_string(L, "kind", gz_lua_kind_names[info.kind]);
-  if (event->has_impact) {
-    gz_lua_set_number(L, "impact_time", event->impact_time);
+  if (event->timed) {
+    gz_lua_set_number(L, event->type == GRAZE_EVENT_ENTER ? "impact_time" : "parting_time",
+                      event->time);
   }
   if (event->type != GRAZE_EVENT_ENTER || info.detail == GRAZE_DETAIL_ANY) {
     return GRAZE_OK;
@@ -34,7 +35,7 @@ static graze_status set_contact_fields(lua_State *L, const graze_event *event) {
 /// Pushes an event as plain data, which lacks its point and normal if those fail.
 static graze_status push_record(lua_State *L, const graze_world *world, int bodies,
                                 const graze_event *event) {
-  lua_createtable(L, 0, event->type == GRAZE_EVENT_ENTER ? 10 : 7);
+  lua_createtable(L, 0, event->type == GRAZE_EVENT_ENTER ? 10 : 8);
   gz_lua_set_string(L, "type", gz_lua_event_names[event->type]);
   gz_lua_set_integer(L, "step", graze_world_step_index(world));
   gz_lua_set_number(L, "time", graze_world_time(world));
@@ -42,6 +43,14 @@ static graze_status push_record(lua_State *L, const graze_world *world, int bodi
   set_name(L, "b", bodies, event->b);
   if (event->contact) {
     return set_contact_fields(L, event);
+  }
+  if (event->timed) {
+    gz_lua_set_number(L, "crossing_time", event->time);
+  }
+  if (event->type == GRAZE_EVENT_ZONE) {
+    set_name(L, "zone", bodies, event->b_is_zone ? event->b : event->a);
+    gz_lua_set_string(L, "state", gz_lua_zone_state_names[event->state]);
+    return GRAZE_OK;
   }
   gz_lua_set_number(L, "clearance", event->clearance);
   if (event->type == GRAZE_EVENT_NEAR) {
@@ -67,11 +76,52 @@ static graze_status append_records(lua_State *L, const graze_world *world,
   return outcome;
 }
 
-/// step(world, log): takes a step, logs it, and returns its index and how many events it had.
+/// Sets `doubts` of the log, which is argument 2, if the step added any.
+static void log_doubts(lua_State *L, gz_lua_world *owner) {
+  size_t count = 0;
+  const graze_doubt *list = graze_world_doubts(owner->world, &count);
+  if (count == owner->logged_doubts) {
+    return;
+  }
+  lua_newtable(L);
+  for (size_t i = 0; i < count; i++) {
+    lua_createtable(L, 0, 3);
+    gz_lua_set_integer(L, "inner", list[i].inner.generation);
+    gz_lua_set_integer(L, "outer", list[i].outer.generation);
+    gz_lua_set_integer(L, "step", list[i].step);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setfield(L, 2, "doubts");
+  owner->logged_doubts = count;
+}
+
+/// Appends to the list at `index` what scripts/graze/log/allowed.lua reads.
+static void append_allowed(lua_State *L, const graze_world *world, int index) {
+  size_t count = 0;
+  const graze_event *events = graze_world_allowed_events(world, &count);
+  lua_Integer length = count > 0 ? (lua_Integer)lua_rawlen(L, index) : 0;
+  for (size_t i = 0; i < count; i++, length += 4) {
+    lua_pushinteger(L, events[i].type == GRAZE_EVENT_ENTER ? 0 : events[i].timed ? 1 : 2);
+    lua_pushnumber(L, events[i].time);
+    lua_pushinteger(L, events[i].b.generation);
+    lua_pushinteger(L, events[i].a.generation);
+    for (int j = 1; j <= 4; j++) {
+      lua_rawseti(L, index, length + j);
+    }
+  }
+}
+
+/// step(world, log, allowed changes): takes a step, logs it, and returns its index and how many
+/// events it had.
 static int step(lua_State *L) {
-  graze_world *world = gz_lua_check_world(L, 1)->world;
-  lua_settop(L, 2);
+  gz_lua_world *owner = gz_lua_check_world(L, 1);
+  graze_world *world = owner->world;
+  luaL_checktype(L, 3, LUA_TTABLE);
+  lua_settop(L, 3);
   gz_lua_check_status(L, graze_world_step(world));
+  append_allowed(L, world, 3);
+  lua_settop(L, 2);
+  log_doubts(L, owner);
   size_t count = 0;
   const graze_event *events = graze_world_events(world, &count);
   if (count > 0) {
@@ -87,79 +137,48 @@ static int step(lua_State *L) {
   return 2;
 }
 
-static graze_selector selector_at(lua_State *L, int handler, int place) {
-  lua_rawgeti(L, handler, place);
-  graze_selector selector = (graze_selector)lua_tointeger(L, -1);
-  lua_pop(L, 1);
-  return selector;
+static void append_approach(lua_State *L, const graze_approach *approach) {
+  lua_createtable(L, 0, 7);
+  gz_lua_set_integer(L, "a", approach->a.generation);
+  gz_lua_set_integer(L, "b", approach->b.generation);
+  gz_lua_set_number(L, "distance", approach->distance);
+  gz_lua_set_number(L, "time", approach->time);
+  gz_lua_set_number(L, "clearance", approach->clearance);
+  gz_lua_set_vec3(L, "point_a", approach->point_a);
+  gz_lua_set_vec3(L, "point_b", approach->point_b);
+  lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
-/// Calls the first `count` handlers of the list at index `list`. They share an event object.
-static void call_handlers(lua_State *L, const graze_world *world, const graze_event *event,
-                          int list, lua_Integer count) {
-  int top = lua_gettop(L);
-  int handler = top + 3;
-  lua_settop(L, top + 2); // the event in order, and reversed
-  for (lua_Integer i = 1; i <= count; i++) {
-    lua_rawgeti(L, list, i);
-    graze_match match =
-        graze_event_match(world, event, selector_at(L, handler, 2), selector_at(L, handler, 3));
-    if (match != GRAZE_MATCH_NONE && lua_rawgeti(L, handler, 1) != LUA_TBOOLEAN) {
-      int object = match == GRAZE_MATCH_REVERSED ? top + 2 : top + 1;
-      if (lua_isnil(L, object)) {
-        gz_lua_push_event(L, 1, event, match == GRAZE_MATCH_REVERSED);
-        lua_replace(L, object);
-      }
-      lua_pushvalue(L, object);
-      lua_call(L, 1, 0);
-    }
-    lua_settop(L, top + 2);
-  }
-  lua_settop(L, top);
+static int compare_with_approach(const void *key, const void *item) {
+  const graze_approach *approach = item;
+  lua_Integer own = (lua_Integer)((uint64_t)approach->a.generation << 32 | approach->b.generation);
+  return (*(const lua_Integer *)key > own) - (*(const lua_Integer *)key < own);
 }
 
-/// dispatch(world, handlers), where handlers[type] lists { function or false, selector, selector }.
-/// The caller keeps the world from being stepped or closed meanwhile, so its events stay in place.
-static int dispatch(lua_State *L) {
-  const graze_world *world = gz_lua_check_world(L, 1)->world;
-  lua_settop(L, 2);
-  lua_Integer counts[EVENT_TYPES]; // a handler added from now on waits for the next step
-  for (int type = 0; type < EVENT_TYPES; type++) {
-    lua_getfield(L, 2, gz_lua_event_names[type]);
-    counts[type] = (lua_Integer)lua_rawlen(L, -1);
-  }
-  size_t count = 0;
-  const graze_event *events = graze_world_events(world, &count);
-  for (size_t i = 0; i < count; i++) {
-    if (counts[events[i].type] > 0) {
-      call_handlers(L, world, &events[i], 3 + (int)events[i].type, counts[events[i].type]);
-    }
-  }
-  return 0;
-}
-
-/// The closest approaches, with their bodies by place in spawn order.
+/// approaches(world, keys): the closest approaches, with their bodies by place in spawn order. If
+/// `keys` lists pairs, each as a << 32 | b, then only theirs.
 static int approaches(lua_State *L) {
   size_t count = 0;
   const graze_approach *list =
       graze_world_closest_approaches(gz_lua_check_world(L, 1)->world, &count);
-  lua_createtable(L, (int)count, 0);
-  for (size_t i = 0; i < count; i++) {
-    lua_createtable(L, 0, 7);
-    gz_lua_set_integer(L, "a", list[i].a.generation);
-    gz_lua_set_integer(L, "b", list[i].b.generation);
-    gz_lua_set_number(L, "distance", list[i].distance);
-    gz_lua_set_number(L, "time", list[i].time);
-    gz_lua_set_number(L, "clearance", list[i].clearance);
-    gz_lua_set_vec3(L, "point_a", list[i].point_a);
-    gz_lua_set_vec3(L, "point_b", list[i].point_b);
-    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  bool keyed = lua_istable(L, 2);
+  lua_newtable(L);
+  for (size_t i = 0; count > 0 && i < (keyed ? lua_rawlen(L, 2) : count); i++) {
+    const graze_approach *approach = keyed ? NULL : &list[i];
+    if (keyed) {
+      lua_rawgeti(L, 2, (lua_Integer)i + 1);
+      lua_Integer key = lua_tointeger(L, -1);
+      lua_pop(L, 1);
+      approach = bsearch(&key, list, count, sizeof *list, compare_with_approach);
+    }
+    if (approach) {
+      append_approach(L, approach);
+    }
   }
   return 1;
 }
 
 void gz_lua_open_events(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"step", step}, {"dispatch", dispatch}, {"approaches", approaches}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"step", step}, {"approaches", approaches}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -80,10 +80,7 @@ static int grid_pairs(lua_State *L) {
   return 1;
 }
 
-static int release(lua_State *L) {
-  graze_grid_destroy(gz_lua_take_handle(L, GRID));
-  return 0;
-}
+GZ_LUA_RELEASE(release, GRID, graze_grid_destroy)
 
 void gz_lua_open_grid(lua_State *L) {
   static const luaL_Reg methods[] = {{"insert", grid_insert},

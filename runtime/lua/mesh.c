@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static int new_mesh(lua_State *L) {
-  static const char *const names[] = {"vertices", "triangles", NULL};
+  static const char *const names[] = {"vertices", "triangles", "deflection", NULL};
   size_t vertex_count = 0;
   size_t index_count = 0;
   gz_lua_check_options(L, 1, "graze.mesh.new", names);
@@ -16,9 +16,11 @@ static int new_mesh(lua_State *L) {
     gz_lua_fail(L, "triangles must hold 3 indices for each triangle, and holds %I",
                 (lua_Integer)index_count);
   }
+  double deflection = gz_lua_number_option(L, 1, "deflection", 0);
   graze_mesh **mesh = gz_lua_push_mesh_slot(L);
   gz_lua_finish_mesh(L, graze_mesh_create(vertices, vertex_count, indices, index_count / 3, mesh),
                      mesh);
+  gz_lua_give_deflection(L, *mesh, deflection);
   return 1;
 }
 
@@ -56,19 +58,22 @@ static int box(lua_State *L) {
 
 typedef graze_status primitive_maker(double, double, uint32_t, uint32_t, graze_mesh **);
 
-/// A primitive of one or two lengths. `second` is NULL if it has one.
-static int push_primitive(lua_State *L, const char *call, const char *first, const char *second,
-                          primitive_maker *make) {
+static int push_divided(lua_State *L, const char *call, double a, double b, int options,
+                        primitive_maker *make) {
   static const char *const names[] = {"segments", "rings", NULL};
-  double a = gz_lua_check_positive(L, 1, first);
-  double b = second ? gz_lua_check_number(L, 2, second) : 0;
-  int options = second ? 3 : 2;
   gz_lua_check_options(L, options, call, names);
   uint32_t segments = count_option(L, options, "segments");
   uint32_t rings = count_option(L, options, "rings");
   graze_mesh **mesh = gz_lua_push_mesh_slot(L);
   gz_lua_finish_mesh(L, make(a, b, segments, rings, mesh), mesh);
   return 1;
+}
+
+/// A primitive of two lengths, which have these names.
+static int push_primitive(lua_State *L, const char *call, const char *first, const char *second,
+                          primitive_maker *make) {
+  double a = gz_lua_check_positive(L, 1, first);
+  return push_divided(L, call, a, gz_lua_check_number(L, 2, second), 3, make);
 }
 
 static graze_status make_sphere(double radius, double unused, uint32_t segments, uint32_t rings,
@@ -78,7 +83,8 @@ static graze_status make_sphere(double radius, double unused, uint32_t segments,
 }
 
 static int sphere(lua_State *L) {
-  return push_primitive(L, "graze.mesh.sphere", "the radius", NULL, make_sphere);
+  return push_divided(L, "graze.mesh.sphere", gz_lua_check_positive(L, 1, "the radius"), 0, 2,
+                      make_sphere);
 }
 
 static int cylinder(lua_State *L) {
@@ -123,9 +129,11 @@ enum {
   VERTEX_COUNT,
   TRIANGLE_COUNT,
   CLOSED,
+  DEFLECTION,
   HASH
 };
-static const char *const fields[] = {"vertex_count", "triangle_count", "closed", "hash", NULL};
+static const char *const fields[] = {"vertex_count", "triangle_count", "closed",
+                                     "deflection",   "hash",           NULL};
 
 static void push_field(lua_State *L, int field) {
   graze_mesh *mesh = gz_lua_check_mesh(L, 1, NULL);
@@ -133,6 +141,8 @@ static void push_field(lua_State *L, int field) {
     bool closed = false;
     gz_lua_check_status(L, graze_mesh_is_closed(mesh, &closed));
     lua_pushboolean(L, closed);
+  } else if (field == DEFLECTION) {
+    lua_pushnumber(L, graze_mesh_deflection(mesh));
   } else if (field == HASH) {
     char text[32];
     (void)snprintf(text, sizeof text, "mesh:%016" PRIx64, graze_mesh_hash(mesh));
@@ -143,10 +153,7 @@ static void push_field(lua_State *L, int field) {
   }
 }
 
-static int release(lua_State *L) {
-  graze_mesh_release(gz_lua_take_handle(L, GZ_LUA_MESH));
-  return 0;
-}
+GZ_LUA_RELEASE(release, GZ_LUA_MESH, graze_mesh_release)
 
 static int describe(lua_State *L) {
   lua_Integer count = graze_mesh_triangle_count(gz_lua_check_mesh(L, 1, NULL));

@@ -173,10 +173,7 @@ static void push_duration(lua_State *L, int field) {
   lua_pushnumber(L, graze_motion_duration(gz_lua_check_handle(L, 1, GZ_LUA_MOTION, NULL)));
 }
 
-static int release(lua_State *L) {
-  graze_motion_release(gz_lua_take_handle(L, GZ_LUA_MOTION));
-  return 0;
-}
+GZ_LUA_RELEASE(release, GZ_LUA_MOTION, graze_motion_release)
 
 void gz_lua_open_motion(lua_State *L) {
   static const luaL_Reg methods[] = {{"evaluate", motion_evaluate}, {NULL, NULL}};

@@ -31,10 +31,11 @@ static void set_tasks(lua_State *L, const graze_task *tasks, size_t first, size_
   lua_createtable(L, (int)count, 0);
   for (size_t i = 0; i < count; i++) {
     const graze_task *task = &tasks[first + i];
-    lua_createtable(L, 0, 4);
+    lua_createtable(L, 0, 5);
     gz_lua_set_integer(L, "a", (lua_Integer)task->node_a + 1);
     gz_lua_set_integer(L, "b", (lua_Integer)task->node_b + 1);
     gz_lua_set_boolean(L, "overlap", task->overlap);
+    gz_lua_set_integer(L, "face_tests", task->face_tests);
     set_tasks(L, tasks, task->first_subtask, task->subtask_count);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
@@ -94,10 +95,7 @@ static int run_query(lua_State *L) {
   return 1;
 }
 
-static int release(lua_State *L) {
-  graze_query_destroy(gz_lua_take_handle(L, QUERY));
-  return 0;
-}
+GZ_LUA_RELEASE(release, QUERY, graze_query_destroy)
 
 void gz_lua_open_query(lua_State *L) {
   static const gz_lua_class class = {.name = QUERY, .release = release};

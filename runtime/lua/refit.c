@@ -20,60 +20,6 @@ void gz_lua_read_refit(lua_State *L, int index, const char *what, graze_refit_de
                                                GRAZE_MAX_SNAKE_RESOLUTION, def->resolution);
 }
 
-static void set_box(lua_State *L, const char *name, graze_bounds box) {
-  lua_createtable(L, 0, 2);
-  gz_lua_set_vec3(L, "min", box.min);
-  gz_lua_set_vec3(L, "max", box.max);
-  lua_setfield(L, -2, name);
-}
-
-static void push_image(lua_State *L, const graze_snake *snake) {
-  const uint8_t *pixel = snake->image;
-  lua_createtable(L, snake->resolution, 0);
-  for (int y = 1; y <= snake->resolution; y++) {
-    lua_createtable(L, snake->resolution, 0);
-    for (int x = 1; x <= snake->resolution; x++) {
-      lua_pushinteger(L, *pixel++);
-      lua_rawseti(L, -2, x);
-    }
-    lua_rawseti(L, -2, y);
-  }
-}
-
-static void push_contour(lua_State *L, const graze_snake_point *points, int count) {
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    lua_createtable(L, 0, 6);
-    gz_lua_set_integer(L, "x", points[i].x + 1);
-    gz_lua_set_integer(L, "y", points[i].y + 1);
-    gz_lua_set_number(L, "internal", points[i].internal);
-    gz_lua_set_number(L, "image", points[i].image);
-    // Summed again in doubles, so that the three agree exactly.
-    gz_lua_set_number(L, "total", (double)points[i].internal + points[i].image);
-    gz_lua_set_number(L, "pressure", points[i].pressure);
-    lua_rawseti(L, -2, i + 1);
-  }
-}
-
-static void push_snake(lua_State *L, const graze_snake *snake) {
-  lua_createtable(L, 0, 7);
-  gz_lua_set_integer(L, "node", (lua_Integer)snake->node + 1);
-  gz_lua_set_integer(L, "resolution", snake->resolution);
-  gz_lua_push_indices(L, (uint32_t[]){(uint32_t)snake->axes[0], (uint32_t)snake->axes[1]}, 2,
-                      false);
-  lua_setfield(L, -2, "axes");
-  set_box(L, "before", snake->before);
-  set_box(L, "after", snake->after);
-  push_image(L, snake);
-  lua_setfield(L, -2, "image");
-  lua_createtable(L, snake->iteration_count, 0);
-  for (int i = 0; i < snake->iteration_count; i++) {
-    push_contour(L, &snake->points[i * snake->point_count], snake->point_count);
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_setfield(L, -2, "iterations");
-}
-
 static int push_result(lua_State *L, const graze_refit_result *result, bool traced) {
   lua_createtable(L, 0, 5);
   gz_lua_set_string(L, "method", METHODS[result->method]);
@@ -83,7 +29,7 @@ static int push_result(lua_State *L, const graze_refit_result *result, bool trac
     gz_lua_set_integer(L, "snakes_dropped", (lua_Integer)result->snakes_dropped);
     lua_createtable(L, (int)result->snake_count, 0);
     for (size_t i = 0; i < result->snake_count; i++) {
-      push_snake(L, &result->snakes[i]);
+      gz_lua_push_snake(L, &result->snakes[i]);
       lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, "snakes");
@@ -126,13 +72,16 @@ static int tree_refit(lua_State *L) {
 
 static int body_set_vertices(lua_State *L) {
   const gz_lua_body *body = gz_lua_check_body(L, 1, NULL);
+  int options = gz_lua_options_place(L, 3);
+  bool jump = gz_lua_wants_jump(L, options, "body:set_vertices");
+  lua_settop(L, options - 1);
   lua_settop(L, 3);
   graze_body_info info;
   gz_lua_check_status(L, graze_body_get_info(body->owner->world, body->id, &info));
   // With no mesh, let libgraze say so.
   vertex_edit edit = info.mesh ? check_edit(L, info.vertex_count) : (vertex_edit){0};
-  gz_lua_check_status(L, graze_body_set_vertices(body->owner->world, body->id, edit.positions,
-                                                 edit.ids, edit.count));
+  gz_lua_check_status(L, (jump ? graze_body_jump_vertices : graze_body_set_vertices)(
+                             body->owner->world, body->id, edit.positions, edit.ids, edit.count));
   return 0;
 }
 

@@ -20,12 +20,6 @@ static const graze_term *check_terms(lua_State *L, int index, const gz_lua_world
   return terms;
 }
 
-static int push_failure(lua_State *L) {
-  lua_pushnil(L);
-  lua_pushstring(L, graze_last_error());
-  return 2;
-}
-
 static int new_selector(lua_State *L) {
   const gz_lua_world *owner = gz_lua_check_world(L, 1);
   size_t count = 0;
@@ -44,7 +38,7 @@ static graze_selector to_selector(lua_State *L, int index) {
 static int check_selector(lua_State *L) {
   const graze_world *world = gz_lua_check_world(L, 1)->world;
   if (graze_selector_check(world, to_selector(L, 2)) != GRAZE_OK) {
-    return push_failure(L);
+    return gz_lua_push_failure(L);
   }
   lua_pushboolean(L, true);
   return 1;
@@ -59,7 +53,7 @@ static int list_bodies(lua_State *L) {
   size_t count = 0;
   lua_newtable(L); // first, as a finalizer that ran now could replace the array
   if (graze_world_bodies(owner->world, terms, term_count, &bodies, &count) != GRAZE_OK) {
-    return push_failure(L);
+    return gz_lua_push_failure(L);
   }
   for (size_t i = 0; i < count; i++) {
     gz_lua_push_body(L, 1, bodies[i]);
@@ -70,7 +64,9 @@ static int list_bodies(lua_State *L) {
 
 static int ignore(lua_State *L) {
   graze_world *world = gz_lua_check_world(L, 1)->world;
-  gz_lua_check_status(L, graze_world_ignore(world, to_selector(L, 2), to_selector(L, 3)));
+  gz_lua_check_status(L, graze_world_ignore_during(world, to_selector(L, 2), to_selector(L, 3),
+                                                   luaL_optnumber(L, 4, -INFINITY),
+                                                   luaL_optnumber(L, 5, INFINITY)));
   return 0;
 }
 
@@ -87,8 +83,24 @@ static int allow(lua_State *L) {
 static int clearance(lua_State *L) {
   graze_world *world = gz_lua_check_world(L, 1)->world;
   double distance = luaL_checknumber(L, 4);
+  gz_lua_check_status(L, graze_world_clearance_during(world, to_selector(L, 2), to_selector(L, 3),
+                                                      distance, luaL_optnumber(L, 5, -INFINITY),
+                                                      luaL_optnumber(L, 6, INFINITY)));
+  return 0;
+}
+
+static int block(lua_State *L) {
+  graze_world *world = gz_lua_check_world(L, 1)->world;
+  gz_lua_check_status(L, graze_world_block(world, to_selector(L, 2), to_selector(L, 3)));
+  return 0;
+}
+
+/// make_zone(world, frame, mesh, selector)
+static int make_zone(lua_State *L) {
+  graze_world *world = gz_lua_check_world(L, 1)->world;
   gz_lua_check_status(L,
-                      graze_world_clearance(world, to_selector(L, 2), to_selector(L, 3), distance));
+                      graze_body_make_zone(world, gz_lua_check_body(L, 2, "the frame")->id,
+                                           gz_lua_check_mesh(L, 3, "the mesh"), to_selector(L, 4)));
   return 0;
 }
 
@@ -104,6 +116,8 @@ void gz_lua_open_rules(lua_State *L) {
                                        {"bodies", list_bodies},
                                        {"ignore", ignore},
                                        {"allow", allow},
+                                       {"block", block},
+                                       {"make_zone", make_zone},
                                        {"clearance", clearance},
                                        {"report_stays", report_stays},
                                        {NULL, NULL}};

@@ -178,12 +178,26 @@ static int set_properties(lua_State *L) {
 }
 
 static int set_parent(lua_State *L) {
-  const gz_lua_body *body = gz_lua_check_body(L, 1, NULL);
+  const gz_lua_body *body = gz_lua_check_movable(L);
   graze_body_id parent = {0};
   if (!lua_isnoneornil(L, 2)) {
     parent = gz_lua_check_member(L, 2, "the parent", body->owner);
   }
   gz_lua_check_status(L, graze_body_set_parent(body->owner->world, body->id, parent));
+  return 0;
+}
+
+static int mark_bone(lua_State *L) {
+  gz_lua_check_body(L, 1, NULL)->is_bone = lua_toboolean(L, 2);
+  return 0;
+}
+
+static int set_motion(lua_State *L) {
+  const gz_lua_body *body = gz_lua_check_movable(L);
+  lua_settop(L, 2);
+  graze_motion *motion = lua_isnil(L, 2) ? NULL : gz_lua_check_motion(L, 2, "the motion");
+  gz_lua_check_status(L, graze_body_set_motion(body->owner->world, body->id, motion));
+  lua_setiuservalue(L, 1, GZ_LUA_BODY_MOTION);
   return 0;
 }
 
@@ -212,12 +226,9 @@ static int color_parts(lua_State *L) {
 }
 
 void gz_lua_open_spawn(lua_State *L) {
-  static const luaL_Reg functions[] = {{"spawn", spawn},
-                                       {"set", set_properties},
-                                       {"set_parent", set_parent},
-                                       {"remove", remove_body},
-                                       {"check_body", check_body},
-                                       {"color_parts", color_parts},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"spawn", spawn},           {"set", set_properties},      {"set_parent", set_parent},
+      {"set_motion", set_motion}, {"mark_bone", mark_bone},     {"remove", remove_body},
+      {"check_body", check_body}, {"color_parts", color_parts}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

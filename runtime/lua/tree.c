@@ -69,10 +69,7 @@ static int tree_validate(lua_State *L) {
   return 2;
 }
 
-static int release(lua_State *L) {
-  graze_tree_release(gz_lua_take_handle(L, GZ_LUA_TREE));
-  return 0;
-}
+GZ_LUA_RELEASE(release, GZ_LUA_TREE, graze_tree_release)
 
 static int describe(lua_State *L) {
   lua_Integer count = graze_tree_get_stats(gz_lua_check_tree(L, 1, NULL)).nodes;

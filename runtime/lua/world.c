@@ -10,6 +10,7 @@
 static int new_world(lua_State *L) {
   graze_world_def def = graze_world_def_default();
   def.rate = gz_lua_number_option(L, 1, "rate", def.rate);
+  def.tolerance = gz_lua_number_option(L, 1, "tolerance", def.tolerance);
   def.cell_size = gz_lua_number_option(L, 1, "cell_size", def.cell_size);
   def.threads = gz_lua_threads_option(L, 1, def.threads);
   def.detail = gz_lua_detail_option(L, 1, def.detail);
@@ -62,6 +63,73 @@ static int world_find(lua_State *L) {
   const graze_world *world = gz_lua_check_world(L, 1)->world;
   gz_lua_push_body(L, 1, graze_world_find(world, gz_lua_check_string(L, 2, "the name")));
   return 1;
+}
+
+/// Whether the value at index 2 is a list with just what the one on top of the stack has. Comparing
+/// two objects reads neither.
+static bool is_same_list(lua_State *L) {
+  int last = lua_gettop(L);
+  lua_Integer count = 0;
+  bool same = lua_istable(L, 2);
+  for (lua_pushnil(L); same && lua_next(L, 2); lua_settop(L, last + 1)) {
+    lua_rawgeti(L, last, ++count);
+    same = lua_rawequal(L, -1, -2) && lua_tointeger(L, -3) == count;
+  }
+  lua_settop(L, last);
+  return same && (lua_Unsigned)count == lua_rawlen(L, last);
+}
+
+/// The ids of the list at index 2, which it leaves on the stack. An animation gives the same list
+/// at every step, so they are kept, with a copy of the list.
+static const graze_body_id *check_posed_bodies(lua_State *L, const gz_lua_world *owner,
+                                               size_t *count) {
+  if (lua_getiuservalue(L, 1, GZ_LUA_WORLD_POSED) != LUA_TNIL) {
+    lua_getiuservalue(L, -1, 1);
+    *count = lua_rawlen(L, -1);
+    if (is_same_list(L)) {
+      return lua_touserdata(L, -2);
+    }
+  }
+  *count = gz_lua_check_list(L, 2, "the list of bodies", NULL);
+  graze_body_id *ids = lua_newuserdatauv(L, *count * sizeof *ids, 1);
+  lua_createtable(L, (int)*count, 0);
+  for (size_t i = 0; i < *count; i++) {
+    lua_rawgeti(L, 2, (lua_Integer)i + 1);
+    ids[i] = gz_lua_check_member(L, lua_gettop(L), "each of the bodies", owner);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setiuservalue(L, -2, 1);
+  lua_pushvalue(L, -1);
+  lua_setiuservalue(L, 1, GZ_LUA_WORLD_POSED);
+  return ids;
+}
+
+static int world_set_poses(lua_State *L) {
+  const gz_lua_world *owner = gz_lua_check_world(L, 1);
+  bool jump = gz_lua_wants_jump(L, 4, "world:set_poses");
+  lua_settop(L, 3);
+  size_t count, pose_count;
+  const graze_body_id *bodies = check_posed_bodies(L, owner, &count);
+  const graze_pose *poses = gz_lua_check_poses(L, 3, "poses", &pose_count);
+  if (pose_count != count) {
+    gz_lua_fail(L, "there are %I bodies, but %I poses", (lua_Integer)count,
+                (lua_Integer)pose_count);
+  }
+  gz_lua_check_status(L, graze_world_set_poses(owner->world, bodies, poses, count));
+  for (size_t i = 0; jump && i < count; i++) {
+    gz_lua_check_status(L, graze_body_jump_to(owner->world, bodies[i], poses[i]));
+  }
+  return 0;
+}
+
+/// The time from which nothing moves or deforms by itself, the last body to come to rest, and
+/// whether anything has changed since the last step.
+static int find_rest(lua_State *L) {
+  graze_rest rest = graze_world_rest(gz_lua_check_world(L, 1)->world);
+  lua_pushnumber(L, rest.time);
+  gz_lua_push_body(L, 1, rest.body);
+  lua_pushboolean(L, rest.changed);
+  return 3;
 }
 
 static int world_contacts(lua_State *L) {
@@ -150,19 +218,23 @@ static void push_field(lua_State *L, int field) {
 }
 
 void gz_lua_open_world(lua_State *L) {
-  static const luaL_Reg methods[] = {{"find", world_find},
-                                     {"contacts", world_contacts},
-                                     {"raycast", world_raycast},
-                                     {"stats", world_stats},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"find", world_find},         {"set_poses", world_set_poses},
+                                     {"contacts", world_contacts}, {"raycast", world_raycast},
+                                     {"stats", world_stats},       {NULL, NULL}};
   static const gz_lua_class class = {GZ_LUA_WORLD, methods, fields, push_field, release, NULL};
-  static const luaL_Reg functions[] = {
-      {"new", new_world}, {"close", close_world}, {"state", get_state}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"new", new_world},
+                                       {"close", close_world},
+                                       {"state", get_state},
+                                       {"rest", find_rest},
+                                       {NULL, NULL}};
   gz_lua_define_class(L, &class);
   luaL_newlib(L, functions);
   gz_lua_open_spawn(L);
   gz_lua_open_rules(L);
   gz_lua_open_events(L);
+  gz_lua_open_handlers(L);
+  gz_lua_open_study(L);
+  gz_lua_open_regions(L);
   gz_lua_push_methods(L, GZ_LUA_WORLD);
   lua_setfield(L, -2, "methods");
   luaL_getmetatable(L, GZ_LUA_WORLD);

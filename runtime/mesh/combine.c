@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "geometry/transform.h"
-#include "mesh/mesh.h"
+#include "mesh/round_parts.h"
 
 graze_status gz_check_scale(graze_vec3 scale) {
   for (int axis = 0; axis < 3; axis++) {
@@ -43,6 +43,7 @@ static void append(graze_mesh *draft, const graze_shape *shape, graze_mesh *fill
     slice.indices[i] = filled->vertex_count + mesh->indices[i];
   }
   gz_mesh_scale_draft(&slice, shape->scale);
+  draft->deflection = gz_max(draft->deflection, mesh->deflection * gz_max_norm(shape->scale));
 
   graze_pose pose = shape->pose;
   if (!gz_pose_equal(pose, graze_pose_identity()) && graze_pose_normalize(&pose) == GRAZE_OK) {
@@ -86,9 +87,20 @@ graze_status graze_mesh_unite(const graze_shape *shapes, size_t count, graze_mes
   for (size_t i = 0; i < count; i++) {
     append(draft, &shapes[i], &filled);
   }
-  return gz_mesh_finish(draft, mesh);
+  return gz_mesh_finish_union(draft, shapes, count, mesh);
 }
 
 graze_status graze_mesh_scaled(const graze_mesh *mesh, graze_vec3 scale, graze_mesh **scaled) {
   return graze_mesh_unite(&(graze_shape){mesh, scale, graze_pose_identity()}, 1, scaled);
+}
+
+graze_status graze_mesh_with_deflection(const graze_mesh *mesh, double deflection,
+                                        graze_mesh **copy) {
+  if (!(deflection >= 0 && deflection < INFINITY)) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "deflection must be finite and at least 0, but is %g",
+                      deflection);
+  }
+  GZ_TRY(graze_mesh_scaled(mesh, gz_vec(1, 1, 1), copy));
+  (*copy)->deflection = deflection;
+  return GRAZE_OK;
 }

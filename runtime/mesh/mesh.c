@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "geometry/vec.h"
+#include "geometry/triangle.h"
 #include "mesh/hash.h"
+#include "mesh/round_parts.h"
 #include "mesh/topology.h"
 
 graze_status gz_mesh_check_counts(uint64_t vertex_count, uint64_t triangle_count) {
@@ -69,13 +70,22 @@ static graze_status check_contents(const graze_mesh *mesh) {
   return GRAZE_OK;
 }
 
+graze_bounds gz_mesh_bounds_at(const graze_mesh *mesh, const graze_vec3 *vertices) {
+  graze_bounds box = gz_bounds_empty();
+  for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+    box = gz_bounds_add(box, vertices[mesh->indices[i]]);
+  }
+  return box;
+}
+
 graze_status gz_mesh_finish(graze_mesh *draft, graze_mesh **mesh) {
   graze_status status = check_contents(draft);
   if (status != GRAZE_OK) {
     graze_mesh_release(draft);
     return status;
   }
-  draft->bounds = gz_bounds_of_points(draft->vertices, draft->vertex_count);
+  draft->bounds = gz_mesh_bounds_at(draft, draft->vertices);
+  draft->extent = gz_bounds_of_points(draft->vertices, draft->vertex_count);
   *mesh = draft;
   return GRAZE_OK;
 }
@@ -107,7 +117,12 @@ void graze_mesh_release(graze_mesh *mesh) {
     mesh->destroy_shared_tree(tree);
   }
   gz_topology_destroy(atomic_load(&mesh->topology));
-  gz_free(atomic_load(&mesh->nesting));
+  struct gz_closure *closure = atomic_load(&mesh->closure);
+  if (closure) {
+    mesh->destroy_closure(closure);
+  }
+  gz_free(atomic_load(&mesh->surface_order));
+  gz_round_parts_destroy(mesh->round);
   gz_free(mesh->objects.starts);
   gz_free(mesh->objects.triangles);
   gz_free(mesh->objects.name_offsets);
@@ -136,6 +151,25 @@ const uint32_t *graze_mesh_indices(const graze_mesh *mesh) {
 
 graze_bounds graze_mesh_bounds(const graze_mesh *mesh) {
   return mesh->bounds;
+}
+
+bool graze_mesh_is_degenerate(const graze_mesh *mesh, uint32_t triangle) {
+  if (triangle >= mesh->triangle_count) {
+    return false;
+  }
+  const uint32_t *corners = &mesh->indices[3 * (size_t)triangle];
+  const graze_vec3 *v = mesh->vertices;
+  return gz_triangle_is_degenerate(&(gz_triangle){{v[corners[0]], v[corners[1]], v[corners[2]]}});
+}
+
+bool graze_mesh_same_faces(const graze_mesh *a, const graze_mesh *b) {
+  return a->vertex_count == b->vertex_count && a->triangle_count == b->triangle_count &&
+         ((a->face_hash != 0 && a->face_hash == b->face_hash) ||
+          memcmp(a->indices, b->indices, 3 * (size_t)a->triangle_count * sizeof *a->indices) == 0);
+}
+
+double graze_mesh_deflection(const graze_mesh *mesh) {
+  return mesh->deflection;
 }
 
 uint64_t graze_mesh_hash(const graze_mesh *mesh) {

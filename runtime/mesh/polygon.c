@@ -21,14 +21,14 @@ typedef enum rule {
   ANY_CORNER
 } rule;
 
-typedef struct clipper {
+typedef struct ear_clipper {
   gz_polygon_corner *corners; ///< a ring that turns left
   uint32_t count;
   /// A grid of side × side cells. Cell c holds members[starts[c]] up to members[starts[c + 1]].
   uint32_t side, *starts, *members;
   gz_vec2 low, size;
   uint64_t steps;
-} clipper;
+} ear_clipper;
 
 /// Twice the polygon's area along each axis, in units that keep it from underflowing.
 static graze_vec3 area_vector(const graze_vec3 *vertices, const uint32_t *indices, uint32_t count) {
@@ -45,7 +45,7 @@ static graze_vec3 area_vector(const graze_vec3 *vertices, const uint32_t *indice
   return sum;
 }
 
-static void project(clipper *c, const graze_vec3 *vertices, const uint32_t *indices) {
+static void project(ear_clipper *c, const graze_vec3 *vertices, const uint32_t *indices) {
   graze_vec3 area = area_vector(vertices, indices, c->count);
   double largest = gz_max_norm(area);
   int axis = fabs(area.z) == largest ? 2 : fabs(area.y) == largest ? 1 : 0;
@@ -60,12 +60,12 @@ static void project(clipper *c, const graze_vec3 *vertices, const uint32_t *indi
   }
 }
 
-static int turn_at(const clipper *c, const gz_polygon_corner *corner) {
+static int turn_at(const ear_clipper *c, const gz_polygon_corner *corner) {
   return gz_orient2d(c->corners[corner->previous].point, corner->point,
                      c->corners[corner->next].point);
 }
 
-static bool is_convex(const clipper *c) {
+static bool is_convex(const ear_clipper *c) {
   for (uint32_t i = 0; i < c->count; i++) {
     if (turn_at(c, &c->corners[i]) <= 0) {
       return false;
@@ -75,16 +75,16 @@ static bool is_convex(const clipper *c) {
 }
 
 /// Never decreases as `offset` grows, so a range of cells covers a range of offsets.
-static uint32_t cell_along(const clipper *c, double offset, double size) {
+static uint32_t cell_along(const ear_clipper *c, double offset, double size) {
   return size > 0 ? (uint32_t)gz_min(offset / size * c->side, c->side - 1) : 0;
 }
 
-static uint32_t cell_of(const clipper *c, gz_vec2 point) {
+static uint32_t cell_of(const ear_clipper *c, gz_vec2 point) {
   return cell_along(c, point.y - c->low.y, c->size.y) * c->side +
          cell_along(c, point.x - c->low.x, c->size.x);
 }
 
-static graze_status fill_grid(clipper *c, gz_polygon_scratch *scratch) {
+static graze_status fill_grid(ear_clipper *c, gz_polygon_scratch *scratch) {
   c->side = 1 + (uint32_t)sqrt((double)c->count / CORNERS_PER_CELL);
   uint32_t cells = c->side * c->side;
   GZ_TRY(GZ_RESERVE(&scratch->cells, cells + 1 + c->count));
@@ -113,8 +113,8 @@ static bool same_point(gz_vec2 a, gz_vec2 b) {
   return a.x == b.x && a.y == b.y;
 }
 
-/// Whether `corner` spoils an ear. If any corner lies in the ear, one that isn't convex does.
-static bool spoils(const clipper *c, const gz_polygon_corner *corner, const gz_vec2 ear[3]) {
+/// Whether `corner` blocks an ear. If any corner lies in the ear, one that isn't convex does.
+static bool blocks(const ear_clipper *c, const gz_polygon_corner *corner, const gz_vec2 ear[3]) {
   for (int i = 0; i < 3; i++) {
     if (same_point(corner->point, ear[i]) ||
         gz_orient2d(ear[i], ear[(i + 1) % 3], corner->point) < 0) {
@@ -124,7 +124,7 @@ static bool spoils(const clipper *c, const gz_polygon_corner *corner, const gz_v
   return turn_at(c, corner) <= 0;
 }
 
-static bool is_empty(clipper *c, const gz_vec2 ear[3]) {
+static bool is_empty(ear_clipper *c, const gz_vec2 ear[3]) {
   gz_vec2 low = ear[0], high = ear[0];
   for (int i = 1; i < 3; i++) {
     low = (gz_vec2){gz_min(low.x, ear[i].x), gz_min(low.y, ear[i].y)};
@@ -138,7 +138,7 @@ static bool is_empty(clipper *c, const gz_vec2 ear[3]) {
       gz_vec2 p = corner->point;
       c->steps++;
       if (!corner->clipped && p.x >= low.x && p.x <= high.x && p.y >= low.y && p.y <= high.y &&
-          spoils(c, corner, ear)) {
+          blocks(c, corner, ear)) {
         return false;
       }
     }
@@ -147,13 +147,13 @@ static bool is_empty(clipper *c, const gz_vec2 ear[3]) {
 }
 
 /// A repeated point, or the tip of an edge walked there and back: clipping it changes no area.
-static bool is_redundant(const clipper *c, const gz_polygon_corner *corner) {
+static bool is_redundant(const ear_clipper *c, const gz_polygon_corner *corner) {
   gz_vec2 previous = c->corners[corner->previous].point, next = c->corners[corner->next].point;
   return same_point(previous, corner->point) || same_point(corner->point, next) ||
          same_point(previous, next);
 }
 
-static bool may_clip(clipper *c, const gz_polygon_corner *corner, rule allowed) {
+static bool may_clip(ear_clipper *c, const gz_polygon_corner *corner, rule allowed) {
   if (allowed == ANY_CORNER || is_redundant(c, corner)) {
     return true;
   }
@@ -168,7 +168,7 @@ static bool may_clip(clipper *c, const gz_polygon_corner *corner, rule allowed) 
          is_empty(c, (gz_vec2[]){previous->point, corner->point, next->point});
 }
 
-static uint32_t *clip(clipper *c, uint32_t at, uint32_t *out) {
+static uint32_t *clip(ear_clipper *c, uint32_t at, uint32_t *out) {
   gz_polygon_corner *corner = &c->corners[at];
   *out++ = c->corners[corner->previous].vertex;
   *out++ = corner->vertex;
@@ -179,7 +179,7 @@ static uint32_t *clip(clipper *c, uint32_t at, uint32_t *out) {
   return out;
 }
 
-static graze_status clip_ears(clipper *c, uint32_t *out) {
+static graze_status clip_ears(ear_clipper *c, uint32_t *out) {
   uint32_t at = 1, misses = 0;
   for (uint32_t left = c->count; left > 2;) {
     if (++c->steps > (uint64_t)MAX_STEPS_PER_CORNER * c->count) {
@@ -218,7 +218,7 @@ graze_status gz_check_corner_count(uint64_t count) {
 graze_status gz_triangulate(gz_polygon_scratch *scratch, const graze_vec3 *vertices,
                             uint32_t *indices, uint32_t count) {
   GZ_TRY(GZ_RESERVE(&scratch->corners, count));
-  clipper c = {.corners = scratch->corners.items, .count = count};
+  ear_clipper c = {.corners = scratch->corners.items, .count = count};
   project(&c, vertices, indices);
   if (is_convex(&c)) {
     for (uint32_t at = 1; at + 1 < count; at++) {
@@ -270,6 +270,8 @@ graze_status graze_mesh_from_polygons(const graze_vec3 *vertices, size_t vertex_
     graze_mesh_release(draft);
     return status;
   }
+  // Until now, the indices that were still to be filled in named vertex 0.
+  draft->bounds = gz_mesh_bounds_at(draft, draft->vertices);
   *mesh = draft;
   return GRAZE_OK;
 }

@@ -2,7 +2,7 @@
 // would change users' logs.
 #include "base/memory.h"
 #include "geometry/predicates.h"
-#include "mesh/mesh.h"
+#include "mesh/round_parts.h"
 
 enum {
   DEFAULT_SEGMENTS = 32
@@ -125,7 +125,10 @@ typedef struct lathe {
   uint32_t segments, rings, cap_rings;
   uint32_t circle_count;
   gz_vec2 (*circle)(const struct lathe *shape, uint32_t index); ///< its radius and z
-  double pole; ///< the ends close at z = ±pole; if 0, the last circle joins the first
+  double pole;  ///< the ends close at z = ±pole; if 0, the last circle joins the first
+  bool is_true; ///< no segments were asked for, so the mesh only draws the shape
+  gz_round_kind kind;
+  double arc; ///< the degrees that one edge of a curved profile spans
 } lathe;
 
 static gz_vec2 on_circle(double radius, double degrees) {
@@ -151,6 +154,23 @@ static void join_circles(const lathe *shape, bool poles, uint32_t *out) {
   }
 }
 
+/// How far a chord that spans so many degrees is from its arc, for a radius of 1.
+static double sag_of(double degrees) {
+  return 1 - on_circle(1, degrees / 2).x;
+}
+
+static graze_status finish(const lathe *shape, graze_mesh *draft, graze_mesh **mesh) {
+  if (!shape->is_true) {
+    return gz_mesh_finish(draft, mesh);
+  }
+  bool torus = shape->kind == GZ_TORUS;
+  double radius = torus ? shape->tube_radius : shape->radius;
+  double sag = (shape->radius + shape->tube_radius) * sag_of(360.0 / shape->segments) +
+               radius * sag_of(shape->arc);
+  gz_round round = gz_round_of(shape->kind, radius, shape->height, torus ? shape->radius : 0);
+  return gz_mesh_finish_round(draft, round, sag, mesh);
+}
+
 static graze_status revolve(const lathe *shape, graze_mesh **mesh) {
   bool poles = shape->pole > 0;
   uint64_t on_circles = (uint64_t)shape->circle_count * shape->segments;
@@ -169,7 +189,7 @@ static graze_status revolve(const lathe *shape, graze_mesh **mesh) {
     vertex[1] = gz_vec(0, 0, shape->pole);
   }
   join_circles(shape, poles, draft->indices);
-  return gz_mesh_finish(draft, mesh);
+  return finish(shape, draft, mesh);
 }
 
 static gz_vec2 sphere_circle(const lathe *shape, uint32_t index) {
@@ -203,9 +223,12 @@ static gz_vec2 torus_circle(const lathe *shape, uint32_t index) {
 graze_status graze_mesh_sphere(double radius, uint32_t segments, uint32_t rings,
                                graze_mesh **mesh) {
   GZ_TRY(check_length("the radius", radius));
+  lathe shape = {.radius = radius, .pole = radius, .is_true = segments == 0, .kind = GZ_CAPSULE};
   GZ_TRY(choose_count("segments", &segments, DEFAULT_SEGMENTS, 3));
   GZ_TRY(choose_count("rings", &rings, segments / 2, 2));
-  lathe shape = {.radius = radius, .segments = segments, .rings = rings, .pole = radius};
+  shape.segments = segments;
+  shape.rings = rings;
+  shape.arc = 180.0 / rings;
   shape.circle_count = rings - 1;
   shape.circle = sphere_circle;
   return revolve(&shape, mesh);
@@ -216,10 +239,12 @@ static graze_status begin_tube(double radius, double height, uint32_t segments, 
                                lathe *shape) {
   GZ_TRY(check_length("the radius", radius));
   GZ_TRY(check_length("the height", height));
+  *shape =
+      (lathe){.radius = radius, .height = height, .pole = height / 2, .is_true = segments == 0};
   GZ_TRY(choose_count("segments", &segments, DEFAULT_SEGMENTS, 3));
   GZ_TRY(choose_count("rings", &rings, 1, 1));
-  *shape = (lathe){.radius = radius, .height = height, .segments = segments, .rings = rings};
-  shape->pole = height / 2;
+  shape->segments = segments;
+  shape->rings = rings;
   return GRAZE_OK;
 }
 
@@ -229,6 +254,7 @@ graze_status graze_mesh_cylinder(double radius, double height, uint32_t segments
   GZ_TRY(begin_tube(radius, height, segments, rings, &shape));
   shape.circle_count = shape.rings + 1;
   shape.circle = cylinder_circle;
+  shape.kind = GZ_CYLINDER;
   return revolve(&shape, mesh);
 }
 
@@ -238,6 +264,7 @@ graze_status graze_mesh_cone(double radius, double height, uint32_t segments, ui
   GZ_TRY(begin_tube(radius, height, segments, rings, &shape));
   shape.circle_count = shape.rings;
   shape.circle = cone_circle;
+  shape.kind = GZ_CONE;
   return revolve(&shape, mesh);
 }
 
@@ -251,6 +278,8 @@ graze_status graze_mesh_capsule(double radius, double height, uint32_t segments,
   shape.cap_rings = (shape.segments + 3) / 4;
   shape.circle_count = 2 * shape.cap_rings + shape.rings - 1;
   shape.circle = capsule_circle;
+  shape.kind = GZ_CAPSULE;
+  shape.arc = 90.0 / shape.cap_rings;
   shape.pole += radius;
   return revolve(&shape, mesh);
 }
@@ -264,9 +293,12 @@ graze_status graze_mesh_torus(double radius, double tube_radius, uint32_t segmen
                       "the tube's radius (%g) must be less than the ring's (%g), which comes first",
                       tube_radius, radius);
   }
+  lathe shape = {
+      .radius = radius, .tube_radius = tube_radius, .is_true = segments == 0, .kind = GZ_TORUS};
   GZ_TRY(choose_count("segments", &segments, DEFAULT_SEGMENTS, 3));
   GZ_TRY(choose_count("rings", &rings, segments / 2, 3));
-  lathe shape = {.radius = radius, .tube_radius = tube_radius, .segments = segments};
+  shape.segments = segments;
+  shape.arc = 360.0 / rings;
   shape.rings = shape.circle_count = rings;
   shape.circle = torus_circle;
   return revolve(&shape, mesh);

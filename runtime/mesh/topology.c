@@ -2,45 +2,50 @@
 
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/forest.h"
 #include "base/sort.h"
 #include "geometry/vec.h"
-#include "mesh/weld.h"
 
-#define NONE UINT32_MAX
+/// What pairing finds out about a triangle.
+enum {
+  OPEN = 1,     ///< it was left over at an edge
+  TWISTED = 2,  ///< it closed a ring that no winding suits
+  BRANCHED = 4, ///< it is at an edge with an odd number of triangles, above one
+};
 
 typedef struct builder {
   const graze_mesh *mesh;
   gz_topology *topology;
-  /// Each use of an edge by a triangle, as its higher vertex << 32 | the triangle. Those whose
-  /// lower vertex is v start at starts[v].
+  const uint32_t *welded;
+  /// Each use of an edge by a triangle, as its higher vertex << 32 | the use. Those whose lower
+  /// vertex is v start at starts[v]. A use is 2 * the triangle, plus 1 if it runs the edge
+  /// downward.
   uint64_t *uses;
   uint32_t *starts;
-  uint32_t *parents; ///< a union-find forest of triangles, each root the lowest of its tree
-  bool *open;        ///< for each triangle, whether it was left over at an edge
+  uint32_t *forest; ///< of triangles
+  uint8_t *marks;
   GZ_ARRAY(uint64_t) spare;
   GZ_ARRAY(uint32_t) open_edges;
+  GZ_ARRAY(gz_loose_edge) loose_edges;
 } builder;
 
 static uint64_t key_of(uint32_t high, uint32_t low) {
   return (uint64_t)high << 32 | low;
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t triangle) {
-  while (parents[triangle] != triangle) {
-    parents[triangle] = parents[parents[triangle]];
-    triangle = parents[triangle];
+static uint32_t triangle_of(uint64_t use) {
+  return (uint32_t)use / 2;
+}
+
+/// Two triangles that are wound alike run their common edge in opposite ways.
+static void pair(builder *b, uint64_t first, uint64_t second) {
+  if (!gz_forest_unite(b->forest, triangle_of(first), triangle_of(second),
+                       !((first ^ second) & 1))) {
+    b->marks[triangle_of(first)] |= TWISTED;
   }
-  return triangle;
 }
 
-static void unite(uint32_t *parents, uint32_t a, uint32_t b) {
-  a = root_of(parents, a);
-  b = root_of(parents, b);
-  parents[a > b ? a : b] = a > b ? b : a;
-}
-
-static uint32_t part_of(const graze_mesh *mesh, uint32_t triangle) {
+uint32_t gz_mesh_part_of(const graze_mesh *mesh, uint32_t triangle) {
   uint32_t low = 0, high = mesh->part_count;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
@@ -59,47 +64,60 @@ static graze_status sort(builder *b, uint64_t *keys, size_t count) {
   return GRAZE_OK;
 }
 
-/// Gives the welded corners in ascending order. False if two are the same: such a triangle covers
-/// its one edge twice, and so never opens or closes anything.
-static bool sorted_corners(const builder *b, uint32_t triangle, uint32_t corners[3]) {
-  const uint32_t *indices = &b->mesh->indices[3 * (size_t)triangle], *welded = b->topology->welded;
-  uint32_t p = welded[indices[0]], q = welded[indices[1]], r = welded[indices[2]];
-  uint32_t low = p < q ? p : q, high = p < q ? q : p;
-  corners[0] = low < r ? low : r;
-  corners[2] = high > r ? high : r;
-  corners[1] = p ^ q ^ r ^ corners[0] ^ corners[2];
-  return p != q && q != r && p != r;
+/// Gives the welded corners. False if two are the same: such a triangle covers its one edge twice,
+/// and so never opens or closes anything.
+static bool welded_corners(const builder *b, uint32_t triangle, uint32_t corners[3]) {
+  for (size_t i = 0; i < 3; i++) {
+    corners[i] = b->welded[b->mesh->indices[3 * (size_t)triangle + i]];
+  }
+  return corners[0] != corners[1] && corners[1] != corners[2] && corners[0] != corners[2];
 }
 
-static void list_edge_uses(builder *b) {
+static graze_status list_edge_uses(builder *b) {
   const graze_mesh *mesh = b->mesh;
+  b->uses = gz_alloc(mesh->triangle_count, 3 * sizeof *b->uses);
+  b->starts = gz_alloc_zeroed((size_t)mesh->vertex_count + 1, sizeof *b->starts);
+  if (!b->uses || !b->starts) {
+    return gz_out_of_memory();
+  }
   uint32_t corners[3];
   for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-    if (sorted_corners(b, t, corners)) {
-      b->starts[corners[0]] += 2;
-      b->starts[corners[1]]++;
+    for (int i = welded_corners(b, t, corners) ? 0 : 3; i < 3; i++) {
+      b->starts[corners[i] < corners[(i + 1) % 3] ? corners[i] : corners[(i + 1) % 3]]++;
     }
   }
   for (uint32_t v = 0; v < mesh->vertex_count; v++) {
     b->starts[v + 1] += b->starts[v];
   }
   for (uint32_t t = mesh->triangle_count; t-- > 0;) {
-    b->parents[t] = t;
-    if (sorted_corners(b, t, corners)) {
-      b->uses[--b->starts[corners[0]]] = key_of(corners[2], t);
-      b->uses[--b->starts[corners[0]]] = key_of(corners[1], t);
-      b->uses[--b->starts[corners[1]]] = key_of(corners[2], t);
+    for (int i = welded_corners(b, t, corners) ? 0 : 3; i < 3; i++) {
+      uint32_t from = corners[i], to = corners[(i + 1) % 3];
+      b->uses[--b->starts[from < to ? from : to]] =
+          key_of(from < to ? to : from, 2 * t + (from > to));
     }
   }
+  for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+    GZ_TRY(sort(b, &b->uses[b->starts[v]], b->starts[v + 1] - b->starts[v]));
+  }
+  return GRAZE_OK;
 }
 
-/// Connects neighbours in `keys` that have the same high half, and packs the other triangles at the
+/// The number of uses of the edge whose first one this is, among those that end at `end`.
+static size_t count_uses(const builder *b, size_t first, size_t end) {
+  size_t count = 1;
+  while (first + count < end && b->uses[first + count] >> 32 == b->uses[first] >> 32) {
+    count++;
+  }
+  return count;
+}
+
+/// Connects neighbours in `keys` that have the same high half, and packs the other uses at the
 /// front. Gives their number.
 static size_t pair_equals(builder *b, uint64_t *keys, size_t count) {
   size_t left = 0;
   for (size_t i = 0; i < count; i++) {
     if (i + 1 < count && keys[i] >> 32 == keys[i + 1] >> 32) {
-      unite(b->parents, (uint32_t)keys[i], (uint32_t)keys[i + 1]);
+      pair(b, keys[i], keys[i + 1]);
       i++;
     } else {
       keys[left++] = (uint32_t)keys[i];
@@ -110,44 +128,41 @@ static size_t pair_equals(builder *b, uint64_t *keys, size_t count) {
 
 /// Pairs off the triangles at an edge that has one, or more than two. Overwrites `uses`.
 static graze_status pair_irregular(builder *b, uint32_t vertex, uint64_t *uses, size_t count) {
-  if (count % 2) {
-    GZ_TRY(GZ_PUSH(&b->open_edges, vertex));
-    GZ_TRY(GZ_PUSH(&b->open_edges, (uint32_t)(uses[0] >> 32)));
-  }
+  uint32_t high = (uint32_t)(uses[0] >> 32);
+  b->topology->manifold &= count == 1;
   for (size_t i = 0; i < count; i++) {
-    uses[i] = key_of(root_of(b->parents, (uint32_t)uses[i]), (uint32_t)uses[i]);
+    b->marks[triangle_of(uses[i])] |= count > 1 && count % 2 ? BRANCHED : 0;
+    uses[i] = key_of(gz_forest_root(b->forest, triangle_of(uses[i])), (uint32_t)uses[i]);
   }
   GZ_TRY(sort(b, uses, count));
   count = pair_equals(b, uses, count);
 
   for (size_t i = 0; i < count; i++) {
-    uses[i] = key_of(part_of(b->mesh, (uint32_t)uses[i]), (uint32_t)uses[i]);
+    uses[i] = key_of(gz_mesh_part_of(b->mesh, triangle_of(uses[i])), (uint32_t)uses[i]);
   }
   GZ_TRY(sort(b, uses, count));
   count = pair_equals(b, uses, count);
 
-  if (pair_equals(b, uses, count) > 0) {
-    b->open[uses[0]] = true;
+  if (pair_equals(b, uses, count) == 0) {
+    return GRAZE_OK;
   }
-  return GRAZE_OK;
+  uint32_t triangle = triangle_of(uses[0]);
+  b->marks[triangle] |= OPEN;
+  GZ_TRY(GZ_PUSH(&b->open_edges, vertex));
+  GZ_TRY(GZ_PUSH(&b->open_edges, high));
+  return GZ_PUSH(&b->loose_edges, uses[0] & 1 ? (gz_loose_edge){high, vertex, triangle}
+                                              : (gz_loose_edge){vertex, high, triangle});
 }
 
 /// Pairs the triangles at the edges that have exactly two, or else at all the others.
 static graze_status pair_at_edges(builder *b, bool regular) {
   for (uint32_t v = 0; v < b->mesh->vertex_count; v++) {
-    uint64_t *uses = &b->uses[b->starts[v]];
-    size_t count = b->starts[v + 1] - b->starts[v];
-    if (regular) {
-      GZ_TRY(sort(b, uses, count));
-    }
-    for (size_t first = 0, end = 0; first < count; first = end) {
-      while (end < count && uses[end] >> 32 == uses[first] >> 32) {
-        end++;
-      }
-      if (regular && end - first == 2) {
-        unite(b->parents, (uint32_t)uses[first], (uint32_t)uses[first + 1]);
-      } else if (!regular && end - first != 2) {
-        GZ_TRY(pair_irregular(b, v, &uses[first], end - first));
+    for (size_t first = b->starts[v], count; first < b->starts[v + 1]; first += count) {
+      count = count_uses(b, first, b->starts[v + 1]);
+      if (regular && count == 2) {
+        pair(b, b->uses[first], b->uses[first + 1]);
+      } else if (!regular && count != 2) {
+        GZ_TRY(pair_irregular(b, v, &b->uses[first], count));
       }
     }
   }
@@ -164,17 +179,17 @@ static void attach_collapsed(builder *b) {
   }
   memset(user_of, 0xff, mesh->vertex_count * sizeof *user_of);
   for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-    if (sorted_corners(b, t, corners)) {
+    if (welded_corners(b, t, corners)) {
       user_of[corners[0]] = user_of[corners[1]] = user_of[corners[2]] = t;
     }
   }
   for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-    if (!sorted_corners(b, t, corners)) {
-      uint32_t *user = &user_of[b->topology->welded[mesh->indices[3 * (size_t)t]]];
-      if (*user == NONE) {
+    if (!welded_corners(b, t, corners)) {
+      uint32_t *user = &user_of[corners[0]];
+      if (*user == GZ_NO_TRIANGLE) {
         *user = t;
-      } else if (part_of(mesh, t) == part_of(mesh, *user)) {
-        unite(b->parents, t, *user);
+      } else if (gz_mesh_part_of(mesh, t) == gz_mesh_part_of(mesh, *user)) {
+        gz_forest_unite(b->forest, t, *user, false);
       }
     }
   }
@@ -185,7 +200,8 @@ static graze_status list_shells(builder *b) {
   gz_topology *topology = b->topology;
   // A parent precedes its children, so it has its shell by the time they need it.
   for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-    uint32_t parent = b->parents[t];
+    uint32_t parent = b->forest[t] / 2;
+    topology->reversed[t] = parent != t && topology->reversed[parent] != (b->forest[t] & 1);
     topology->shell_of[t] = parent == t ? topology->shell_count++ : topology->shell_of[parent];
   }
   topology->shells = gz_alloc_zeroed(topology->shell_count, sizeof *topology->shells);
@@ -197,10 +213,13 @@ static graze_status list_shells(builder *b) {
     gz_shell *shell = &topology->shells[topology->shell_of[t]];
     const uint32_t *corners = &mesh->indices[3 * (size_t)t];
     if (shell->count == 0) {
-      *shell = (gz_shell){0, 0, corners[0], part_of(mesh, t), true, gz_bounds_empty()};
+      *shell = (gz_shell){0,    0,    corners[0], gz_mesh_part_of(mesh, t),
+                          true, true, false,      gz_bounds_empty()};
     }
     shell->count++;
-    shell->closed = shell->closed && !b->open[t];
+    shell->closed &= !(b->marks[t] & OPEN);
+    shell->orientable &= !(b->marks[t] & TWISTED);
+    shell->branched |= (b->marks[t] & BRANCHED) != 0;
     for (int i = 0; i < 3; i++) {
       shell->bounds = gz_bounds_add(shell->bounds, mesh->vertices[corners[i]]);
     }
@@ -221,21 +240,30 @@ static graze_status build(builder *b) {
   topology->welded = gz_alloc(mesh->vertex_count, sizeof *topology->welded);
   topology->shell_of = gz_alloc(mesh->triangle_count, sizeof *topology->shell_of);
   topology->shell_triangles = gz_alloc(mesh->triangle_count, sizeof *topology->shell_triangles);
-  b->uses = gz_alloc(mesh->triangle_count, 3 * sizeof *b->uses);
-  b->starts = gz_alloc_zeroed((size_t)mesh->vertex_count + 1, sizeof *b->starts);
-  b->parents = gz_alloc(mesh->triangle_count, sizeof *b->parents);
-  b->open = gz_alloc_zeroed(mesh->triangle_count, sizeof *b->open);
-  if (!topology->welded || !topology->shell_of || !topology->shell_triangles || !b->uses ||
-      !b->starts || !b->parents || !b->open) {
+  topology->reversed = gz_alloc(mesh->triangle_count, sizeof *topology->reversed);
+  b->forest = gz_forest_new(mesh->triangle_count);
+  b->marks = gz_alloc_zeroed(mesh->triangle_count, sizeof *b->marks);
+  if (!topology->welded || !topology->shell_of || !topology->shell_triangles ||
+      !topology->reversed || !b->forest || !b->marks) {
     return gz_out_of_memory();
   }
 
   GZ_TRY(gz_weld(mesh->vertices, mesh->vertex_count, topology->welded));
-  list_edge_uses(b);
+  b->welded = topology->welded;
+  topology->manifold = true;
+  GZ_TRY(list_edge_uses(b));
   GZ_TRY(pair_at_edges(b, true));
   GZ_TRY(pair_at_edges(b, false));
   attach_collapsed(b);
   return list_shells(b);
+}
+
+static void free_builder(builder *b) {
+  gz_free(b->uses);
+  gz_free(b->starts);
+  gz_free(b->forest);
+  gz_free(b->marks);
+  gz_free(b->spare.items);
 }
 
 static graze_status create(const graze_mesh *mesh, gz_topology **result) {
@@ -248,11 +276,8 @@ static graze_status create(const graze_mesh *mesh, gz_topology **result) {
   topology->open_edges = (uint32_t(*)[2])b.open_edges.items;
   topology->open_edge_count = b.open_edges.count / 2;
   topology->closed = b.open_edges.count == 0;
-  gz_free(b.uses);
-  gz_free(b.starts);
-  gz_free(b.parents);
-  gz_free(b.open);
-  gz_free(b.spare.items);
+  topology->loose_edges = b.loose_edges.items;
+  free_builder(&b);
   if (status != GRAZE_OK) {
     gz_topology_destroy(topology);
     return status;
@@ -277,13 +302,38 @@ graze_status gz_mesh_topology(graze_mesh *mesh, const gz_topology **topology) {
   return GRAZE_OK;
 }
 
+static void add_neighbour(uint32_t own[3], uint32_t other) {
+  own[(own[0] != GZ_NO_TRIANGLE) + (own[1] != GZ_NO_TRIANGLE)] = other;
+}
+
+graze_status gz_mesh_neighbours(graze_mesh *mesh, uint32_t (*neighbours)[3]) {
+  const gz_topology *topology;
+  GZ_TRY(gz_mesh_topology(mesh, &topology));
+  builder b = {.mesh = mesh, .welded = topology->welded};
+  graze_status status = list_edge_uses(&b);
+  memset(neighbours, 0xff, mesh->triangle_count * sizeof *neighbours);
+  for (uint32_t v = 0; v < mesh->vertex_count && status == GRAZE_OK; v++) {
+    for (size_t first = b.starts[v], count; first < b.starts[v + 1]; first += count) {
+      count = count_uses(&b, first, b.starts[v + 1]);
+      for (size_t i = 0; count == 2 && i < 2; i++) {
+        add_neighbour(neighbours[triangle_of(b.uses[first + i])],
+                      triangle_of(b.uses[first + 1 - i]));
+      }
+    }
+  }
+  free_builder(&b);
+  return status;
+}
+
 void gz_topology_destroy(gz_topology *topology) {
   if (topology) {
     gz_free(topology->welded);
     gz_free(topology->shells);
     gz_free(topology->shell_of);
     gz_free(topology->shell_triangles);
+    gz_free(topology->reversed);
     gz_free(topology->open_edges);
+    gz_free(topology->loose_edges);
     gz_free(topology);
   }
 }
@@ -292,5 +342,13 @@ graze_status graze_mesh_is_closed(graze_mesh *mesh, bool *closed) {
   const gz_topology *topology = NULL;
   GZ_TRY(gz_mesh_topology(mesh, &topology));
   *closed = topology->closed;
+  return GRAZE_OK;
+}
+
+graze_status graze_mesh_get_survey(graze_mesh *mesh, graze_mesh_survey *survey) {
+  const gz_topology *topology = NULL;
+  GZ_TRY(gz_mesh_topology(mesh, &topology));
+  *survey = (graze_mesh_survey){topology->shell_count, (const uint32_t *)topology->open_edges,
+                                topology->open_edge_count};
   return GRAZE_OK;
 }

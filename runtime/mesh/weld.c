@@ -1,8 +1,8 @@
-#include "mesh/weld.h"
-
+// Finds the vertices that have equal positions, in a hash table.
 #include "base/memory.h"
 #include "geometry/vec.h"
 #include "mesh/hash.h"
+#include "mesh/mesh.h"
 
 enum {
   BATCH = 32

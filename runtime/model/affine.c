@@ -24,6 +24,17 @@ gz_affine gz_affine_multiply(const gz_affine *second, const gz_affine *first) {
                      gz_affine_apply(second, first->offset)};
 }
 
+double gz_greatest_stretch(const gz_linear *map) {
+  // The largest absolute row sum of mapᵀ·map bounds its eigenvalues.
+  gz_linear transposed = gz_transposed(map), square = gz_linear_multiply(&transposed, map);
+  double largest = 0;
+  for (int i = 0; i < 3; i++) {
+    graze_vec3 row = square.rows[i];
+    largest = gz_max(largest, fabs(row.x) + fabs(row.y) + fabs(row.z));
+  }
+  return sqrt(largest);
+}
+
 bool gz_linear_near(const gz_linear *a, const gz_linear *b, double tolerance) {
   double largest = 0, difference = 0;
   for (int i = 0; i < 3; i++) {

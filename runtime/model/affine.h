@@ -39,6 +39,9 @@ gz_linear gz_transposed(const gz_linear *map);
 gz_linear gz_linear_multiply(const gz_linear *second, const gz_linear *first);
 gz_affine gz_affine_multiply(const gz_affine *second, const gz_affine *first);
 
+/// At least the factor by which the map lengthens any vector; for a uniform scale, that factor.
+double gz_greatest_stretch(const gz_linear *map);
+
 /// Whether no entry differs by more than `tolerance` times the largest one.
 bool gz_linear_near(const gz_linear *a, const gz_linear *b, double tolerance);
 

@@ -25,6 +25,17 @@ static bool is_still(void *state, double from, double to) {
   return gz_min(from, to) >= gz_clock_end(playing->rig->clock);
 }
 
+static double next_corner(void *state, double time) {
+  const gz_rig *rig = ((const playing_skin *)state)->rig;
+  double corner = INFINITY;
+  for (uint32_t slot = 0; slot < rig->slot_count; slot++) {
+    corner = rig->curves[slot]
+                 ? gz_min(corner, gz_curve_next_breakpoint(rig->curves[slot], rig->clock, time))
+                 : corner;
+  }
+  return corner;
+}
+
 static void destroy(void *state) {
   playing_skin *playing = state;
   gz_skin_release(playing->skin);
@@ -44,6 +55,8 @@ graze_status gz_skin_deformer(gz_skin *skin, gz_rig *rig, graze_deformer **defor
   def.state = playing;
   def.apply = apply;
   def.is_still = is_still;
+  def.next_corner = next_corner;
+  def.duration = gz_rig_duration(rig);
   def.destroy = destroy;
   graze_status status = graze_deformer_create(&def, deformer);
   if (status != GRAZE_OK) {

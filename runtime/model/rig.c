@@ -66,7 +66,8 @@ graze_status gz_rig_set_curve(gz_rig *rig, uint32_t slot, const gz_curve *curve)
   }
   size_t time_size = count * sizeof(double), value_size = width * time_size;
   size_t handle_size = curve->handles ? count * sizeof(gz_handles) : 0;
-  gz_curve *copy = malloc(sizeof *copy + time_size + value_size + handle_size + count);
+  size_t rate_size = curve->rates ? count * sizeof(gz_rates) : 0;
+  gz_curve *copy = malloc(sizeof *copy + time_size + value_size + handle_size + rate_size + count);
   if (!copy) {
     return gz_out_of_memory();
   }
@@ -75,6 +76,7 @@ graze_status gz_rig_set_curve(gz_rig *rig, uint32_t slot, const gz_curve *curve)
   copy->times = append(&end, curve->times, time_size);
   copy->values = append(&end, curve->values, value_size);
   copy->handles = append(&end, curve->handles, handle_size);
+  copy->rates = append(&end, curve->rates, rate_size);
   copy->segments = append(&end, curve->segments, count);
   for (size_t i = 0; i < width; i++) {
     free(rig->curves[slot + i]);
@@ -102,6 +104,9 @@ static void read_values(const gz_rig *rig, const gz_operation *operation, double
       gz_curve_evaluate(curve, rig->clock, time, &values[i]);
     }
   }
+  if (operation->offset != 0) {
+    values[3] += operation->offset;
+  }
 }
 
 static bool is_uniform(const gz_linear *stretch, double tolerance) {
@@ -111,7 +116,7 @@ static bool is_uniform(const gz_linear *stretch, double tolerance) {
 }
 
 /// stretch · turn = turn · (turn⁻¹ · stretch · turn), and a uniform stretch passes unchanged.
-static void apply_turn(gz_frame *frame, graze_quat rotation, bool moving) {
+static void apply_turn(gz_node_map *frame, graze_quat rotation, bool moving) {
   graze_pose turn = {.rotation = rotation};
   if (graze_pose_normalize(&turn) != GRAZE_OK) {
     return; // a spline through quaternions may pass through zero
@@ -124,7 +129,8 @@ static void apply_turn(gz_frame *frame, graze_quat rotation, bool moving) {
   }
 }
 
-void gz_rig_apply(const gz_rig *rig, const gz_operation *operation, double time, gz_frame *frame) {
+void gz_rig_apply(const gz_rig *rig, const gz_operation *operation, double time,
+                  gz_node_map *frame) {
   double values[MAX_WIDTH] = {0};
   read_values(rig, operation, time, values);
   graze_vec3 v = gz_vec_at(values);
@@ -151,9 +157,9 @@ void gz_rig_apply(const gz_rig *rig, const gz_operation *operation, double time,
   }
 }
 
-gz_frame gz_rig_frame(const gz_rig *rig, uint32_t node, const gz_linear *inherited, double time) {
-  const gz_node *n = &rig->nodes[node];
-  gz_frame frame = {graze_pose_identity(), *inherited};
+gz_node_map gz_rig_map(const gz_rig *rig, uint32_t node, const gz_linear *inherited, double time) {
+  const gz_rig_node *n = &rig->nodes[node];
+  gz_node_map frame = {graze_pose_identity(), *inherited};
   for (uint32_t i = 0; i < n->operation_count; i++) {
     gz_rig_apply(rig, &rig->operations[n->first_operation + i], time, &frame);
   }
@@ -168,9 +174,25 @@ gz_linear gz_rig_inherited(const gz_rig *rig, uint32_t node, double time) {
   }
   gz_linear stretch = above < 0 ? gz_diagonal(gz_vec(1, 1, 1)) : rig->nodes[above].stretch;
   while (count > 0) {
-    stretch = gz_rig_frame(rig, unsteady[--count], &stretch, time).stretch;
+    stretch = gz_rig_map(rig, unsteady[--count], &stretch, time).stretch;
   }
   return stretch;
+}
+
+gz_operation *gz_rig_joint(const gz_rig *rig, uint32_t node) {
+  const gz_rig_node *n = &rig->nodes[node];
+  gz_operation *last =
+      n->operation_count ? &rig->operations[n->first_operation + n->operation_count - 1] : NULL;
+  return last && (last->kind == GZ_HINGE || last->kind == GZ_SLIDE) ? last : NULL;
+}
+
+gz_node_map gz_rig_origin(const gz_rig *rig, uint32_t node) {
+  const gz_rig_node *n = &rig->nodes[node];
+  gz_node_map frame = {graze_pose_identity(), gz_rig_inherited(rig, node, 0)};
+  for (uint32_t i = 0; i + 1 < n->operation_count; i++) {
+    gz_rig_apply(rig, &rig->operations[n->first_operation + i], 0, &frame);
+  }
+  return frame;
 }
 
 static bool stretches(const gz_operation *operation) {
@@ -219,9 +241,10 @@ static bool has_bounds(const gz_rig *rig, const gz_operation *operation) {
   return true;
 }
 
-static void classify(gz_rig *rig, gz_node *node) {
-  const gz_node *parent = node->parent < 0 ? NULL : &rig->nodes[node->parent];
-  gz_frame frame = {graze_pose_identity(), parent ? parent->stretch : gz_diagonal(gz_vec(1, 1, 1))};
+static void classify(gz_rig *rig, gz_rig_node *node) {
+  const gz_rig_node *parent = node->parent < 0 ? NULL : &rig->nodes[node->parent];
+  gz_node_map frame = {graze_pose_identity(),
+                       parent ? parent->stretch : gz_diagonal(gz_vec(1, 1, 1))};
   node->steady = !parent || parent->steady;
   node->bounded = true;
   for (uint32_t i = 0; i < node->operation_count; i++) {
@@ -248,7 +271,7 @@ graze_status gz_rig_finish(gz_rig *rig) {
     GZ_TRY(settle(rig, &rig->operations[i]));
   }
   for (uint32_t i = 0; i < rig->node_count; i++) {
-    gz_node *node = &rig->nodes[i];
+    gz_rig_node *node = &rig->nodes[i];
     node->depth = node->parent < 0 ? 1 : rig->nodes[node->parent].depth + 1;
     if (node->depth > GZ_MAX_NODE_DEPTH) {
       return graze_fail(GRAZE_ERROR_LIMIT, "parts are nested deeper than the limit of %d",

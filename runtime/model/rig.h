@@ -7,11 +7,12 @@
 #ifndef GZ_MODEL_RIG_H
 #define GZ_MODEL_RIG_H
 
+#include <float.h>
 #include <stdatomic.h>
 
 #include "graze/motion.h"
 #include "model/affine.h"
-#include "model/curve.h"
+#include "motion/curve.h"
 
 /// Files hold scales as floats or to six digits. One that changes by less than this is constant,
 /// and one whose factors differ by less is uniform.
@@ -34,9 +35,10 @@ typedef struct gz_operation {
   gz_operation_kind kind;
   uint32_t slot; ///< of its first number
   bool moving;   ///< derived
+  double offset; ///< added to the angle of a hinge, or the factor of a slide
 } gz_operation;
 
-typedef struct gz_node {
+typedef struct gz_rig_node {
   int32_t parent; ///< an earlier node, or -1
   uint32_t first_operation, operation_count;
   // The rest is derived.
@@ -45,24 +47,29 @@ typedef struct gz_node {
   bool bounded; ///< and the change has bounds
   bool steady;  ///< its stretch stays as it is at time 0
   gz_linear stretch;
-} gz_node;
+} gz_rig_node;
 
-/// Immutable once finished, and counted.
+/// Immutable once finished, but for the offsets, which change only between steps. Counted.
 typedef struct gz_rig {
   atomic_size_t references;
   gz_clock clock;
   uint32_t node_count, operation_count, slot_count;
-  gz_node *nodes;
+  gz_rig_node *nodes;
   gz_operation *operations; ///< each node's, outermost first
   double *values;           ///< for each slot, its value when it has no curve
   gz_curve **curves;        ///< for each slot, or NULL; a rotation's is in the first of its four
 } gz_rig;
 
+/// As a motion or deformer states it: never 0, which would mean that it has no end.
+static inline double gz_rig_duration(const gz_rig *rig) {
+  return gz_max(gz_clock_end(rig->clock), DBL_MIN);
+}
+
 /// A node's map: the stretch, then the pose.
-typedef struct gz_frame {
+typedef struct gz_node_map {
   graze_pose pose;
   gz_linear stretch;
-} gz_frame;
+} gz_node_map;
 
 uint32_t gz_operation_width(gz_operation_kind kind);
 
@@ -81,10 +88,17 @@ double gz_rig_value(const gz_rig *rig, uint32_t slot, double time);
 gz_linear gz_rig_inherited(const gz_rig *rig, uint32_t node, double time);
 
 /// Applies one more operation to a frame.
-void gz_rig_apply(const gz_rig *rig, const gz_operation *operation, double time, gz_frame *frame);
+void gz_rig_apply(const gz_rig *rig, const gz_operation *operation, double time,
+                  gz_node_map *frame);
 
 /// A node's stretch, and its pose in its parent's.
-gz_frame gz_rig_frame(const gz_rig *rig, uint32_t node, const gz_linear *inherited, double time);
+gz_node_map gz_rig_map(const gz_rig *rig, uint32_t node, const gz_linear *inherited, double time);
+
+/// A node's last operation, if that is a hinge or a slide; else NULL.
+gz_operation *gz_rig_joint(const gz_rig *rig, uint32_t node);
+
+/// The frame of such a node before that operation, at time 0.
+gz_node_map gz_rig_origin(const gz_rig *rig, uint32_t node);
 
 /// The motion of a node in its parent. It retains the rig.
 graze_status gz_rig_motion(gz_rig *rig, uint32_t node, graze_motion **motion);

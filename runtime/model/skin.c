@@ -68,11 +68,11 @@ bool gz_skin_fits(const gz_skin *skin, const gz_rig *rig) {
 }
 
 static void place_bones(gz_skin *skin, const gz_rig *rig, double time) {
-  gz_frame model = {graze_pose_identity(), gz_diagonal(gz_vec(1, 1, 1))};
+  gz_node_map model = {graze_pose_identity(), gz_diagonal(gz_vec(1, 1, 1))};
   for (size_t i = 0; i < skin->bone_count; i++) {
     gz_bone *bone = &skin->bones[i];
-    const gz_frame *above = bone->above < 0 ? &model : &skin->bones[bone->above].frame;
-    bone->frame = gz_rig_frame(rig, bone->node, &above->stretch, time);
+    const gz_node_map *above = bone->above < 0 ? &model : &skin->bones[bone->above].frame;
+    bone->frame = gz_rig_map(rig, bone->node, &above->stretch, time);
     bone->frame.pose = graze_pose_compose(above->pose, bone->frame.pose);
   }
 }
@@ -82,7 +82,7 @@ static void place_joints(gz_skin *skin) {
   graze_pose to_body = graze_pose_inverse(skin->bones[own].frame.pose);
   for (size_t i = 0; i < skin->joint_count; i++) {
     gz_joint *joint = &skin->joints[i];
-    const gz_frame *frame = &skin->bones[joint->bone].frame;
+    const gz_node_map *frame = &skin->bones[joint->bone].frame;
     graze_pose pose =
         joint->bone == own ? graze_pose_identity() : graze_pose_compose(to_body, frame->pose);
     gz_linear turn = gz_linear_of_rotation(pose.rotation);

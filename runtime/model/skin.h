@@ -8,8 +8,8 @@
 /// A node that the skin needs: the mesh's own, a joint, or one above those.
 typedef struct gz_bone {
   uint32_t node;
-  int32_t above;  ///< an earlier bone, or -1
-  gz_frame frame; ///< scratch; its pose is in the model
+  int32_t above;     ///< an earlier bone, or -1
+  gz_node_map frame; ///< scratch; its pose is in the model
 } gz_bone;
 
 typedef struct gz_joint {

@@ -3,7 +3,9 @@
 #include "geometry/convex.h"
 #include "geometry/predicates.h"
 #include "geometry/segment.h"
-#include "query/probe.h"
+#include "motion/motion.h"
+#include "query/round/round.h"
+#include "query/solid/faces.h"
 
 /// Below this sine of its angle to a face, a ray's distance is not taken from the face's plane.
 static const double GRAZING = 0x1p-10;
@@ -13,13 +15,6 @@ typedef struct ray {
   graze_vec3 direction; ///< as given, for the exact tests
   graze_vec3 unit;
 } ray;
-
-bool gz_ray_may_reach(graze_bounds bounds, graze_vec3 origin, graze_vec3 direction,
-                      double max_distance) {
-  gz_box box = gz_box_of_bounds(bounds);
-  double entry = gz_box_entry(&box, origin, gz_normalize(direction));
-  return entry < INFINITY && entry <= max_distance;
-}
 
 /// Which way the edge from p to q passes the ray's line; 0 if they are in one plane.
 static int passing_side(const ray *r, graze_vec3 p, graze_vec3 q) {
@@ -101,7 +96,7 @@ static double grazing_distance(const ray *r, const gz_triangle *triangle) {
   return distance;
 }
 
-static gz_ray_hit hit_on(const ray *r, const gz_triangle *triangle, uint32_t id) {
+static graze_tree_hit hit_on(const ray *r, const gz_triangle *triangle, uint32_t id) {
   gz_face face = gz_face_of(triangle);
   double rate = gz_dot(face.normal, r->unit);
   double distance = fabs(rate) >= GRAZING
@@ -112,8 +107,8 @@ static gz_ray_hit hit_on(const ray *r, const gz_triangle *triangle, uint32_t id)
   }
   distance = gz_max(distance, 0);
   graze_vec3 along_ray = rate == 0 ? r->unit : gz_scale(face.normal, rate > 0 ? 1 : -1);
-  return (gz_ray_hit){distance, id, gz_add(r->origin, gz_scale(r->unit, distance)),
-                      gz_sub(gz_vec(0, 0, 0), along_ray)};
+  return (graze_tree_hit){distance, id, gz_add(r->origin, gz_scale(r->unit, distance)),
+                          gz_sub(gz_vec(0, 0, 0), along_ray)};
 }
 
 static double entry_into(const void *context, const gz_box *box) {
@@ -121,22 +116,71 @@ static double entry_into(const void *context, const gz_box *box) {
   return gz_box_entry(box, r->origin, r->unit);
 }
 
-gz_ray_hit gz_raycast(const gz_placed *placed, graze_vec3 origin, graze_vec3 direction,
-                      double max_distance) {
+graze_tree_hit gz_raycast_among(const gz_surface *surface, graze_vec3 origin, graze_vec3 direction,
+                                double max_distance) {
+  const gz_instance *instance = surface->instance;
   ray r = {origin, direction, gz_normalize(direction)};
-  gz_ray_hit best = {.distance = max_distance, .triangle = UINT32_MAX};
-  gz_probe probe;
-  gz_probe_begin(&probe, placed, entry_into, &r);
+  graze_tree_hit best = {.distance = max_distance, .triangle = UINT32_MAX};
+  gz_iterator iterator;
+  gz_iterator_begin(&iterator, instance, entry_into, &r);
+  iterator.wanted = surface->wanted;
   // A computed distance may fall this far short of its box.
-  double error = (probe.error + 4 * GZ_NEAREST_ERROR * gz_max_norm(origin)) / GRAZING;
-  for (uint32_t id; gz_probe_next(&probe, best.distance + error, &id);) {
-    gz_triangle triangle = gz_world_triangle(placed, id);
+  double error = (iterator.error + 4 * GZ_NEAREST_ERROR * gz_max_norm(origin)) / GRAZING;
+  for (uint32_t id; gz_iterator_next(&iterator, best.distance + error, &id);) {
+    gz_triangle triangle = gz_world_triangle(instance, id);
     if (meets_triangle(&r, &triangle)) {
-      gz_ray_hit hit = hit_on(&r, &triangle, id);
+      graze_tree_hit hit = hit_on(&r, &triangle, id);
       if (hit.distance < best.distance || (hit.distance == best.distance && id < best.triangle)) {
         best = hit;
       }
     }
   }
-  return best.triangle == UINT32_MAX ? (gz_ray_hit){.distance = INFINITY} : best;
+  return best.triangle == UINT32_MAX ? (graze_tree_hit){.distance = INFINITY} : best;
+}
+
+graze_tree_hit gz_raycast(const gz_instance *instance, graze_vec3 origin, graze_vec3 direction,
+                          double max_distance) {
+  return gz_round_parts_of(instance) ? gz_round_raycast(instance, origin, direction, max_distance)
+                                     : gz_raycast_among(&(gz_surface){.instance = instance}, origin,
+                                                        direction, max_distance);
+}
+
+graze_status gz_raycast_faces(const gz_instance *instance, graze_vec3 origin, graze_vec3 direction,
+                              double max_distance, graze_tree_hit *hit) {
+  gz_instance caps;
+  GZ_TRY(gz_caps_of(instance, &caps));
+  *hit = gz_raycast(instance, origin, direction, max_distance);
+  if (caps.tree) {
+    graze_tree_hit met = gz_raycast(&caps, origin, direction, gz_min(hit->distance, max_distance));
+    // On an edge that it shares with a triangle, a cap is as near but for rounding.
+    double rounding = GZ_NEAREST_ERROR * (gz_max_norm(origin) + met.distance) / GRAZING;
+    if (met.distance + rounding < hit->distance) {
+      *hit = met;
+      hit->triangle = gz_nearest_on_surface(instance, met.point).triangle;
+    }
+  }
+  return GRAZE_OK;
+}
+
+graze_status gz_check_ray(graze_vec3 origin, graze_vec3 direction, double max_distance) {
+  GZ_TRY(gz_check_vector("origin", origin));
+  GZ_TRY(gz_check_vector("direction", direction));
+  if (gz_max_norm(direction) == 0) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "direction must not be zero");
+  }
+  if (!(max_distance >= 0)) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "a ray's length must be at least 0, not %g",
+                      max_distance);
+  }
+  return GRAZE_OK;
+}
+
+graze_status graze_tree_raycast(graze_tree *tree, graze_pose pose, graze_vec3 origin,
+                                graze_vec3 direction, double max_distance, graze_tree_hit *hit) {
+  GZ_TRY(gz_check_ray(origin, direction, max_distance));
+  GZ_TRY(graze_pose_normalize(&pose));
+  GZ_TRY(gz_tree_ensure_built(tree));
+  gz_instance instance = {.tree = tree, .transform = gz_transform_of(pose)};
+  *hit = gz_raycast(&instance, origin, direction, max_distance);
+  return GRAZE_OK;
 }

@@ -3,23 +3,21 @@
 #ifndef GZ_QUERY_RAY_H
 #define GZ_QUERY_RAY_H
 
-#include "tree/tree.h"
+#include "query/traverse/iterator.h"
 
-typedef struct gz_ray_hit {
-  double distance;   ///< infinite for a miss; the rest is then unset
-  uint32_t triangle; ///< of equally near ones, the lowest
-  graze_vec3 point;
-  graze_vec3 normal; ///< unit, against the ray
-} gz_ray_hit;
-
-/// Whether the ray may reach a world box within `max_distance`: a test to make before a tree is
-/// built for it.
-bool gz_ray_may_reach(graze_bounds bounds, graze_vec3 origin, graze_vec3 direction,
-                      double max_distance);
+graze_status gz_check_ray(graze_vec3 origin, graze_vec3 direction, double max_distance);
 
 /// `direction` is finite and not zero, of any length. `max_distance` is included, and may be
 /// infinite. It needs no memory.
-gz_ray_hit gz_raycast(const gz_placed *placed, graze_vec3 origin, graze_vec3 direction,
-                      double max_distance);
+graze_tree_hit gz_raycast(const gz_instance *instance, graze_vec3 origin, graze_vec3 direction,
+                          double max_distance);
+
+/// The same for some of an instance's triangles, whatever round shapes they draw.
+graze_tree_hit gz_raycast_among(const gz_surface *surface, graze_vec3 origin, graze_vec3 direction,
+                                double max_distance);
+
+/// As the first, with a solid's caps. A hit on one names the triangle nearest to it.
+graze_status gz_raycast_faces(const gz_instance *instance, graze_vec3 origin, graze_vec3 direction,
+                              double max_distance, graze_tree_hit *hit);
 
 #endif

@@ -1,4 +1,5 @@
-#include "tree/axes.h"
+// Choosing a box's axes.
+#include "tree/build.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,8 +66,9 @@ void gz_quantize_rotation(const float x[3], const float y[3], const float z[3],
   for (int i = 0; i < 3; i++) {
     best = multiples[i][i] > multiples[best][best] ? i : best;
   }
-  float scale = (INT16_MAX - 1) / multiples[best][best];
+  const float *q = multiples[best];
+  float scale = GZ_ROTATION_LENGTH / sqrtf(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
   for (int i = 0; i < 4; i++) {
-    rotation[i] = (int16_t)((int)(multiples[best][i] * scale + 32768.5f) - 32768);
+    rotation[i] = (int16_t)((int)(q[i] * scale + 32768.5f) - 32768);
   }
 }

@@ -1,4 +1,4 @@
-// Choosing a box's axes.
+// Choosing a box's axes. The benchmark's C++ uses it too, which can't include a tree's atomics.
 #ifndef GZ_TREE_AXES_H
 #define GZ_TREE_AXES_H
 

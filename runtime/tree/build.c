@@ -1,21 +1,21 @@
+// The driver of the build: the tree's frame, the rows of triangles, and packing the result.
 #include "tree/build.h"
 
 #include "tree/fit.h"
+#include "tree/small_mesh.h"
 
 // Only vertices that triangles use count, so that a stray one doesn't cost precision.
 static void choose_frame(graze_tree *tree) {
   const graze_mesh *mesh = tree->mesh;
-  graze_bounds box = gz_bounds_empty();
-  for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
-    box = gz_bounds_add(box, tree->vertices[mesh->indices[i]]);
-  }
+  graze_bounds box =
+      tree->vertices == mesh->vertices ? mesh->bounds : gz_mesh_bounds_at(mesh, tree->vertices);
   int exponent;
   frexp(gz_max(gz_max_norm(gz_bounds_half(box)), 0x1p-1000), &exponent);
   tree->origin = gz_bounds_center(box);
   tree->unit = ldexp(1, exponent);
 }
 
-static void fill_rows(gz_builder *builder) {
+static void fill_rows(gz_tree_builder *builder) {
   graze_tree *tree = builder->tree;
   const graze_mesh *mesh = tree->mesh;
   float farthest = 0.25f;
@@ -31,50 +31,46 @@ static void fill_rows(gz_builder *builder) {
     }
     memcpy(&builder->rows[GZ_ID_ROW][triangle], &triangle, sizeof triangle);
   }
-  tree->reach = 1.001f * sqrtf(farthest);
+  tree->reach = 1.001f * sqrtf(farthest); // the factor covers the floats' rounding
 }
 
-// The vector loads of the last leaf reach up to a full leaf past its slots.
-static graze_status resize_slots(gz_builder *builder, size_t slots) {
-  graze_tree *tree = builder->tree;
-  uint32_t *triangles = gz_realloc(tree->slot_triangles, slots + GZ_LANES, sizeof *triangles);
-  if (!triangles) {
-    return gz_out_of_memory();
-  }
-  tree->slot_triangles = triangles;
-  int16_t *corners = gz_realloc(tree->leaf_corners, 9 * slots + GZ_LANES, sizeof *corners);
-  if (!corners) {
-    return gz_out_of_memory();
-  }
-  tree->leaf_corners = corners;
-  builder->slot_capacity = slots;
-  return GRAZE_OK;
-}
-
-graze_status gz_builder_reserve_leaf(gz_builder *builder) {
-  size_t needed = builder->tree->slot_count + GRAZE_LEAF_TRIANGLES;
-  if (!builder->tree->padded || needed <= builder->slot_capacity) {
-    return GRAZE_OK;
-  }
-  return resize_slots(builder, needed + needed / 4);
-}
-
-static graze_status build_from_rows(gz_builder *builder) {
+static graze_status build_from_rows(gz_tree_builder *builder) {
   graze_tree *tree = builder->tree;
   choose_frame(tree);
   fill_rows(builder);
   // Padded leaves are seldom under two thirds full, so this spares them a copy on the way.
   size_t triangles = tree->mesh->triangle_count;
-  GZ_TRY(resize_slots(builder, tree->padded ? triangles + triangles / 2 : triangles));
+  GZ_TRY(gz_resize_slots(builder, tree->padded ? triangles + triangles / 2 : triangles));
   GZ_TRY(GZ_RESERVE(&builder->nodes, tree->mesh->triangle_count / 3 + 2));
   return GZ_DISPATCH(gz_build_nodes)(builder);
 }
 
+static uint8_t level_axes_of(const graze_tree *tree, const gz_node *leaf) {
+  graze_vec3 first = gz_tree_triangle(tree, tree->slot_triangles[leaf->first]).corners[0];
+  unsigned axes = 7;
+  for (uint32_t slot = leaf->first; slot < leaf->first + leaf->count && axes; slot++) {
+    gz_triangle triangle = gz_tree_triangle(tree, tree->slot_triangles[slot]);
+    for (int i = 0; i < 3; i++) {
+      graze_vec3 corner = triangle.corners[i];
+      axes &= (corner.x == first.x) + 2u * (corner.y == first.y) + 4u * (corner.z == first.z);
+    }
+  }
+  return (uint8_t)axes;
+}
+
+/// What only a tree whose vertices never move has.
+static graze_status finish_rigid(graze_tree *tree) {
+  for (gz_node *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+    node->level_axes = node->count ? level_axes_of(tree, node) : 0;
+  }
+  return gz_tabulate_small_mesh(tree);
+}
+
 // Comes after the rows are freed, so that the copy of the nodes adds nothing to the peak.
-static graze_status pack_nodes(gz_builder *builder) {
+static graze_status pack_nodes(gz_tree_builder *builder) {
   graze_tree *tree = builder->tree;
   if (tree->padded) {
-    GZ_TRY(resize_slots(builder, tree->slot_count));
+    GZ_TRY(gz_resize_slots(builder, tree->slot_count));
   }
   tree->node_count = (uint32_t)builder->nodes.count;
   tree->nodes = gz_alloc_aligned(tree->node_count, sizeof *tree->nodes);
@@ -82,13 +78,14 @@ static graze_status pack_nodes(gz_builder *builder) {
     return gz_out_of_memory();
   }
   memcpy(tree->nodes, builder->nodes.items, tree->node_count * sizeof *tree->nodes);
-  return GRAZE_OK;
+  return tree->padded ? GRAZE_OK : finish_rigid(tree);
 }
 
 void gz_tree_free_nodes(graze_tree *tree) {
   gz_free_aligned(tree->nodes);
   gz_free(tree->slot_triangles);
   gz_free(tree->leaf_corners);
+  gz_free_aligned(tree->small);
 }
 
 void gz_tree_take_nodes(graze_tree *tree, const graze_tree *from) {
@@ -96,6 +93,7 @@ void gz_tree_take_nodes(graze_tree *tree, const graze_tree *from) {
   tree->nodes = from->nodes;
   tree->slot_triangles = from->slot_triangles;
   tree->leaf_corners = from->leaf_corners;
+  tree->small = from->small;
   tree->node_count = from->node_count;
   tree->slot_count = from->slot_count;
   tree->depth = from->depth;
@@ -113,9 +111,10 @@ graze_status gz_tree_build(graze_tree *tree) {
     return gz_out_of_memory();
   }
   graze_tree fresh = {.mesh = tree->mesh, .vertices = tree->vertices, .padded = tree->padded};
-  gz_builder builder = {.tree = &fresh,
-                        .spare_row = memory + GZ_BUILD_ROWS * row_length,
-                        .sides = (uint8_t *)(memory + (GZ_BUILD_ROWS + 1) * row_length)};
+  gz_tree_builder builder = {.tree = &fresh,
+                             .row_length = row_length,
+                             .spare_row = memory + GZ_BUILD_ROWS * row_length,
+                             .sides = (uint8_t *)(memory + (GZ_BUILD_ROWS + 1) * row_length)};
   for (size_t row = 0; row < GZ_BUILD_ROWS; row++) {
     builder.rows[row] = memory + row * row_length;
   }

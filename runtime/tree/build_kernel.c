@@ -1,13 +1,12 @@
 // A node's axes and split come from a sample of its triangles. Only fitting its box and moving its
 // triangles visit them all, eight at a time.
-#include "tree/axes.h"
 #include "tree/build.h"
 #include "tree/split.h"
 
-// Below this depth, halving alone ends within GZ_MAX_DEPTH for GRAZE_MAX_TRIANGLES.
 enum {
+  /// Below this depth, halving alone ends within GZ_MAX_DEPTH for GRAZE_MAX_TRIANGLES.
   DEEPEST_CHOSEN_SPLIT = 38,
-  MIN_SAMPLE = 96
+  MIN_SAMPLE = 96 ///< about six triangles for each bin of a split
 };
 
 static const gz_axes BODY_AXES = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
@@ -19,14 +18,15 @@ typedef struct pending {
   gz_f4 cut; ///< the direction along which its parent was split
 } pending;
 
-GZ_INLINE void load_block(const gz_builder *builder, size_t first, gz_corners *corners) {
+GZ_INLINE void load_block(const gz_tree_builder *builder, size_t first, gz_corners *corners) {
   GZ_UNROLL
   for (int row = 0; row < 9; row++) {
     corners->at[row / 3][row % 3] = gz_load(&builder->rows[row][first]);
   }
 }
 
-static void repeat_last_triangle(const gz_builder *builder, size_t end) {
+static void repeat_last_triangle(const gz_tree_builder *builder, size_t end) {
+  assert(end + GZ_LANES <= builder->row_length);
   for (int row = 0; row < GZ_BUILD_ROWS; row++) {
     uint32_t bits;
     memcpy(&bits, &builder->rows[row][end - 1], sizeof bits);
@@ -34,7 +34,7 @@ static void repeat_last_triangle(const gz_builder *builder, size_t end) {
   }
 }
 
-static void take_sample(const gz_builder *builder, const pending *range, gz_sample *sample) {
+static void take_sample(const gz_tree_builder *builder, const pending *range, gz_sample *sample) {
   size_t count = range->end - range->begin;
   size_t wanted = (MIN_SAMPLE + count / 16) / GZ_LANES * GZ_LANES;
   wanted = wanted < GZ_MAX_SAMPLE ? wanted : GZ_MAX_SAMPLE;
@@ -145,7 +145,7 @@ static void choose_rotation(const gz_sample *sample, gz_f4 cut, gz_node *node) {
 }
 
 /// Fits the node's box, and notes each triangle's side of the split.
-static void fit_and_classify(gz_builder *builder, const pending *range, gz_node *node,
+static void fit_and_classify(gz_tree_builder *builder, const pending *range, gz_node *node,
                              const gz_axes *axes, gz_split split) {
   gz_extent extent = gz_extent_empty();
   uint8_t *sides = builder->sides;
@@ -160,8 +160,9 @@ static void fit_and_classify(gz_builder *builder, const pending *range, gz_node 
 }
 
 /// Moves the triangles whose bit is set to the front, and counts them.
-static size_t partition(const gz_builder *builder, const pending *range) {
+static size_t partition(const gz_tree_builder *builder, const pending *range) {
   size_t count = range->end - range->begin, front = 0;
+  assert(range->end + GZ_LANES <= builder->row_length);
   for (int row = 0; row < GZ_BUILD_ROWS; row++) {
     float *values = builder->rows[row] + range->begin, *spare = builder->spare_row;
     size_t back = 0;
@@ -181,11 +182,11 @@ static size_t partition(const gz_builder *builder, const pending *range) {
   return front;
 }
 
-static graze_status make_leaf(gz_builder *builder, const pending *range, const gz_corners *corners,
-                              gz_node *node) {
+static graze_status make_leaf(gz_tree_builder *builder, const pending *range,
+                              const gz_corners *corners, gz_node *node) {
   graze_tree *tree = builder->tree;
-  GZ_TRY(gz_builder_reserve_leaf(builder));
-  node->count = (uint16_t)(range->end - range->begin);
+  GZ_TRY(gz_reserve_leaf(builder));
+  node->count = (uint8_t)(range->end - range->begin);
   node->first = tree->slot_count;
   memcpy(&tree->slot_triangles[node->first], &builder->rows[GZ_ID_ROW][range->begin],
          GZ_LANES * sizeof(uint32_t));
@@ -196,7 +197,7 @@ static graze_status make_leaf(gz_builder *builder, const pending *range, const g
 }
 
 /// Fits an inner node, and gives the place in the rows where its children's triangles meet.
-static size_t split_node(gz_builder *builder, const pending *range, const gz_sample *sample,
+static size_t split_node(gz_tree_builder *builder, const pending *range, const gz_sample *sample,
                          gz_node *node, gz_f4 *cut) {
   gz_axes axes = gz_node_axes(node);
   gz_split split = gz_choose_split(sample, &axes);
@@ -209,7 +210,7 @@ static size_t split_node(gz_builder *builder, const pending *range, const gz_sam
   return range->begin + front;
 }
 
-graze_status GZ_KERNEL(gz_build_nodes)(gz_builder *builder) {
+graze_status GZ_KERNEL(gz_build_nodes)(gz_tree_builder *builder) {
   pending stack[GZ_MAX_DEPTH] = {{.depth = 1, .end = builder->tree->mesh->triangle_count}};
   builder->nodes.items[1] = (gz_node){.rotation = {0, 0, 0, 1}};
   builder->nodes.count = 2;

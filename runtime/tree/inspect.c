@@ -1,5 +1,5 @@
 // Looking into a tree: its boxes, its size, and whether it is sound.
-#include "tree/refit.h"
+#include "tree/small_mesh.h"
 
 static graze_vec3 half_sizes(const gz_node *node) {
   return gz_vec(gz_node_half(node, 0), gz_node_half(node, 1), gz_node_half(node, 2));
@@ -35,7 +35,9 @@ graze_tree_stats graze_tree_get_stats(const graze_tree *tree) {
                             .vertices = tree->mesh->vertex_count,
                             .depth = tree->depth,
                             .bytes = sizeof *tree + tree->node_count * sizeof *tree->nodes +
-                                     tree->slot_count * slot_bytes + gz_refit_bytes(tree)};
+                                     tree->slot_count * slot_bytes +
+                                     (tree->small ? sizeof *tree->small : 0) +
+                                     (tree->refit ? tree->methods->bytes(tree) : 0)};
 }
 
 static graze_vec3 corner_in_box(const graze_tree *tree, const gz_transform *box, uint32_t slot,

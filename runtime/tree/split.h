@@ -83,6 +83,7 @@ GZ_INLINE void gz_try_planes(const gz_sample *sample, const gz_sample_boxes *box
   if (!(width > 1e-30f)) {
     return;
   }
+  assert(sample->block_count * GZ_LANES <= GZ_MAX_SAMPLE && planes <= GZ_MAX_PLANES);
   uint32_t bin_of[GZ_MAX_SAMPLE], counts[GZ_MAX_PLANES + 1] = {0};
   for (size_t block = 0; block < sample->block_count; block++) {
     gz_f8 bin = gz_min8((boxes->keys[axis][block] - start) * (1 / width), gz_splat((float)planes));

@@ -1,8 +1,8 @@
 // A tree's lifetime, and its lazy build.
 #include "tree/tree.h"
 
+#include "mesh/round_parts.h"
 #include "tree/build.h"
-#include "tree/refit.h"
 
 graze_status gz_tree_new(graze_mesh *mesh, graze_tree **tree) {
   graze_tree *made = gz_alloc_zeroed(1, sizeof *made);
@@ -18,8 +18,40 @@ graze_status gz_tree_new(graze_mesh *mesh, graze_tree **tree) {
   return GRAZE_OK;
 }
 
+void gz_tree_drop_derived(graze_tree *tree) {
+  for (int slot = 0; slot < GZ_DERIVED_SLOTS; slot++) {
+    gz_derived *derived = atomic_load_explicit(&tree->derived[slot], memory_order_relaxed);
+    if (derived && derived->lasts) {
+      atomic_store(&derived->state, 0);
+    } else if (derived) {
+      derived->destroy(derived);
+      atomic_store(&tree->derived[slot], NULL);
+    }
+  }
+}
+
+gz_derived *gz_tree_keep_derived(graze_tree *tree, int slot, gz_derived *made) {
+  gz_derived *first = NULL;
+  if (atomic_compare_exchange_strong(&tree->derived[slot], &first, made)) {
+    return made;
+  }
+  made->destroy(made);
+  return first;
+}
+
 static void destroy(graze_tree *tree) {
-  gz_refit_destroy(tree->refit);
+  if (tree->self_cache) {
+    tree->destroy_self_cache(tree->self_cache);
+  }
+  for (int slot = 0; slot < GZ_DERIVED_SLOTS; slot++) {
+    gz_derived *derived = atomic_load(&tree->derived[slot]);
+    if (derived) {
+      derived->destroy(derived);
+    }
+  }
+  if (tree->refit) {
+    tree->methods->destroy(tree->refit);
+  }
   gz_tree_free_nodes(tree);
   pthread_mutex_destroy(&tree->build_lock);
   if (!tree->shared) {
@@ -47,6 +79,18 @@ graze_status gz_tree_shared(graze_mesh *mesh, graze_tree **tree) {
   return GRAZE_OK;
 }
 
+/// The queries of a round mesh walk the trees of its hidden meshes instead.
+static graze_status build_rigid(graze_tree *tree) {
+  const gz_round_parts *parts = tree->mesh->round;
+  for (int i = 0; parts && i < 2; i++) {
+    graze_mesh *hidden = i ? parts->skeleton : parts->flat;
+    graze_tree *own;
+    GZ_TRY(hidden ? gz_tree_shared(hidden, &own) : GRAZE_OK);
+    GZ_TRY(hidden ? gz_tree_ensure_built(own) : GRAZE_OK);
+  }
+  return gz_tree_build(tree);
+}
+
 graze_status gz_tree_ensure_built(graze_tree *tree) {
   if (gz_tree_is_built(tree)) {
     return GRAZE_OK;
@@ -54,7 +98,7 @@ graze_status gz_tree_ensure_built(graze_tree *tree) {
   pthread_mutex_lock(&tree->build_lock);
   graze_status status = GRAZE_OK;
   if (!gz_tree_is_built(tree)) {
-    status = tree->refit ? gz_tree_build_patched(tree) : gz_tree_build(tree);
+    status = tree->refit ? tree->methods->build(tree) : build_rigid(tree);
   }
   atomic_store_explicit(&tree->built, status == GRAZE_OK, memory_order_release);
   pthread_mutex_unlock(&tree->build_lock);

@@ -9,7 +9,9 @@ endif()
 file(GLOB viewer_sources CONFIGURE_DEPENDS *.c ../lua/viewer/*.c)
 graze_add_lua_module(viewer ${viewer_sources} ../base/memory.c)
 target_link_libraries(graze_lua_viewer PRIVATE PkgConfig::VIEWER)
+pkg_check_modules(XLIB IMPORTED_TARGET x11) # it comes with an SDL2 that has the X11 driver
+if(XLIB_FOUND)
+  target_link_libraries(graze_lua_viewer PRIVATE PkgConfig::XLIB)
+endif()
 # Lua aligns a userdata for doubles only.
 target_compile_definitions(graze_lua_viewer PRIVATE CGLM_ALL_UNALIGNED)
-# The graphics driver's threads and exit handlers outlive the Lua state.
-target_link_options(graze_lua_viewer PRIVATE "LINKER:-z,nodelete")

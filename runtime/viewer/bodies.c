@@ -4,6 +4,8 @@
 
 #define SEE_THROUGH_ALPHA 0.35f
 #define GHOST_ALPHA 0.4f
+#define COVERED_ALPHA 0.4f
+#define CUT_DEPTH_STEPS 1000.0f
 /// Stripes mark a contact on a body that is orange anyway, and for eyes that see no colour.
 #define STRIPE_DEPTH 0.27f
 /// The radius of the ground's pool of light, by the height of the view at the camera's target.
@@ -14,10 +16,12 @@ typedef enum layer {
   LAYER_OPAQUE,
   LAYER_FLOOR,
   LAYER_CLEAR,
+  LAYER_FIRST_ISOLATED,
+  LAYER_SECOND_ISOLATED,
 } layer;
 
 struct gz_drawn_body {
-  gz_instance instance;
+  gz_draw_instance instance;
   const gz_model *model;
   layer layer;
   double depth;   ///< along the view
@@ -33,41 +37,39 @@ typedef struct drawing {
   size_t triangles;
 } drawing;
 
-void gz_body_renderer_free(gz_body_renderer *renderer) {
-  gz_free(renderer->drawn.items);
-}
-
 static void lay_over(float color[4], gz_color over, float thickness) {
   for (int i = 0; i < 3; i++) {
     color[i] = glm_lerp(color[i], gz_color_channel(over, i), thickness * gz_color_channel(over, 3));
   }
 }
 
-static void choose_color(const gz_body_style *style, const gz_figure *figure, float color[4]) {
-  graze_color own = figure->look->color;
+static void choose_color(const gz_body_style *style, const gz_frame_body *body, float color[4]) {
+  graze_color own = body->look->color;
   glm_vec4_copy((vec4){own.red, own.green, own.blue, own.alpha}, color);
   if (glm_vec4_eq(color, 0)) {
-    gz_color usual = style->palette[(figure->id - 1) % style->palette_count];
-    lay_over(color, figure->floor ? style->floor : usual, 1);
+    gz_color usual = style->palette[(body->id - 1) % style->palette_count];
+    lay_over(color, body->floor ? style->floor : usual, 1);
     color[3] = 1;
   }
   // A floor fills the picture, and at full strength would drown what touches it.
-  float thickness = figure->floor ? 0.25f : 1;
-  if (figure->touching) {
-    lay_over(color, figure->smaller ? style->touching : style->touched, thickness);
-  } else if (figure->near) {
-    lay_over(color, style->near, figure->smaller ? thickness : thickness / 3);
-  } else if (figure->id == style->selected_id) {
+  float thickness = body->floor ? 0.25f : 1;
+  if (body->touching) {
+    lay_over(color, body->smaller ? style->touching : style->touched, thickness);
+  } else if (body->near) {
+    lay_over(color, style->near, body->smaller ? thickness : thickness / 3);
+  } else if (body->id == style->selected_id) {
     lay_over(color, style->selected, thickness);
   }
-  if (figure->hollow || (style->see_through && !figure->floor)) {
+  if (body->hollow || (style->see_through && !body->floor)) {
     color[3] = glm_min(color[3], SEE_THROUGH_ALPHA);
   }
 }
 
-static graze_status add_body(drawing *scene, const gz_figure *figure, graze_pose pose, bool ghost) {
+/// `role` is LAYER_CLEAR for a ghost, the layer of an isolated body, or else LAYER_OPAQUE.
+static graze_status add_body(drawing *scene, const gz_frame_body *body, graze_pose pose,
+                             layer role) {
   gz_model *model;
-  GZ_TRY(gz_models_get(scene->models, figure, &model));
+  GZ_TRY(gz_models_get(scene->models, body, &model));
   const gz_camera *camera = scene->camera;
   gz_transform transform = gz_transform_of(pose);
   graze_vec3 center = gz_transform_point(&transform, model->origin);
@@ -83,12 +85,24 @@ static graze_status add_body(drawing *scene, const gz_figure *figure, graze_pose
     drawn.instance.rows[row][3] = (float)gz_component(center, row);
   }
   float *color = drawn.instance.color;
-  choose_color(scene->style, figure, color);
-  drawn.instance.stripes = figure->touching && !figure->floor ? STRIPE_DEPTH : 0;
-  color[3] = ghost ? GHOST_ALPHA : color[3];
-  drawn.layer = color[3] < 1 ? LAYER_CLEAR : figure->floor ? LAYER_FLOOR : LAYER_OPAQUE;
+  choose_color(scene->style, body, color);
+  drawn.instance.stripes =
+      body->touching && scene->style->touching && !body->floor ? STRIPE_DEPTH : 0;
+  color[3] = role == LAYER_CLEAR ? GHOST_ALPHA : color[3];
+  drawn.layer = color[3] < 1 ? LAYER_CLEAR : body->floor ? LAYER_FLOOR : LAYER_OPAQUE;
+  if (scene->style->isolated[0].id) {
+    gz_color plain = role == LAYER_OPAQUE
+                         ? scene->style->faded
+                         : scene->style->isolated[role == LAYER_SECOND_ISOLATED].color;
+    for (int i = 0; i < 4; i++) {
+      color[i] = gz_color_channel(plain, i);
+    }
+    drawn.instance.stripes = 0;
+    drawn.instance.faded = role == LAYER_OPAQUE;
+    drawn.layer = role;
+  }
   if (model->order == 0) {
-    model->order = figure->id;
+    model->order = body->id;
   }
   drawn.order = model->order;
   scene->triangles += model->surface.index_count / 3;
@@ -96,13 +110,32 @@ static graze_status add_body(drawing *scene, const gz_figure *figure, graze_pose
 }
 
 /// Bodies that met between two steps are also shown where they met.
-static graze_status add_ghosts(drawing *scene, const gz_frame *frame, const gz_touch *touch) {
+static graze_status add_ghosts(drawing *scene, const gz_frame *frame,
+                               const gz_frame_contact *touch) {
   graze_contact_info info = graze_contact_get_info(touch->contact);
   for (int side = 0; side < 2; side++) {
-    const gz_figure *figure = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
+    const gz_frame_body *body = gz_frame_find(frame, side ? info.b.generation : info.a.generation);
     graze_pose pose = side ? info.pose_b : info.pose_a;
-    if (figure && !gz_pose_equal(pose, figure->pose)) {
-      GZ_TRY(add_body(scene, figure, pose, true));
+    if (body && !body->hidden && !gz_pose_equal(pose, body->pose)) {
+      GZ_TRY(add_body(scene, body, pose, LAYER_CLEAR));
+    }
+  }
+  return GRAZE_OK;
+}
+
+/// They are drawn where they met, if that was between two steps.
+static graze_status add_isolated(drawing *scene, const gz_frame *frame) {
+  const gz_isolated *pair = scene->style->isolated;
+  graze_contact *contact = gz_frame_contact_of(frame, pair[0].id, pair[1].id);
+  for (int side = 0; side < 2; side++) {
+    const gz_frame_body *body = gz_frame_find(frame, pair[side].id);
+    if (body && body->look->mesh) {
+      graze_pose pose = body->pose;
+      if (contact) {
+        graze_contact_info info = graze_contact_get_info(contact);
+        pose = info.a.generation == body->id ? info.pose_a : info.pose_b;
+      }
+      GZ_TRY(add_body(scene, body, pose, side ? LAYER_SECOND_ISOLATED : LAYER_FIRST_ISOLATED));
     }
   }
   return GRAZE_OK;
@@ -124,12 +157,15 @@ static int compare_drawn(const void *first, const void *second) {
 static graze_status gather(drawing *scene, const gz_frame *frame) {
   gz_body_renderer *renderer = scene->renderer;
   renderer->drawn.count = 0;
-  for (size_t i = 0; i < frame->figures.count; i++) {
-    const gz_figure *figure = &frame->figures.items[i];
-    GZ_TRY(figure->look->mesh ? add_body(scene, figure, figure->pose, false) : GRAZE_OK);
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    const gz_frame_body *body = &frame->bodies.items[i];
+    GZ_TRY(body->look->mesh && !body->hidden ? add_body(scene, body, body->pose, LAYER_OPAQUE)
+                                             : GRAZE_OK);
   }
-  for (size_t i = 0; i < frame->touches.count; i++) {
-    const gz_touch *touch = &frame->touches.items[i];
+  bool isolates = scene->style->isolated[0].id != 0;
+  GZ_TRY(isolates ? add_isolated(scene, frame) : GRAZE_OK);
+  for (size_t i = 0; !isolates && i < frame->touches.count; i++) {
+    const gz_frame_contact *touch = &frame->touches.items[i];
     GZ_TRY(touch->passed ? add_ghosts(scene, frame, touch) : GRAZE_OK);
   }
   size_t count = renderer->drawn.count;
@@ -151,6 +187,27 @@ static void set_constant_color(gz_color color) {
   glVertexAttrib4Nub(5, color >> 24, color >> 16 & 0xff, color >> 8 & 0xff, color & 0xff);
 }
 
+static void draw_triangles(const drawing *scene, const gz_drawn_body *drawn, size_t copies) {
+  const gz_isolated *part = &scene->style->isolated[drawn->layer == LAYER_SECOND_ISOLATED];
+  size_t count = drawn->model->surface.index_count / 3;
+  if (drawn->layer < LAYER_FIRST_ISOLATED || !part->regions) {
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * count), GL_UNSIGNED_INT, NULL,
+                            (GLsizei)copies);
+    return;
+  }
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && part->regions[end] == part->regions[first]) {
+      end++;
+    }
+    if (part->regions[first] == part->region) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer
+      const void *offset = (const void *)(3 * first * sizeof(uint32_t));
+      glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * (end - first)), GL_UNSIGNED_INT, offset,
+                              1);
+    }
+  }
+}
+
 /// A `color` other than 0 replaces the bodies' own.
 static void draw_layers(const drawing *scene, layer from, layer to, gz_color color) {
   const gz_body_renderer *renderer = scene->renderer;
@@ -165,20 +222,22 @@ static void draw_layers(const drawing *scene, layer from, layer to, gz_color col
     }
     glBindVertexArray(drawn[first].model->array);
     for (GLuint i = 0; i < 5; i++) {
-      gz_gl_attribute(2 + i, i < 4 ? 4 : 1, GL_FLOAT, sizeof *drawn,
+      gz_gl_attribute(2 + i, i < 4 ? 4 : 2, GL_FLOAT, sizeof *drawn,
                       first * sizeof *drawn + i * sizeof(vec4));
       glVertexAttribDivisor(2 + i, 1);
     }
     if (color) {
       set_constant_color(color);
     }
-    if (scene->style->cull && drawn[first].layer != LAYER_CLEAR &&
-        drawn[first].model->surface.faces_out) {
+    bool culls = scene->style->cull && drawn[first].layer < LAYER_CLEAR &&
+                 drawn[first].model->surface.faces_out;
+    if (culls) {
       glEnable(GL_CULL_FACE);
     }
-    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)drawn[first].model->surface.index_count,
-                            GL_UNSIGNED_INT, NULL, (GLsizei)(end - first));
-    glDisable(GL_CULL_FACE);
+    draw_triangles(scene, &drawn[first], end - first);
+    if (culls) {
+      glDisable(GL_CULL_FACE);
+    }
   }
 }
 
@@ -226,6 +285,65 @@ static graze_status draw_wires(const drawing *scene) {
   return GRAZE_OK;
 }
 
+/// Only its nearest faces, so that a clear layer is as pale where it is many faces deep.
+static graze_status draw_front(const drawing *scene, layer which) {
+  glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+  GZ_TRY(use(scene, GZ_PASS_PLAIN));
+  draw_layers(scene, which, which, 0);
+  glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+  GZ_TRY(use(scene, GZ_PASS_LIT));
+  draw_layers(scene, which, which, 0);
+  return GRAZE_OK;
+}
+
+/// Nothing else hides the pair, and the first shows through the second.
+static graze_status draw_isolation(const drawing *scene) {
+  GZ_TRY(use(scene, GZ_PASS_LIT));
+  draw_layers(scene, LAYER_OPAQUE, LAYER_OPAQUE, 0);
+  glClear(GL_DEPTH_BUFFER_BIT);
+  draw_layers(scene, LAYER_FIRST_ISOLATED, LAYER_FIRST_ISOLATED, 0);
+  glEnable(GL_BLEND);
+  GZ_TRY(draw_front(scene, LAYER_SECOND_ISOLATED));
+  // Once more, in part, or where it is covered the two colours would mix to grey.
+  glClear(GL_DEPTH_BUFFER_BIT);
+  glBlendColor(0, 0, 0, COVERED_ALPHA);
+  glBlendFuncSeparate(GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA, GL_ZERO, GL_ONE);
+  graze_status status = draw_front(scene, LAYER_FIRST_ISOLATED);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  glDepthMask(GL_FALSE);
+  return status;
+}
+
+/// A body's inside stands for the face of its cut. It is drawn again a little nearer, or it would
+/// flicker against the parts that lie flush with it.
+static void draw_cut_faces(const drawing *scene) {
+  glEnable(GL_POLYGON_OFFSET_FILL);
+  glPolygonOffset(-2, -CUT_DEPTH_STEPS);
+  glCullFace(GL_FRONT);
+  glEnable(GL_CULL_FACE);
+  draw_layers(scene, LAYER_OPAQUE, LAYER_FLOOR, 0);
+  glDisable(GL_CULL_FACE);
+  glCullFace(GL_BACK);
+  glDisable(GL_POLYGON_OFFSET_FILL);
+}
+
+static graze_status draw_all(const drawing *scene, const gz_frame *frame) {
+  GZ_TRY(use(scene, GZ_PASS_LIT));
+  draw_layers(scene, LAYER_OPAQUE, LAYER_FLOOR, 0);
+  if (gz_max_norm(scene->camera->section_normal) > 0) {
+    draw_cut_faces(scene);
+  }
+
+  glEnable(GL_BLEND);
+  glDepthMask(GL_FALSE);
+  if (scene->style->ground && !frame->has_floor) {
+    GZ_TRY(draw_ground(scene));
+    GZ_TRY(use(scene, GZ_PASS_LIT));
+  }
+  draw_layers(scene, LAYER_CLEAR, LAYER_CLEAR, 0);
+  return scene->style->wire ? draw_wires(scene) : GRAZE_OK;
+}
+
 graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const gz_frame *frame,
                             const gz_camera *camera, const gz_body_style *style, int height) {
   drawing scene = {renderer, models, camera, style, style->shadows, 0};
@@ -234,21 +352,17 @@ graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const
   glDepthFunc(GL_LEQUAL);
   glDepthMask(GL_TRUE);
   glDisable(GL_BLEND);
-  if (scene.triangles > style->most_shadowed_triangles) {
+  if (gz_max_norm(camera->section_normal) > 0) {
+    glEnable(GL_CLIP_DISTANCE0);
+  }
+  if (scene.triangles > style->most_shadowed_triangles || style->isolated[0].id) {
     scene.shadows = GZ_SHADOWS_NONE;
   }
-  GZ_TRY(scene.shadows == GZ_SHADOWS_NONE ? GRAZE_OK : cast_shadows(&scene));
-
+  graze_status status = scene.shadows == GZ_SHADOWS_NONE ? GRAZE_OK : cast_shadows(&scene);
   glViewport(0, height - camera->height, camera->width, camera->height);
-  GZ_TRY(use(&scene, GZ_PASS_LIT));
-  draw_layers(&scene, LAYER_OPAQUE, LAYER_FLOOR, 0);
-
-  glEnable(GL_BLEND);
-  glDepthMask(GL_FALSE);
-  if (style->ground && !frame->has_floor) {
-    GZ_TRY(draw_ground(&scene));
-    GZ_TRY(use(&scene, GZ_PASS_LIT));
+  if (status == GRAZE_OK) {
+    status = style->isolated[0].id ? draw_isolation(&scene) : draw_all(&scene, frame);
   }
-  draw_layers(&scene, LAYER_CLEAR, LAYER_CLEAR, 0);
-  return style->wire ? draw_wires(&scene) : GRAZE_OK;
+  glDisable(GL_CLIP_DISTANCE0);
+  return status;
 }

@@ -2,15 +2,60 @@
 #ifndef GZ_VIEWER_BODIES_H
 #define GZ_VIEWER_BODIES_H
 
-#include "viewer/color.h"
+#include "viewer/camera.h"
 #include "viewer/models.h"
-#include "viewer/shading.h"
+
+typedef enum gz_pass {
+  GZ_PASS_DEPTH, ///< into the shadow map
+  GZ_PASS_LIT,
+  GZ_PASS_PLAIN,  ///< an instance's colour, unlit
+  GZ_PASS_GROUND, ///< a pool of light that shadows fall on; it makes its own four vertices
+  GZ_PASS_COUNT,
+} gz_pass;
+
+typedef enum gz_shadows {
+  GZ_SHADOWS_NONE,
+  GZ_SHADOWS_HARD,
+  GZ_SHADOWS_SOFT,
+  GZ_SHADOWS_COUNT,
+} gz_shadows;
+
+/// Attributes 2 to 6, beside a model's position and normal.
+typedef struct gz_draw_instance {
+  float rows[3][4]; ///< from the model's frame to the stage's
+  float color[4];   ///< sRGB
+  float stripes;    ///< how much light they take away, from 0 to 1
+  float faded;      ///< 1 if the alpha is over the background alone, and else 0
+} gz_draw_instance;
+
+/// All zeros is ready for use. Closing the window frees what it holds.
+typedef struct gz_shading {
+  GLuint programs[GZ_SHADOWS_COUNT][GZ_PASS_COUNT];
+  GLuint shadow_maps[GZ_SHADOWS_COUNT], framebuffers[GZ_SHADOWS_COUNT];
+} gz_shading;
+
+/// Binds and clears the shadow map, for GZ_PASS_DEPTH.
+void gz_shading_bind_shadow_map(gz_shading *shading, gz_shadows shadows);
+
+graze_status gz_shading_use(gz_shading *shading, gz_pass pass, gz_shadows shadows,
+                            const gz_camera *camera);
 
 enum {
   GZ_MOST_PALETTE_COLORS = 16
 };
 
+/// One of a pair that is shown alone: a body, or one region of it.
+typedef struct gz_isolated {
+  uint32_t id;
+  gz_color color;
+  const uint32_t *regions; ///< of each triangle; NULL for the whole body
+  uint32_t region;
+} gz_isolated;
+
 typedef struct gz_body_style {
+  /// If the first has an id, these two are drawn over the others, which are `faded`.
+  gz_isolated isolated[2];
+  gz_color faded;
   gz_color palette[GZ_MOST_PALETTE_COLORS]; ///< for bodies with no colour, by spawn order
   size_t palette_count;
   gz_color floor; ///< for a floor with no colour
@@ -30,14 +75,12 @@ typedef struct gz_body_style {
 
 typedef struct gz_drawn_body gz_drawn_body;
 
-/// All zeros is ready for use.
+/// All zeros is ready for use. Its owner frees `drawn`.
 typedef struct gz_body_renderer {
   gz_shading shading;
   GZ_ARRAY(gz_drawn_body) drawn;
   GLuint buffer, empty_array;
 } gz_body_renderer;
-
-void gz_body_renderer_free(gz_body_renderer *renderer);
 
 /// Draws into the bound framebuffer, which is `height` pixels high.
 graze_status gz_draw_bodies(gz_body_renderer *renderer, gz_models *models, const gz_frame *frame,

@@ -12,6 +12,10 @@ typedef struct gz_camera {
   double distance;                       ///< from the eye to the target
   double slope;                          ///< the tangent of half the vertical field of view
   int width, height; ///< of what it shows, in pixels from the picture's top left
+  /// A section: bodies are cut away where dot(section_normal, point) > section_offset. All zeros is
+  /// none.
+  graze_vec3 section_normal;
+  double section_offset;
 } gz_camera;
 
 /// A place in the picture, in pixels, and its depth from -1 to 1.

@@ -2,14 +2,6 @@
 
 #define FAINT 0.35f
 
-typedef enum paint {
-  PAINT_OPAQUE, ///< not blended, which spares a software renderer what is under it
-  PAINT_FLAT,
-  PAINT_ROUNDED, ///< a box with round corners, from its signed distance
-  PAINT_GLYPH,
-  PAINT_COUNT,
-} paint;
-
 typedef struct vertex {
   gz_pixel place;
   float local[2]; ///< pixels from the box's middle, or a glyph's texel
@@ -18,21 +10,11 @@ typedef struct vertex {
 } vertex;
 
 /// Consecutive triangles that are drawn alike.
-typedef struct run {
-  paint paint;
+typedef struct draw_call {
+  gz_paint paint;
   gz_behind behind;
   size_t first, count; ///< indices
-} run;
-
-struct gz_canvas {
-  GZ_ARRAY(vertex) vertices;
-  GZ_ARRAY(uint32_t) indices;
-  GZ_ARRAY(run) runs;
-  gz_behind behind;
-  bool out_of_memory;
-  gz_fonts *fonts;
-  GLuint programs[PAINT_COUNT], array, buffers[2];
-};
+} draw_call;
 
 static const char vertex_shader[] =
     "layout(location = 0) in vec3 place;\n"
@@ -63,11 +45,11 @@ static const char fragment_shader[] =
     "}\n"
     "void main() { result = vec4(color.rgb, color.a * COVERAGE); }\n";
 
-static graze_status start(gz_canvas *canvas) {
-  static const char *const coverages[PAINT_COUNT] = {
+graze_status gz_canvas_start(gz_canvas *canvas) {
+  static const char *const coverages[GZ_PAINT_COUNT] = {
       "#define COVERAGE 1\n", "#define COVERAGE 1\n", "#define COVERAGE rounded()\n",
       "#define COVERAGE texelFetch(glyphs, ivec2(local), 0).r\n"};
-  for (int i = 0; i < PAINT_COUNT; i++) {
+  for (int i = 0; i < GZ_PAINT_COUNT; i++) {
     GZ_TRY(gz_gl_program(coverages[i], vertex_shader, fragment_shader, &canvas->programs[i]));
   }
   glGenVertexArrays(1, &canvas->array);
@@ -79,44 +61,23 @@ static graze_status start(gz_canvas *canvas) {
   gz_gl_attribute(1, 2, GL_FLOAT, sizeof(vertex), offsetof(vertex, local));
   gz_gl_attribute(2, 3, GL_FLOAT, sizeof(vertex), offsetof(vertex, shape));
   gz_gl_attribute(3, 4, GL_UNSIGNED_BYTE, sizeof(vertex), offsetof(vertex, color));
-  return gz_fonts_create(&canvas->fonts);
+  return gz_fonts_start(&canvas->fonts);
 }
 
-graze_status gz_canvas_create(gz_canvas **canvas) {
-  gz_canvas *made = gz_alloc_zeroed(1, sizeof *made);
-  graze_status status = made ? start(made) : gz_out_of_memory();
-  if (status != GRAZE_OK) {
-    gz_canvas_destroy(made);
-    return status;
-  }
-  *canvas = made;
-  return GRAZE_OK;
+void gz_canvas_free(gz_canvas *canvas) {
+  gz_fonts_free(&canvas->fonts);
+  gz_free(canvas->vertices.items);
+  gz_free(canvas->indices.items);
+  gz_free(canvas->calls.items);
 }
 
-void gz_canvas_destroy(gz_canvas *canvas) {
-  if (canvas) {
-    gz_fonts_destroy(canvas->fonts);
-    gz_free(canvas->vertices.items);
-    gz_free(canvas->indices.items);
-    gz_free(canvas->runs.items);
-    gz_free(canvas);
-  }
-}
-
-gz_fonts *gz_canvas_fonts(gz_canvas *canvas) {
-  return canvas->fonts;
-}
-
-void gz_canvas_set_behind(gz_canvas *canvas, gz_behind behind) {
-  canvas->behind = behind;
-}
-
-static graze_status push_fan(gz_canvas *canvas, paint kind, const vertex *corners, int count) {
+static graze_status push_fan(gz_canvas *canvas, gz_paint kind, const vertex *corners, int count) {
   GZ_TRY(GZ_RESERVE(&canvas->vertices, canvas->vertices.count + count));
   GZ_TRY(GZ_RESERVE(&canvas->indices, canvas->indices.count + 3 * (size_t)count));
-  const run *last = canvas->runs.count ? &canvas->runs.items[canvas->runs.count - 1] : NULL;
+  const draw_call *last =
+      canvas->calls.count ? &canvas->calls.items[canvas->calls.count - 1] : NULL;
   if (!last || last->paint != kind || last->behind != canvas->behind) {
-    GZ_TRY(GZ_PUSH(&canvas->runs, (run){kind, canvas->behind, canvas->indices.count, 0}));
+    GZ_TRY(GZ_PUSH(&canvas->calls, (draw_call){kind, canvas->behind, canvas->indices.count, 0}));
   }
   uint32_t first = (uint32_t)canvas->vertices.count;
   for (int i = 0; i < count; i++) {
@@ -126,12 +87,12 @@ static graze_status push_fan(gz_canvas *canvas, paint kind, const vertex *corner
     canvas->indices.items[canvas->indices.count++] = first;
     canvas->indices.items[canvas->indices.count++] = first + i - 1;
     canvas->indices.items[canvas->indices.count++] = first + i;
-    canvas->runs.items[canvas->runs.count - 1].count += 3;
+    canvas->calls.items[canvas->calls.count - 1].count += 3;
   }
   return GRAZE_OK;
 }
 
-static void add_fan(gz_canvas *canvas, paint kind, const vertex *corners, int count) {
+static void add_fan(gz_canvas *canvas, gz_paint kind, const vertex *corners, int count) {
   canvas->out_of_memory |= push_fan(canvas, kind, corners, count) != GRAZE_OK;
 }
 
@@ -159,7 +120,7 @@ static void add_rounded(gz_canvas *canvas, const vertex ends[2], float reach, fl
     glm_vec2_copy((vec2){corner_signs[i][0] * length / 2 + out, side}, corners[i].local);
     glm_vec3_copy((vec3){length / 2 + reach, breadth, radius}, corners[i].shape);
   }
-  add_fan(canvas, PAINT_ROUNDED, corners, 4);
+  add_fan(canvas, GZ_PAINT_ROUNDED, corners, 4);
 }
 
 void gz_canvas_box(gz_canvas *canvas, float x, float y, float width, float height, float radius,
@@ -185,13 +146,13 @@ void gz_canvas_polygon(gz_canvas *canvas, const gz_pixel *corners, int count, gz
   for (int i = 2; i < count; i++) {
     vertex triangle[] = {colored(corners[0], color), colored(corners[i - 1], color),
                          colored(corners[i], color)};
-    add_fan(canvas, (color & 0xff) == 0xff ? PAINT_OPAQUE : PAINT_FLAT, triangle, 3);
+    add_fan(canvas, (color & 0xff) == 0xff ? GZ_PAINT_OPAQUE : GZ_PAINT_FLAT, triangle, 3);
   }
 }
 
 void gz_canvas_text(gz_canvas *canvas, int font, int x, int y, const char *text, gz_color color) {
   while (*text && x < UINT16_MAX) {
-    gz_glyph glyph = gz_fonts_next(canvas->fonts, font, &text);
+    gz_glyph glyph = gz_fonts_next(&canvas->fonts, font, &text);
     vertex corners[4];
     for (int i = 0; i < 4; i++) {
       int right = corner_signs[i][0] > 0 ? glyph.cell.width : 0;
@@ -199,12 +160,12 @@ void gz_canvas_text(gz_canvas *canvas, int font, int x, int y, const char *text,
       corners[i] = colored((gz_pixel){x + glyph.left + right, y + down, 0}, color);
       glm_vec2_copy((vec2){glyph.cell.x + right, glyph.cell.y + down}, corners[i].local);
     }
-    add_fan(canvas, PAINT_GLYPH, corners, 4);
+    add_fan(canvas, GZ_PAINT_GLYPH, corners, 4);
     x += glyph.advance;
   }
 }
 
-static void draw_run(GLuint program, const run *shapes, GLenum depth_test, float opacity) {
+static void draw_run(GLuint program, const draw_call *shapes, GLenum depth_test, float opacity) {
   glDepthFunc(depth_test);
   glUniform1f(glGetUniformLocation(program, "opacity"), opacity);
   glDrawElements(GL_TRIANGLES, (GLsizei)shapes->count, GL_UNSIGNED_INT,
@@ -214,19 +175,19 @@ static void draw_run(GLuint program, const run *shapes, GLenum depth_test, float
 graze_status gz_canvas_flush(gz_canvas *canvas, int width, int height) {
   glViewport(0, 0, width, height);
   glDepthMask(GL_FALSE);
-  gz_fonts_bind(canvas->fonts);
+  glBindTexture(GL_TEXTURE_2D, canvas->fonts.texture);
   glBindVertexArray(canvas->array);
   glBindBuffer(GL_ARRAY_BUFFER, canvas->buffers[0]);
   glBufferData(GL_ARRAY_BUFFER, canvas->vertices.count * sizeof(vertex), canvas->vertices.items,
                GL_STREAM_DRAW);
   glBufferData(GL_ELEMENT_ARRAY_BUFFER, canvas->indices.count * sizeof(uint32_t),
                canvas->indices.items, GL_STREAM_DRAW);
-  for (size_t i = 0; i < canvas->runs.count; i++) {
-    const run *shapes = &canvas->runs.items[i];
+  for (size_t i = 0; i < canvas->calls.count; i++) {
+    const draw_call *shapes = &canvas->calls.items[i];
     GLuint program = canvas->programs[shapes->paint];
     glUseProgram(program);
     glUniform2f(glGetUniformLocation(program, "picture"), width, height);
-    (shapes->paint == PAINT_OPAQUE ? glDisable : glEnable)(GL_BLEND);
+    (shapes->paint == GZ_PAINT_OPAQUE ? glDisable : glEnable)(GL_BLEND);
     (shapes->behind == GZ_BEHIND_SHOWN ? glDisable : glEnable)(GL_DEPTH_TEST);
     if (shapes->behind == GZ_BEHIND_FAINT) {
       draw_run(program, shapes, GL_GREATER, FAINT);
@@ -234,9 +195,9 @@ graze_status gz_canvas_flush(gz_canvas *canvas, int width, int height) {
     draw_run(program, shapes, GL_LEQUAL, 1);
   }
   bool lost_shapes = canvas->out_of_memory;
-  canvas->vertices.count = canvas->indices.count = canvas->runs.count = 0;
+  canvas->vertices.count = canvas->indices.count = canvas->calls.count = 0;
   canvas->behind = GZ_BEHIND_SHOWN;
   canvas->out_of_memory = false;
-  gz_fonts_tidy(canvas->fonts);
+  gz_fonts_tidy(&canvas->fonts);
   return lost_shapes ? gz_out_of_memory() : GRAZE_OK;
 }

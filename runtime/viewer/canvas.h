@@ -4,10 +4,15 @@
 #define GZ_VIEWER_CANVAS_H
 
 #include "viewer/camera.h"
-#include "viewer/color.h"
 #include "viewer/fonts.h"
 
-typedef struct gz_canvas gz_canvas;
+typedef enum gz_paint {
+  GZ_PAINT_OPAQUE, ///< not blended, which spares a software renderer what is under it
+  GZ_PAINT_FLAT,
+  GZ_PAINT_ROUNDED, ///< a box with round corners, from its signed distance
+  GZ_PAINT_GLYPH,
+  GZ_PAINT_COUNT,
+} gz_paint;
 
 /// What becomes of the part of a shape that is behind a body.
 typedef enum gz_behind {
@@ -16,13 +21,20 @@ typedef enum gz_behind {
   GZ_BEHIND_HIDDEN,
 } gz_behind;
 
-graze_status gz_canvas_create(gz_canvas **canvas);
-/// NULL is allowed.
-void gz_canvas_destroy(gz_canvas *canvas);
-gz_fonts *gz_canvas_fonts(gz_canvas *canvas);
+/// All zeros is one that is not started.
+typedef struct gz_canvas {
+  GZ_ARRAY(struct vertex) vertices;
+  GZ_ARRAY(uint32_t) indices;
+  GZ_ARRAY(struct draw_call) calls;
+  gz_behind behind; ///< applies to the shapes that follow
+  bool out_of_memory;
+  gz_fonts fonts;
+  GLuint programs[GZ_PAINT_COUNT], array, buffers[2];
+} gz_canvas;
 
-/// Applies to the shapes that follow.
-void gz_canvas_set_behind(gz_canvas *canvas, gz_behind behind);
+/// Free it even if this fails.
+graze_status gz_canvas_start(gz_canvas *canvas);
+void gz_canvas_free(gz_canvas *canvas);
 
 void gz_canvas_box(gz_canvas *canvas, float x, float y, float width, float height, float radius,
                    gz_color color);

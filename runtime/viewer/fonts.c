@@ -14,40 +14,23 @@ typedef struct font_cache {
   gz_glyph slots[SLOT_COUNT]; ///< by code, modulo their number
 } font_cache;
 
-struct gz_fonts {
-  GZ_ARRAY(font_cache) caches;
-  GLuint texture;
-  gz_rect shelf; ///< the part of the texture's last row that is taken
-  bool full;
-};
-
-graze_status gz_fonts_create(gz_fonts **fonts) {
+graze_status gz_fonts_start(gz_fonts *fonts) {
   if (TTF_Init() != 0) {
     return graze_fail(GRAZE_ERROR_FILE, "cannot start SDL_ttf: %s", TTF_GetError());
   }
-  gz_fonts *made = gz_alloc_zeroed(1, sizeof *made);
-  if (!made) {
-    TTF_Quit();
-    return gz_out_of_memory();
-  }
-  glGenTextures(1, &made->texture);
-  gz_fonts_bind(made);
+  glGenTextures(1, &fonts->texture);
+  glBindTexture(GL_TEXTURE_2D, fonts->texture);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, ATLAS_SIDE, ATLAS_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-  *fonts = made;
   return GRAZE_OK;
 }
 
-void gz_fonts_destroy(gz_fonts *fonts) {
-  if (!fonts) {
-    return;
-  }
+void gz_fonts_free(gz_fonts *fonts) {
   for (size_t i = 0; i < fonts->caches.count; i++) {
     TTF_CloseFont(fonts->caches.items[i].face);
   }
   gz_free(fonts->caches.items);
-  gz_free(fonts);
   TTF_Quit();
 }
 
@@ -61,10 +44,6 @@ graze_status gz_fonts_add(gz_fonts *fonts, const char *path, int pixels, int *fo
   *font = (int)fonts->caches.count++;
   fonts->caches.items[*font] = (font_cache){.face = face};
   return GRAZE_OK;
-}
-
-int gz_fonts_count(const gz_fonts *fonts) {
-  return (int)fonts->caches.count;
 }
 
 int gz_fonts_height(const gz_fonts *fonts, int font) {
@@ -101,7 +80,7 @@ static gz_rect shelve(gz_fonts *fonts, const SDL_Surface *image) {
   gz_rect cell = {shelf->width, shelf->y, image->w, image->h};
   shelf->width += image->w;
   shelf->height = SDL_max(shelf->height, image->h);
-  gz_fonts_bind(fonts);
+  glBindTexture(GL_TEXTURE_2D, fonts->texture);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, image->pitch);
   glTexSubImage2D(GL_TEXTURE_2D, 0, cell.x, cell.y, cell.width, cell.height, GL_RED,
@@ -139,10 +118,6 @@ int gz_fonts_measure(gz_fonts *fonts, int font, const char *text) {
     width += gz_fonts_next(fonts, font, &text).advance;
   }
   return width;
-}
-
-void gz_fonts_bind(const gz_fonts *fonts) {
-  glBindTexture(GL_TEXTURE_2D, fonts->texture);
 }
 
 void gz_fonts_tidy(gz_fonts *fonts) {

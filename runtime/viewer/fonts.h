@@ -4,8 +4,6 @@
 
 #include "viewer/gl.h"
 
-typedef struct gz_fonts gz_fonts;
-
 typedef struct gz_rect {
   int x, y, width, height;
 } gz_rect;
@@ -17,13 +15,19 @@ typedef struct gz_glyph {
   int advance;
 } gz_glyph;
 
-graze_status gz_fonts_create(gz_fonts **fonts);
-/// NULL is allowed.
-void gz_fonts_destroy(gz_fonts *fonts);
+/// All zeros is one that is not started.
+typedef struct gz_fonts {
+  GZ_ARRAY(struct font_cache) caches;
+  GLuint texture; ///< its red channel is the coverage
+  gz_rect shelf;  ///< the part of the texture's last row that is taken
+  bool full;
+} gz_fonts;
+
+graze_status gz_fonts_start(gz_fonts *fonts);
+void gz_fonts_free(gz_fonts *fonts);
 
 /// Opens a font, `pixels` to the em. Fonts are numbered from 0.
 graze_status gz_fonts_add(gz_fonts *fonts, const char *path, int pixels, int *font);
-int gz_fonts_count(const gz_fonts *fonts);
 int gz_fonts_height(const gz_fonts *fonts, int font);
 
 /// The glyph at *text, which it moves past. A byte that is not UTF-8 gives U+FFFD, and a glyph that
@@ -32,9 +36,6 @@ gz_glyph gz_fonts_next(gz_fonts *fonts, int font, const char **text);
 
 /// In pixels.
 int gz_fonts_measure(gz_fonts *fonts, int font, const char *text);
-
-/// Binds the texture, whose red channel is the coverage.
-void gz_fonts_bind(const gz_fonts *fonts);
 
 /// Makes room if the texture is full. No glyph may be waiting to be drawn.
 void gz_fonts_tidy(gz_fonts *fonts);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "viewer/survey.h"
+/// A floor's height is less than this part of its width.
+#define FLATNESS 0.15
 
 enum {
   /// Generous allowances for a contact, and for each of its triangle pairs with its details.
@@ -28,7 +29,7 @@ static void release_look(gz_look *look) {
   }
 }
 
-static void release_shape(gz_shape *shape) {
+static void release_shape(gz_frame_shape *shape) {
   if (shape && --shape->references == 0) {
     held_bytes -= shape->bytes;
     gz_free(shape);
@@ -39,31 +40,44 @@ void gz_frame_destroy(gz_frame *frame) {
   if (!frame) {
     return;
   }
-  for (size_t i = 0; i < frame->figures.count; i++) {
-    release_look(frame->figures.items[i].look);
-    release_shape(frame->figures.items[i].shape);
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    release_look(frame->bodies.items[i].look);
+    release_shape(frame->bodies.items[i].shape);
   }
   for (size_t i = 0; i < frame->touches.count; i++) {
     graze_contact_release(frame->touches.items[i].contact);
   }
   held_bytes -= frame->bytes;
-  gz_free(frame->figures.items);
+  gz_free(frame->bodies.items);
   gz_free(frame->touches.items);
   gz_free(frame->approaches.items);
+  gz_free(frame->warm_starts.items);
   gz_free(frame);
 }
 
-static int compare_ids(const void *id, const void *figure) {
-  uint32_t a = *(const uint32_t *)id, b = ((const gz_figure *)figure)->id;
+static int compare_ids(const void *id, const void *body) {
+  uint32_t a = *(const uint32_t *)id, b = ((const gz_frame_body *)body)->id;
   return (a > b) - (a < b);
 }
 
-gz_figure *gz_frame_find(const gz_frame *frame, uint32_t id) {
-  if (!frame || frame->figures.count == 0) {
+gz_frame_body *gz_frame_find(const gz_frame *frame, uint32_t id) {
+  if (!frame || frame->bodies.count == 0) {
     return NULL;
   }
-  return bsearch(&id, frame->figures.items, frame->figures.count, sizeof(gz_figure), compare_ids);
+  return bsearch(&id, frame->bodies.items, frame->bodies.count, sizeof(gz_frame_body), compare_ids);
 }
+
+graze_contact *gz_frame_contact_of(const gz_frame *frame, uint32_t a, uint32_t b) {
+  for (size_t i = 0; i < frame->touches.count; i++) {
+    graze_contact_info info = graze_contact_get_info(frame->touches.items[i].contact);
+    if (info.a.generation == (a < b ? a : b) && info.b.generation == (a < b ? b : a)) {
+      return frame->touches.items[i].contact;
+    }
+  }
+  return NULL;
+}
+
+static const graze_color ZONE_COLOR = {0.3f, 0.8f, 0.65f, 0.14f};
 
 static bool looks_like(const gz_look *look, const graze_body_info *info) {
   graze_color a = look->color, b = info->color;
@@ -78,24 +92,25 @@ static bool looks_like(const gz_look *look, const graze_body_info *info) {
   return same;
 }
 
-static graze_status take_look(gz_figure *figure, const gz_figure *before,
+static graze_status take_look(gz_frame_body *body, const gz_frame_body *before,
                               const graze_body_info *info) {
   if (before && looks_like(before->look, info)) {
-    figure->look = before->look;
-    figure->look->references++;
+    body->look = before->look;
+    body->look->references++;
     return GRAZE_OK;
   }
   size_t bytes = sizeof(gz_look) + strlen(info->name) + 1;
   for (size_t i = 0; i < info->tag_count; i++) {
     bytes += strlen(info->tags[i]) + 1;
   }
-  gz_look *look = figure->look = gz_alloc(bytes, 1);
+  gz_look *look = body->look = gz_alloc(bytes, 1);
   if (!look) {
     return gz_out_of_memory();
   }
   *look = (gz_look){.references = 1,
                     .bytes = bytes,
                     .mesh = info->scaled_mesh ? graze_mesh_retain(info->scaled_mesh) : NULL,
+                    .zone = info->zone != NULL,
                     .color = info->color,
                     .parent = info->parent.generation,
                     .solid = info->solid,
@@ -108,56 +123,63 @@ static graze_status take_look(gz_figure *figure, const gz_figure *before,
   return GRAZE_OK;
 }
 
-static graze_status take_shape(gz_figure *figure, const gz_figure *before,
+static graze_status take_shape(gz_frame_body *body, const gz_frame_body *before,
                                const graze_body_info *info) {
   if (before && before->shape && before->shape->version == info->shape_version) {
-    figure->shape = before->shape;
-    figure->shape->references++;
+    body->shape = before->shape;
+    body->shape->references++;
     return GRAZE_OK;
   }
   size_t vertex_bytes = info->vertex_count * sizeof(graze_vec3);
-  gz_shape *shape = figure->shape = gz_alloc(sizeof *shape + vertex_bytes, 1);
+  gz_frame_shape *shape = body->shape = gz_alloc(sizeof *shape + vertex_bytes, 1);
   if (!shape) {
     return gz_out_of_memory();
   }
-  *shape = (gz_shape){.references = 1,
-                      .bytes = sizeof *shape + vertex_bytes,
-                      .version = info->shape_version,
-                      .serial = ++last_serial,
-                      .bounds = gz_bounds_of_points(info->vertices, info->vertex_count)};
+  *shape = (gz_frame_shape){.references = 1,
+                            .bytes = sizeof *shape + vertex_bytes,
+                            .version = info->shape_version,
+                            .serial = ++last_serial,
+                            .bounds = gz_bounds_of_points(info->vertices, info->vertex_count)};
   memcpy(shape->vertices, info->vertices, vertex_bytes);
   held_bytes += shape->bytes;
   return GRAZE_OK;
 }
 
-static graze_status capture_figures(gz_frame *frame, graze_world *world, const gz_frame *previous) {
-  const graze_body_id *bodies;
+static graze_status capture_bodies(gz_frame *frame, graze_world *world, const gz_frame *previous) {
+  const graze_body_id *ids;
   size_t count;
-  GZ_TRY(graze_world_bodies(world, NULL, 0, &bodies, &count));
-  GZ_TRY(GZ_RESERVE(&frame->figures, count));
+  GZ_TRY(graze_world_bodies(world, NULL, 0, &ids, &count));
+  GZ_TRY(GZ_RESERVE(&frame->bodies, count));
   for (size_t i = 0; i < count; i++) {
     graze_body_info info;
-    GZ_TRY(graze_body_get_info(world, bodies[i], &info));
-    gz_figure *figure = &frame->figures.items[frame->figures.count++];
-    *figure = (gz_figure){
-        .id = bodies[i].generation, .index = bodies[i].index, .grid_box = info.grid_box};
-    GZ_TRY(graze_body_world_pose(world, bodies[i], &figure->pose));
-    const gz_figure *before = gz_frame_find(previous, figure->id);
-    GZ_TRY(take_look(figure, before, &info));
+    GZ_TRY(graze_body_get_info(world, ids[i], &info));
+    gz_frame_body *body = &frame->bodies.items[frame->bodies.count++];
+    *body =
+        (gz_frame_body){.id = ids[i].generation, .index = ids[i].index, .grid_box = info.grid_box};
+    GZ_TRY(graze_body_world_pose(world, ids[i], &body->pose));
+    const gz_frame_body *before = gz_frame_find(previous, body->id);
+    if (info.zone) {
+      info.scaled_mesh = info.zone;
+      info.color = info.color.alpha > 0 ? info.color : ZONE_COLOR;
+      info.color.alpha = fminf(info.color.alpha, ZONE_COLOR.alpha);
+    }
+    GZ_TRY(take_look(body, before, &info));
     if (info.shape_version != 0) {
-      GZ_TRY(take_shape(figure, before, &info));
+      GZ_TRY(take_shape(body, before, &info));
     }
   }
   return GRAZE_OK;
 }
 
-static double size_of(const gz_figure *figure) {
-  return gz_length(gz_bounds_half(gz_figure_local_bounds(figure)));
+static double size_of(const gz_frame_body *body) {
+  return gz_length(gz_bounds_half(gz_frame_body_local_bounds(body)));
 }
 
 /// Finds two bodies, the smaller first, and marks that one. False if either is missing.
-static bool find_pair(const gz_frame *frame, graze_body_id a, graze_body_id b, gz_figure *pair[2]) {
-  gz_figure *one = gz_frame_find(frame, a.generation), *other = gz_frame_find(frame, b.generation);
+static bool find_pair(const gz_frame *frame, graze_body_id a, graze_body_id b,
+                      gz_frame_body *pair[2]) {
+  gz_frame_body *one = gz_frame_find(frame, a.generation),
+                *other = gz_frame_find(frame, b.generation);
   if (!one || !other) {
     return false;
   }
@@ -177,8 +199,8 @@ static graze_status add_touch(gz_frame *frame, graze_world *world, graze_contact
     (void)graze_body_contact(world, info.a, info.b, &detailed);
   }
   contact = detailed ? detailed : graze_contact_retain(contact);
-  frame->touches.items[frame->touches.count++] = (gz_touch){contact, passed};
-  gz_figure *pair[2];
+  frame->touches.items[frame->touches.count++] = (gz_frame_contact){contact, passed};
+  gz_frame_body *pair[2];
   if (find_pair(frame, info.a, info.b, pair)) {
     pair[0]->touching = pair[1]->touching = true;
     pair[1]->hollow |= info.kind == GRAZE_CONTACT_INSIDE;
@@ -211,7 +233,7 @@ static graze_status capture_approaches(gz_frame *frame, graze_world *world) {
   const graze_approach *approaches = graze_world_step_approaches(world, &count);
   for (size_t i = 0; i < count; i++) {
     GZ_TRY(GZ_PUSH(&frame->approaches, approaches[i]));
-    gz_figure *pair[2];
+    gz_frame_body *pair[2];
     if (find_pair(frame, approaches[i].a, approaches[i].b, pair)) {
       pair[0]->near = pair[1]->near = true;
     }
@@ -219,9 +241,51 @@ static graze_status capture_approaches(gz_frame *frame, graze_world *world) {
   return GRAZE_OK;
 }
 
+static graze_status capture_warm_starts(gz_frame *frame, const graze_world *world) {
+  GZ_TRY(GZ_RESERVE(&frame->warm_starts, graze_world_warm_starts(world, NULL, 0)));
+  frame->warm_starts.count =
+      graze_world_warm_starts(world, frame->warm_starts.items, frame->warm_starts.capacity);
+  return GRAZE_OK;
+}
+
+static bool is_flat(graze_bounds box) {
+  graze_vec3 half = gz_bounds_half(box);
+  return half.z < FLATNESS * gz_min(half.x, half.y);
+}
+
+static bool lies_under(graze_bounds flat, graze_bounds others) {
+  graze_vec3 half = gz_bounds_half(flat), other_half = gz_bounds_half(others);
+  return gz_bounds_center(flat).z < others.min.z + other_half.z / 4 &&
+         half.x * half.y > other_half.x * other_half.y / 2;
+}
+
+/// Marks the bodies that are flat and under the others, and sets `ground` and `has_floor`.
+static void find_floors(gz_frame *frame) {
+  gz_frame_body *bodies = frame->bodies.items;
+  graze_bounds upright = gz_bounds_empty();
+  double lowest = INFINITY;
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    if (bodies[i].look->mesh) {
+      graze_bounds box = gz_frame_body_bounds(&bodies[i]);
+      bodies[i].floor = is_flat(box) && !bodies[i].shape;
+      upright = bodies[i].floor ? upright : gz_bounds_merge(upright, box);
+      lowest = gz_min(lowest, box.min.z);
+    }
+  }
+  frame->ground = isfinite(lowest) ? lowest : 0;
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    if (bodies[i].floor) {
+      graze_bounds box = gz_frame_body_bounds(&bodies[i]);
+      bodies[i].floor = upright.min.x <= upright.max.x && lies_under(box, upright);
+      frame->has_floor |= bodies[i].floor;
+      frame->ground = bodies[i].floor ? gz_max(frame->ground, box.max.z) : frame->ground;
+    }
+  }
+}
+
 static bool uses_mesh(const gz_frame *frame, const graze_mesh *mesh) {
-  for (size_t i = frame->figures.count; i-- > 0;) {
-    if (frame->figures.items[i].look->mesh == mesh) {
+  for (size_t i = frame->bodies.count; i-- > 0;) {
+    if (frame->bodies.items[i].look->mesh == mesh) {
       return true;
     }
   }
@@ -231,10 +295,10 @@ static bool uses_mesh(const gz_frame *frame, const graze_mesh *mesh) {
 /// Once a mesh's last body is removed, only the frames keep it, so it counts as theirs.
 static void charge_removed_meshes(const gz_frame *frame, const gz_frame *previous) {
   const graze_mesh *settled = NULL;
-  for (size_t i = 0; previous && i < previous->figures.count; i++) {
-    const gz_figure *figure = &previous->figures.items[i];
-    const graze_mesh *mesh = figure->look->mesh;
-    if (!mesh || mesh == settled || gz_frame_find(frame, figure->id)) {
+  for (size_t i = 0; previous && i < previous->bodies.count; i++) {
+    const gz_frame_body *body = &previous->bodies.items[i];
+    const graze_mesh *mesh = body->look->mesh;
+    if (!mesh || mesh == settled || gz_frame_find(frame, body->id)) {
       continue;
     }
     settled = mesh;
@@ -242,16 +306,17 @@ static void charge_removed_meshes(const gz_frame *frame, const gz_frame *previou
       // Its vertices; and for each triangle, its indices and its share of a tree and of topology.
       size_t bytes = graze_mesh_vertex_count(mesh) * sizeof(graze_vec3) +
                      graze_mesh_triangle_count(mesh) * (size_t)64;
-      figure->look->bytes += bytes;
+      body->look->bytes += bytes;
       held_bytes += bytes;
     }
   }
 }
 
 static size_t own_bytes(const gz_frame *frame) {
-  size_t bytes = sizeof *frame + frame->figures.capacity * sizeof(gz_figure) +
-                 frame->touches.capacity * sizeof(gz_touch) +
-                 frame->approaches.capacity * sizeof(graze_approach);
+  size_t bytes = sizeof *frame + frame->bodies.capacity * sizeof(gz_frame_body) +
+                 frame->touches.capacity * sizeof(gz_frame_contact) +
+                 frame->approaches.capacity * sizeof(graze_approach) +
+                 frame->warm_starts.capacity * sizeof(graze_pair_start);
   for (size_t i = 0; i < frame->touches.count; i++) {
     size_t pairs = graze_contact_get_info(frame->touches.items[i].contact).count;
     bytes += CONTACT_BYTES + pairs * PAIR_BYTES;
@@ -261,8 +326,9 @@ static size_t own_bytes(const gz_frame *frame) {
 
 static graze_status capture(gz_frame *frame, graze_world *world, const gz_frame *previous) {
   frame->cell_size = graze_world_get_stats(world).cell_size;
-  GZ_TRY(capture_figures(frame, world, previous));
+  GZ_TRY(capture_bodies(frame, world, previous));
   GZ_TRY(capture_approaches(frame, world));
+  GZ_TRY(capture_warm_starts(frame, world));
   return capture_touches(frame, world);
 }
 
@@ -273,7 +339,7 @@ graze_status gz_frame_capture(graze_world *world, const gz_frame *previous, gz_f
     gz_frame_destroy(made);
     return status;
   }
-  gz_frame_survey(made);
+  find_floors(made);
   charge_removed_meshes(made, previous);
   made->bytes = own_bytes(made);
   held_bytes += made->bytes;

@@ -41,7 +41,7 @@ void gz_draw_ground_grid(const gz_pen *pen, double height, double spacing, gz_co
   graze_vec3 target = pen->camera->target;
   double radius = gz_min(GRID_REACH * view_height(pen), MOST_GRID_LINES * spacing);
   int count = (int)(radius / spacing) + 1;
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_HIDDEN);
+  pen->canvas->behind = GZ_BEHIND_HIDDEN;
   for (int axis = 0; axis < 2; axis++) {
     double center = axis ? target.x : target.y;
     for (int i = -count; i <= count; i++) {
@@ -53,11 +53,11 @@ void gz_draw_ground_grid(const gz_pen *pen, double height, double spacing, gz_co
                  (across - center) / radius, line == 0 ? 1.5f : 1, line == 0 ? axes[axis] : shade);
     }
   }
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  pen->canvas->behind = GZ_BEHIND_SHOWN;
 }
 
 typedef struct hit_triangle {
-  const gz_figure *figure;
+  const gz_frame_body *body;
   uint32_t id;
   graze_pose pose;
 } hit_triangle;
@@ -66,8 +66,8 @@ typedef GZ_ARRAY(hit_triangle) hit_list;
 
 static int compare_hits(const void *first, const void *second) {
   const hit_triangle *a = first, *b = second;
-  if (a->figure != b->figure) {
-    return a->figure < b->figure ? -1 : 1;
+  if (a->body != b->body) {
+    return a->body < b->body ? -1 : 1;
   }
   return (a->id > b->id) - (a->id < b->id);
 }
@@ -78,8 +78,8 @@ static graze_status list_hits(hit_list *hits, const gz_frame *frame, graze_conta
   const graze_triangle_pair *pairs;
   size_t count = 0;
   GZ_TRY(info.count > 0 ? graze_contact_triangles(contact, &pairs, &count) : GRAZE_OK);
-  const gz_figure *a = gz_frame_find(frame, info.a.generation);
-  const gz_figure *b = gz_frame_find(frame, info.b.generation);
+  const gz_frame_body *a = gz_frame_find(frame, info.a.generation);
+  const gz_frame_body *b = gz_frame_find(frame, info.b.generation);
   for (size_t i = 0; a && b && i < count; i += stride) {
     GZ_TRY(GZ_PUSH(hits, (hit_triangle){a, pairs[i].a, info.pose_a}));
     GZ_TRY(GZ_PUSH(hits, (hit_triangle){b, pairs[i].b, info.pose_b}));
@@ -88,12 +88,12 @@ static graze_status list_hits(hit_list *hits, const gz_frame *frame, graze_conta
 }
 
 static gz_triangle place_hit(const hit_triangle *hit) {
-  const uint32_t *corners = &graze_mesh_indices(hit->figure->look->mesh)[3 * (size_t)hit->id];
+  const uint32_t *corners = &graze_mesh_indices(hit->body->look->mesh)[3 * (size_t)hit->id];
   gz_transform transform = gz_transform_of(hit->pose);
   gz_triangle triangle;
   for (int i = 0; i < 3; i++) {
     triangle.corners[i] =
-        gz_transform_point(&transform, gz_figure_vertices(hit->figure)[corners[i]]);
+        gz_transform_point(&transform, gz_frame_body_vertices(hit->body)[corners[i]]);
   }
   return triangle;
 }
@@ -112,11 +112,22 @@ static graze_status draw_hits(const gz_pen *pen, hit_triangle *hits, size_t coun
       triangles[placed++] = place_hit(&hits[i]);
     }
   }
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  pen->canvas->behind = GZ_BEHIND_FAINT;
   gz_pen_triangles(pen, triangles, placed, color);
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  pen->canvas->behind = GZ_BEHIND_SHOWN;
   gz_free(triangles);
   return GRAZE_OK;
+}
+
+static bool is_hidden(const gz_frame *frame, graze_body_id a, graze_body_id b) {
+  const gz_frame_body *one = gz_frame_find(frame, a.generation),
+                      *other = gz_frame_find(frame, b.generation);
+  return (one && one->hidden) || (other && other->hidden);
+}
+
+static bool shows_details(const gz_frame *frame, const graze_contact *contact) {
+  graze_contact_info info = graze_contact_get_info(contact);
+  return info.detail == GRAZE_DETAIL_ALL && !is_hidden(frame, info.a, info.b);
 }
 
 static graze_status draw_triangles(const gz_pen *pen, const gz_frame *frame, size_t stride,
@@ -124,7 +135,8 @@ static graze_status draw_triangles(const gz_pen *pen, const gz_frame *frame, siz
   hit_list hits = {0};
   graze_status status = GRAZE_OK;
   for (size_t i = 0; i < frame->touches.count && status == GRAZE_OK; i++) {
-    status = list_hits(&hits, frame, frame->touches.items[i].contact, stride);
+    graze_contact *contact = frame->touches.items[i].contact;
+    status = shows_details(frame, contact) ? list_hits(&hits, frame, contact, stride) : GRAZE_OK;
   }
   if (status == GRAZE_OK && hits.count > 0) {
     status = draw_hits(pen, hits.items, hits.count, color);
@@ -173,7 +185,7 @@ static void draw_clearance(const gz_pen *pen, const graze_approach *approach,
 
 graze_status gz_draw_contacts(const gz_pen *pen, const gz_frame *frame,
                               const gz_contact_style *style) {
-  const gz_touch *touches = frame->touches.items;
+  const gz_frame_contact *touches = frame->touches.items;
   size_t pairs = 0;
   for (size_t i = 0; i < frame->touches.count; i++) {
     pairs += graze_contact_get_info(touches[i].contact).count;
@@ -181,19 +193,20 @@ graze_status gz_draw_contacts(const gz_pen *pen, const gz_frame *frame,
   size_t stride = pairs / style->most_pairs + 1;
   GZ_TRY(draw_triangles(pen, frame, stride, style->triangles));
   for (size_t i = 0; i < frame->touches.count; i++) {
-    if (graze_contact_get_info(touches[i].contact).count > 0) {
+    if (shows_details(frame, touches[i].contact)) {
       GZ_TRY(draw_segments(pen, touches[i].contact, stride, style));
     }
   }
   for (size_t i = 0; i < frame->approaches.count; i++) {
-    if (frame->approaches.items[i].distance > 0) {
-      draw_clearance(pen, &frame->approaches.items[i], style);
+    const graze_approach *approach = &frame->approaches.items[i];
+    if (approach->distance > 0 && !is_hidden(frame, approach->a, approach->b)) {
+      draw_clearance(pen, approach, style);
     }
   }
   // The more there are, the smaller, or they would hide the bodies.
   float normal_size = glm_clamp(2 / sqrtf(frame->touches.count + 1), 0.5f, 1);
   for (size_t i = 0; i < frame->touches.count && i < MOST_NORMALS; i++) {
-    if (graze_contact_get_info(touches[i].contact).detail == GRAZE_DETAIL_ALL) {
+    if (shows_details(frame, touches[i].contact)) {
       GZ_TRY(draw_normal(pen, touches[i].contact, normal_size, style));
     }
   }

@@ -8,12 +8,12 @@
 /// The part of an edge that a bracket covers.
 #define BRACKET 0.15
 
-gz_box gz_box_of_bounds(graze_bounds bounds) {
+gz_wire_box gz_wire_box_of_bounds(graze_bounds bounds) {
   graze_vec3 half = gz_bounds_half(bounds);
-  return (gz_box){gz_bounds_center(bounds), {{half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z}}};
+  return (gz_wire_box){gz_bounds_center(bounds), {{half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z}}};
 }
 
-gz_box gz_box_placed(gz_box box, const gz_transform *transform) {
+gz_wire_box gz_wire_box_placed(gz_wire_box box, const gz_transform *transform) {
   box.center = gz_transform_point(transform, box.center);
   for (int i = 0; i < 3; i++) {
     box.edges[i] = gz_rotate(transform, box.edges[i]);
@@ -106,7 +106,8 @@ void gz_pen_brackets(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float wi
   gz_pen_line(pen, to, gz_lerp(to, from, BRACKET), width, color);
 }
 
-void gz_pen_box(const gz_pen *pen, gz_box box, gz_stroke *stroke, float width, gz_color color) {
+void gz_pen_box(const gz_pen *pen, gz_wire_box box, gz_stroke *stroke, float width,
+                gz_color color) {
   for (int axis = 0; axis < 3; axis++) {
     for (int corner = 0; corner < 4; corner++) {
       graze_vec3 first = gz_scale(box.edges[(axis + 1) % 3], corner & 1 ? 1 : -1);

@@ -13,12 +13,12 @@ typedef struct gz_pen {
 } gz_pen;
 
 /// A box about `center`, whose three `edges` each run from there to the middle of a face.
-typedef struct gz_box {
+typedef struct gz_wire_box {
   graze_vec3 center, edges[3];
-} gz_box;
+} gz_wire_box;
 
-gz_box gz_box_of_bounds(graze_bounds bounds);
-gz_box gz_box_placed(gz_box box, const gz_transform *transform);
+gz_wire_box gz_wire_box_of_bounds(graze_bounds bounds);
+gz_wire_box gz_wire_box_placed(gz_wire_box box, const gz_transform *transform);
 
 typedef void gz_stroke(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float width,
                        gz_color color);
@@ -31,6 +31,6 @@ void gz_pen_fading_line(const gz_pen *pen, graze_vec3 from, graze_vec3 to, float
 /// Each is the fainter the larger it looks, so that a floor's hide nothing.
 void gz_pen_triangles(const gz_pen *pen, const gz_triangle *triangles, size_t count,
                       gz_color color);
-void gz_pen_box(const gz_pen *pen, gz_box box, gz_stroke *stroke, float width, gz_color color);
+void gz_pen_box(const gz_pen *pen, gz_wire_box box, gz_stroke *stroke, float width, gz_color color);
 
 #endif

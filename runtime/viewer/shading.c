@@ -1,4 +1,5 @@
-#include "viewer/shading.h"
+// The programs that light bodies, and the shadow map that they read.
+#include "viewer/bodies.h"
 
 #include <stdio.h>
 
@@ -13,12 +14,14 @@ static const char vertex_shader[] =
     "layout(location = 1) in vec3 direction;\n"
     "layout(location = 2) in mat3x4 rows;\n"
     "layout(location = 5) in vec4 tint;\n"
-    "layout(location = 6) in float stripe_depth;\n"
+    "layout(location = 6) in vec2 finish;\n"
+    "invariant gl_Position;\n"
     "uniform mat4 clip_from_stage, light_from_stage;\n"
     "uniform vec3 sun;\n"
     "uniform float texel;\n"
+    "uniform vec4 section;\n"
     "flat out vec4 color;\n"
-    "flat out float stripes;\n"
+    "flat out float stripes, faded;\n"
     "out vec3 normal, shadow_place;\n"
     "void main() {\n"
     "#if PASS == GROUND\n"
@@ -31,7 +34,9 @@ static const char vertex_shader[] =
     "  // Off the surface on its sunny side, so that it does not shadow itself.\n"
     "  vec3 lift = (normal * sign(dot(normal, sun)) * 2 + sun) * texel;\n"
     "#endif\n"
-    "  stripes = stripe_depth;\n"
+    "  gl_ClipDistance[0] = PASS == GROUND ? 1 : section.w - dot(section.xyz, place);\n"
+    "  stripes = finish.x;\n"
+    "  faded = finish.y;\n"
     "  color = PASS == LIT ? vec4(tint.rgb * tint.rgb, tint.a) : tint;\n"
     "  shadow_place = (light_from_stage * vec4(place + lift, 1)).xyz / 2 + 0.5;\n"
     "  gl_Position = (PASS == DEPTH ? light_from_stage : clip_from_stage) * vec4(place, 1);\n"
@@ -41,10 +46,11 @@ static const char fragment_shader[] =
     "#if PASS == DEPTH\n"
     "void main() {}\n"
     "#else\n"
-    "uniform vec3 sun, back, halfway;\n"
+    "uniform vec3 sun, back, halfway, backdrop;\n"
+    "uniform vec4 section;\n"
     "uniform sampler2DShadow shadow_map;\n"
     "flat in vec4 color;\n"
-    "flat in float stripes;\n"
+    "flat in float stripes, faded;\n"
     "in vec3 normal, shadow_place;\n"
     "out vec4 result;\n"
     "#define TAP(x, y) textureOffset(shadow_map, shadow_place, ivec2(x, y))\n"
@@ -69,7 +75,13 @@ static const char fragment_shader[] =
     "             + 0.26 * max(dot(n, back), 0);\n"
     "  float band = abs(fract((gl_FragCoord.x - gl_FragCoord.y) / 12) - 0.5);\n"
     "  light *= 1 - stripes * clamp(band * 9 - 2.2, 0, 1);\n"
+    "  // The inside of a cut body is flat and hatched, so that it reads as the face of the cut.\n"
+    "  if (!gl_FrontFacing && section.xyz != vec3(0)) {\n"
+    "    light = vec3(fract((gl_FragCoord.x + gl_FragCoord.y) / 8) < 0.2 ? 0.5 : 0.9);\n"
+    "    key = 0;\n"
+    "  }\n"
     "  result = vec4(sqrt(color.rgb * light + 0.12 * gloss * key), color.a);\n"
+    "  result = faded > 0 ? vec4(mix(backdrop, result.rgb, color.a), 1) : result;\n"
     "#elif PASS == GROUND\n"
     "  float glow = max(1 - dot(normal.xy, normal.xy), 0);\n"
     "  result = vec4(color.rgb * (0.6 + 0.4 * sunlight()), color.a * glow * glow);\n"
@@ -135,6 +147,13 @@ graze_status gz_shading_use(gz_shading *shading, gz_pass pass, gz_shadows shadow
   GLuint program = shading->programs[shadows][pass];
   glUseProgram(program);
   glBindTexture(GL_TEXTURE_2D, pass == GZ_PASS_DEPTH ? 0 : shading->shadow_maps[shadows]);
+
+  vec4 backdrop;
+  glGetFloatv(GL_COLOR_CLEAR_VALUE, backdrop);
+  glUniform3fv(glGetUniformLocation(program, "backdrop"), 1, backdrop);
+  graze_vec3 cut = camera->section_normal;
+  glUniform4f(glGetUniformLocation(program, "section"), (float)cut.x, (float)cut.y, (float)cut.z,
+              (float)((camera->section_offset - gz_dot(cut, camera->target)) / camera->distance));
 
   graze_vec3 sun = sun_for(camera);
   set_direction(program, "sun", sun);

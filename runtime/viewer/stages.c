@@ -1,4 +1,4 @@
-#include "viewer/stages.h"
+#include "viewer/marks.h"
 
 #include <stdlib.h>
 
@@ -21,8 +21,8 @@ static bool admit(gz_overlay *overlay, int kind) {
 }
 
 /// Not so for a bare frame, or a body that no step has met.
-static bool is_in_grid(const gz_figure *figure) {
-  return figure->look->mesh && figure->grid_box.min.x <= figure->grid_box.max.x;
+static bool is_in_grid(const gz_frame_body *body) {
+  return body->look->mesh && body->grid_box.min.x <= body->grid_box.max.x;
 }
 
 typedef struct cell {
@@ -80,7 +80,7 @@ static void draw_occupied(const gz_pen *pen, const occupancy *grid, double size,
     if (wanted && (end - first > 1 || under_large_body(grid, index)) == shared &&
         admit(overlay, shared)) {
       graze_bounds box = {gz_scale(index, size), gz_scale(gz_add(index, gz_vec(1, 1, 1)), size)};
-      gz_pen_box(pen, gz_box_of_bounds(box), gz_pen_line, shared ? 1.5f : 1,
+      gz_pen_box(pen, gz_wire_box_of_bounds(box), gz_pen_line, shared ? 1.5f : 1,
                  overlay->colors[shared]);
     }
   }
@@ -89,11 +89,11 @@ static void draw_occupied(const gz_pen *pen, const occupancy *grid, double size,
 graze_status gz_draw_cells(const gz_pen *pen, const gz_frame *frame, gz_overlay *overlay) {
   occupancy grid = {0};
   graze_status status = GRAZE_OK;
-  for (size_t i = 0; i < frame->figures.count && status == GRAZE_OK; i++) {
-    const gz_figure *figure = &frame->figures.items[i];
-    if (is_in_grid(figure) && frame->cell_size > 0) {
-      bool wanted = !overlay->selected || overlay->selected == figure->id;
-      status = occupy(&grid, figure->grid_box, frame->cell_size, wanted);
+  for (size_t i = 0; i < frame->bodies.count && status == GRAZE_OK; i++) {
+    const gz_frame_body *body = &frame->bodies.items[i];
+    if (is_in_grid(body) && frame->cell_size > 0) {
+      bool wanted = !overlay->selected || overlay->selected == body->id;
+      status = occupy(&grid, body->grid_box, frame->cell_size, wanted);
     }
   }
   if (status == GRAZE_OK && grid.cells.count > 0) {
@@ -112,17 +112,17 @@ typedef struct placed_tree {
   gz_transform transform;
 } placed_tree;
 
-static graze_status place_tree(gz_models *models, const gz_figure *figure, placed_tree *placed) {
-  placed->transform = gz_transform_of(figure->pose);
-  return gz_models_tree(models, figure, &placed->tree);
+static graze_status place_tree(gz_models *models, const gz_frame_body *body, placed_tree *placed) {
+  placed->transform = gz_transform_of(body->pose);
+  return gz_models_tree(models, body, &placed->tree);
 }
 
-static gz_box box_of_node(const placed_tree *placed, const graze_node *node) {
-  gz_box box = {.center = node->center};
+static gz_wire_box box_of_node(const placed_tree *placed, const graze_node *node) {
+  gz_wire_box box = {.center = node->center};
   for (int axis = 0; axis < 3; axis++) {
     box.edges[axis] = gz_scale(node->axes[axis], gz_component(node->half, axis));
   }
-  return gz_box_placed(box, &placed->transform);
+  return gz_wire_box_placed(box, &placed->transform);
 }
 
 static graze_status draw_subtree(const gz_pen *pen, const placed_tree *placed, uint32_t index,
@@ -143,12 +143,11 @@ static graze_status draw_subtree(const gz_pen *pen, const placed_tree *placed, u
 
 graze_status gz_draw_trees(const gz_pen *pen, gz_models *models, const gz_frame *frame,
                            gz_overlay *overlay) {
-  for (size_t i = 0; i < frame->figures.count && overlay->left_out == 0; i++) {
-    const gz_figure *figure = &frame->figures.items[i];
-    if (figure->look->mesh &&
-        (overlay->selected ? overlay->selected == figure->id : !figure->floor)) {
+  for (size_t i = 0; i < frame->bodies.count && overlay->left_out == 0; i++) {
+    const gz_frame_body *body = &frame->bodies.items[i];
+    if (body->look->mesh && (overlay->selected ? overlay->selected == body->id : !body->floor)) {
       placed_tree placed;
-      GZ_TRY(place_tree(models, figure, &placed));
+      GZ_TRY(place_tree(models, body, &placed));
       GZ_TRY(draw_subtree(pen, &placed, 0, 0, overlay));
       overlay->levels = (uint32_t)gz_max(overlay->levels, graze_tree_get_stats(placed.tree).depth);
       overlay->bodies++;
@@ -165,7 +164,7 @@ typedef struct task_tree {
 } task_tree;
 
 static graze_status draw_task(const task_tree *walk, const graze_task *task, gz_overlay *overlay) {
-  gz_box boxes[2];
+  gz_wire_box boxes[2];
   gz_color color = overlay->colors[task->overlap];
   for (int side = 0; side < 2; side++) {
     graze_node node;
@@ -191,16 +190,26 @@ static graze_status draw_subtasks(const task_tree *walk, const graze_task *task,
   return GRAZE_OK;
 }
 
-static graze_status draw_task_tree(const gz_pen *pen, gz_models *models, graze_query *query,
-                                   const gz_figure *a, const gz_figure *b, gz_overlay *overlay) {
+static graze_status draw_task_tree(const gz_pen *pen, gz_models *models, const gz_frame *frame,
+                                   graze_query *query, const gz_frame_body *a,
+                                   const gz_frame_body *b, gz_overlay *overlay) {
   task_tree walk = {.pen = pen};
   GZ_TRY(place_tree(models, a, &walk.trees[0]));
   GZ_TRY(place_tree(models, b, &walk.trees[1]));
   graze_query_def def = graze_query_def_default();
   def.trace = true;
+  def.detail = overlay->detail;
+  graze_warm_start start = {0};
+  for (size_t i = 0; i < frame->warm_starts.count; i++) {
+    const graze_pair_start *pair = &frame->warm_starts.items[i];
+    if (pair->a.generation == a->id && pair->b.generation == b->id) {
+      start = pair->start;
+      def.detail = GRAZE_DETAIL_ANY;
+    }
+  }
   graze_query_result result;
-  GZ_TRY(graze_query_run(query, walk.trees[0].tree, a->pose, walk.trees[1].tree, b->pose, &def,
-                         &result));
+  GZ_TRY(graze_query_run_from(query, walk.trees[0].tree, a->pose, walk.trees[1].tree, b->pose, &def,
+                              &start, &result));
   overlay->bodies++;
   overlay->box_tests += result.box_tests;
   overlay->triangle_tests += result.triangle_tests;
@@ -214,10 +223,10 @@ static graze_status draw_task_tree(const gz_pen *pen, gz_models *models, graze_q
 
 static double reach_of(const gz_frame *frame) {
   double reach = 0;
-  for (size_t i = 0; i < frame->figures.count; i++) {
-    const gz_figure *figure = &frame->figures.items[i];
-    graze_bounds box = figure->grid_box;
-    if (is_in_grid(figure)) {
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    const gz_frame_body *body = &frame->bodies.items[i];
+    graze_bounds box = body->grid_box;
+    if (is_in_grid(body)) {
       reach = gz_max(reach, gz_max(gz_max_norm(box.min), gz_max_norm(box.max)));
     }
   }
@@ -225,14 +234,14 @@ static double reach_of(const gz_frame *frame) {
 }
 
 static graze_status fill_grid(graze_grid *grid, const gz_frame *frame) {
-  for (size_t i = 0; i < frame->figures.count; i++) {
-    const gz_figure *figure = &frame->figures.items[i];
-    GZ_TRY(is_in_grid(figure) ? graze_grid_insert(grid, (int64_t)i, figure->grid_box) : GRAZE_OK);
+  for (size_t i = 0; i < frame->bodies.count; i++) {
+    const gz_frame_body *body = &frame->bodies.items[i];
+    GZ_TRY(is_in_grid(body) ? graze_grid_insert(grid, (int64_t)i, body->grid_box) : GRAZE_OK);
   }
   return GRAZE_OK;
 }
 
-static bool is_tested(const graze_world *world, const gz_figure *a, const gz_figure *b) {
+static bool is_tested(const graze_world *world, const gz_frame_body *a, const gz_frame_body *b) {
   return gz_bounds_overlap(a->grid_box, b->grid_box) &&
          !graze_world_ignores(world, (graze_body_id){a->index, a->id},
                               (graze_body_id){b->index, b->id});
@@ -248,8 +257,8 @@ static graze_status draw_task_trees(const gz_pen *pen, gz_models *models, const 
   // Bodies in contact go first, in case there is no room for the others.
   for (int touching = 1; touching >= 0; touching--) {
     for (size_t i = 0; i < count; i++) {
-      const gz_figure *a = &frame->figures.items[pairs[i].a],
-                      *b = &frame->figures.items[pairs[i].b];
+      const gz_frame_body *a = &frame->bodies.items[pairs[i].a],
+                          *b = &frame->bodies.items[pairs[i].b];
       bool wanted = !overlay->selected || overlay->selected == a->id || overlay->selected == b->id;
       if (!wanted || (a->touching && b->touching) != touching || !is_tested(world, a, b)) {
         continue;
@@ -258,7 +267,7 @@ static graze_status draw_task_trees(const gz_pen *pen, gz_models *models, const 
         overlay->left_out++;
         return GRAZE_OK;
       }
-      GZ_TRY(draw_task_tree(pen, models, query, a, b, overlay));
+      GZ_TRY(draw_task_tree(pen, models, frame, query, a, b, overlay));
     }
   }
   return GRAZE_OK;
@@ -281,17 +290,17 @@ graze_status gz_draw_tasks(const gz_pen *pen, gz_models *models, const graze_wor
   return status;
 }
 
-graze_status gz_trace_snakes(gz_models *models, const gz_figure *before, const gz_figure *figure,
-                             graze_refit_result *result) {
-  graze_mesh *mesh = figure->look->mesh;
+graze_status gz_trace_snakes(gz_models *models, const gz_frame_body *before,
+                             const gz_frame_body *body, graze_refit_result *result) {
+  graze_mesh *mesh = body->look->mesh;
   uint32_t count = graze_mesh_vertex_count(mesh);
   graze_tree *tree;
-  GZ_TRY(gz_models_tree(models, figure, &tree));
+  GZ_TRY(gz_models_tree(models, body, &tree));
   graze_refit_def def = graze_refit_def_default();
   def.method = GRAZE_REFIT_BOTTOM_UP;
-  GZ_TRY(graze_tree_refit(tree, before ? gz_figure_vertices(before) : graze_mesh_vertices(mesh),
+  GZ_TRY(graze_tree_refit(tree, before ? gz_frame_body_vertices(before) : graze_mesh_vertices(mesh),
                           NULL, count, &def, NULL));
   def.method = GRAZE_REFIT_SNAKE;
   def.trace = true;
-  return graze_tree_refit(tree, gz_figure_vertices(figure), NULL, count, &def, result);
+  return graze_tree_refit(tree, gz_frame_body_vertices(body), NULL, count, &def, result);
 }

@@ -1,7 +1,7 @@
-#include "viewer/surface.h"
-
+// Splits a mesh's vertices along its creases, and gives them normals.
 #include "mesh/hash.h"
 #include "viewer/camera.h"
+#include "viewer/models.h"
 
 /// The cosine of 43 degrees. Faces that differ by more do not share a normal.
 #define CREASE 0.731f
@@ -18,7 +18,7 @@ typedef struct copy {
   uint32_t next;
 } copy;
 
-static uint32_t find_copy(gz_surface *surface, copy *copies, uint32_t *newest, uint32_t vertex,
+static uint32_t find_copy(gz_shaded_mesh *surface, copy *copies, uint32_t *newest, uint32_t vertex,
                           vec3 normal) {
   uint32_t index = newest[vertex];
   for (int i = 0; index != NONE && i < MOST_SEARCHED; i++, index = copies[index].next) {
@@ -33,7 +33,7 @@ static uint32_t find_copy(gz_surface *surface, copy *copies, uint32_t *newest, u
   return newest[vertex] = index;
 }
 
-static void split_vertices(const graze_mesh *mesh, gz_surface *surface, copy *copies,
+static void split_vertices(const graze_mesh *mesh, gz_shaded_mesh *surface, copy *copies,
                            uint32_t *newest) {
   const graze_vec3 *vertices = graze_mesh_vertices(mesh);
   const uint32_t *indices = graze_mesh_indices(mesh);
@@ -75,10 +75,10 @@ static bool faces_out(const graze_mesh *mesh) {
   return imbalance == 0 && volume > 0;
 }
 
-graze_status gz_surface_build(const graze_mesh *mesh, gz_surface *surface) {
+graze_status gz_shaded_mesh_build(const graze_mesh *mesh, gz_shaded_mesh *surface) {
   size_t count = 3 * (size_t)graze_mesh_triangle_count(mesh);
-  *surface = (gz_surface){gz_alloc(count, sizeof(uint32_t)), gz_alloc(count, sizeof(uint32_t)),
-                          .index_count = count, .faces_out = faces_out(mesh)};
+  *surface = (gz_shaded_mesh){gz_alloc(count, sizeof(uint32_t)), gz_alloc(count, sizeof(uint32_t)),
+                              .index_count = count, .faces_out = faces_out(mesh)};
   copy *copies = gz_alloc(count, sizeof *copies);
   uint32_t *newest = gz_alloc(graze_mesh_vertex_count(mesh), sizeof *newest);
   bool allocated = surface->indices && surface->sources && copies && newest;
@@ -90,13 +90,13 @@ graze_status gz_surface_build(const graze_mesh *mesh, gz_surface *surface) {
   return allocated ? GRAZE_OK : gz_out_of_memory();
 }
 
-void gz_surface_free(gz_surface *surface) {
+void gz_shaded_mesh_free(gz_shaded_mesh *surface) {
   gz_free(surface->indices);
   gz_free(surface->sources);
 }
 
-void gz_surface_shade(const gz_surface *surface, const graze_vec3 *vertices, graze_vec3 origin,
-                      double unit, gz_shaded_vertex *shaded) {
+void gz_shaded_mesh_shade(const gz_shaded_mesh *surface, const graze_vec3 *vertices,
+                          graze_vec3 origin, double unit, gz_shaded_vertex *shaded) {
   for (size_t i = 0; i < surface->vertex_count; i++) {
     graze_vec3 offset = gz_sub(vertices[surface->sources[i]], origin);
     gz_to_floats(gz_scale(offset, 1 / unit), shaded[i].position);

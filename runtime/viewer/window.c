@@ -1,24 +1,16 @@
 #include "viewer/window.h"
 
-#include <SDL.h>
 #include <SDL_image.h>
+#include <SDL_syswm.h>
 
 enum {
   FINE_SAMPLES = 4,
+  PLAIN_DOTS_PER_INCH = 96,
   LEAST_WIDTH = 320,
   LEAST_HEIGHT = 200,
 };
 
-struct gz_window {
-  SDL_Window *handle;
-  SDL_GLContext context;
-  bool visible, fine;
-  int width, height; ///< of a window that is not visible
-  gz_target picture, multisampled;
-  gz_input held; ///< the pointer and the modifiers, as the inputs so far have left them
-};
-
-static void close_video(gz_window *window) {
+void gz_window_close(gz_window *window) {
   if (window->context) {
     SDL_GL_DeleteContext(window->context);
   }
@@ -78,38 +70,21 @@ static graze_status open_video(gz_window *window, const char *driver) {
   return GRAZE_OK;
 }
 
-graze_status gz_window_open(int width, int height, bool visible, gz_window **window) {
+graze_status gz_window_open(int width, int height, bool visible, gz_window *window) {
   if (SDL_WasInit(SDL_INIT_VIDEO)) {
     return graze_fail(GRAZE_ERROR_BUSY, "a window is already open");
   }
-  gz_window *made = gz_alloc(1, sizeof *made);
-  if (!made) {
-    return gz_out_of_memory();
-  }
-  *made = (gz_window){.visible = visible, .width = width, .height = height};
-  graze_status status = open_video(made, visible ? NULL : "offscreen");
+  *window = (gz_window){.visible = visible, .width = width, .height = height};
+  graze_status status = open_video(window, visible ? NULL : "offscreen");
   if (status != GRAZE_OK && !visible) {
     // Without EGL, a hidden window will do if there is a display.
-    close_video(made);
-    status = open_video(made, NULL);
+    gz_window_close(window);
+    status = open_video(window, NULL);
   }
   if (status != GRAZE_OK) {
-    gz_window_close(made);
-    return status;
+    gz_window_close(window);
   }
-  *window = made;
-  return GRAZE_OK;
-}
-
-void gz_window_close(gz_window *window) {
-  if (window) {
-    close_video(window);
-    gz_free(window);
-  }
-}
-
-void gz_window_set_title(gz_window *window, const char *title) {
-  SDL_SetWindowTitle(window->handle, title);
+  return status;
 }
 
 void gz_window_size(const gz_window *window, int *width, int *height) {
@@ -118,6 +93,33 @@ void gz_window_size(const gz_window *window, int *width, int *height) {
   if (window->visible) {
     SDL_GL_GetDrawableSize(window->handle, width, height);
   }
+}
+
+/// X11 has no points, and its desktops give their scale as the resource Xft.dpi. SDL's dots to the
+/// inch are the monitor's own, whatever the user has chosen.
+static double x11_scale(SDL_Window *handle) {
+  int dots = 0;
+#ifdef SDL_VIDEO_DRIVER_X11
+  SDL_SysWMinfo info;
+  SDL_VERSION(&info.version);
+  if (SDL_GetWindowWMInfo(handle, &info) && info.subsystem == SDL_SYSWM_X11) {
+    const char *setting = XGetDefault(info.info.x11.display, "Xft", "dpi");
+    dots = setting ? SDL_atoi(setting) : 0;
+  }
+#else
+  (void)handle;
+#endif
+  return dots > 0 ? (double)dots / PLAIN_DOTS_PER_INCH : 1;
+}
+
+double gz_window_scale(const gz_window *window) {
+  if (!window->visible) {
+    return 0;
+  }
+  int pixels, points;
+  SDL_GL_GetDrawableSize(window->handle, &pixels, NULL);
+  SDL_GetWindowSize(window->handle, &points, NULL);
+  return (double)pixels / points * x11_scale(window->handle);
 }
 
 graze_status gz_window_begin(gz_window *window, int width, int height, bool fine,
@@ -216,6 +218,7 @@ static bool translate(const SDL_Event *event, gz_input *input) {
     input->type = GZ_INPUT_KEY;
     input->repeated = event->key.repeat;
     SDL_strlcpy(input->text, SDL_GetKeyName(event->key.keysym.sym), sizeof input->text);
+    SDL_strlcpy(input->place, SDL_GetScancodeName(event->key.keysym.scancode), sizeof input->place);
     return true;
   case SDL_TEXTINPUT:
     input->type = GZ_INPUT_TEXT;

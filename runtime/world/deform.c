@@ -15,8 +15,8 @@ static graze_status start_deforming(graze_world *world, gz_body *body) {
   *deforming = (gz_deforming){.vacated = gz_bounds_empty()};
   record->deforming = deforming;
   body->flags |= GZ_DEFORMS;
-  world->deform.bodies++;
-  world->animated_outdated = true;
+  world->bodies.deforming++;
+  gz_note_animation(&world->bodies, body);
   return GRAZE_OK;
 }
 
@@ -31,11 +31,15 @@ void gz_stop_deforming(graze_world *world, gz_body *body) {
   gz_free(deforming->layers.items);
   gz_free(deforming->base);
   gz_free(deforming->moved.items);
+  gz_free(deforming->set_ids.items);
+  gz_free(deforming->undo.items);
+  gz_free(deforming->offsets.items);
+  graze_tree_release(deforming->piece_tree);
   gz_free(deforming);
   graze_tree_release(body->record->own_tree);
   body->flags &= ~(uint32_t)GZ_DEFORMS;
-  world->deform.bodies--;
-  world->animated_outdated = true;
+  world->bodies.deforming--;
+  gz_note_animation(&world->bodies, body);
 }
 
 static graze_status copy_base(gz_body *body) {
@@ -58,7 +62,9 @@ static graze_status check_fit(const gz_body *body, const graze_deformer *deforme
                       deformer->def.target ? "morph's target" : "deformer", wanted,
                       body->record->name, count);
   }
-  return GRAZE_OK;
+  const graze_deformer_def *def = &deformer->def;
+  return def->check_mesh ? def->check_mesh(def->state, body->shape->mesh, body->shape->scale)
+                         : GRAZE_OK;
 }
 
 static size_t count_layers(const gz_body *body) {
@@ -148,42 +154,64 @@ graze_status graze_body_apply_deformers(graze_world *world, graze_body_id body) 
   }
   double clock = gz_seconds();
   world->busy = true;
-  graze_status status = gz_jump_to_step(world, found, gz_present_step(world));
+  graze_status status =
+      gz_jump_to_step(&world->bodies, &world->deform, found, gz_present_step(world));
   world->busy = false;
   gz_charge(&world->stats.deform_seconds, &clock);
   return status;
 }
 
-static graze_status edit_body(graze_world *world, gz_body *body, const gz_edit *edit) {
+static graze_status edit_body(graze_world *world, gz_body *body, const gz_edit *edit, bool swept) {
   gz_deforming *deforming = body->record->deforming;
   gz_edit deformed = *edit;
   // Only a body that has had layers has any need of a base.
   if (deforming->layers.capacity > 0) {
     GZ_TRY(copy_base(body));
-    GZ_TRY(gz_pass_through_stack(world, body, &deformed));
+    GZ_TRY(gz_pass_through_stack(&world->deform, body, &deformed));
+  }
+  if (swept) {
+    GZ_TRY(gz_animate_vertices(&world->bodies, &world->deform, body, &deformed));
+  } else {
+    gz_jump_vertices(&world->bodies, &world->deform, body, &deformed);
   }
   if (deforming->base) {
     gz_write_edit(edit, deforming->base);
   }
   deforming->edited = true;
-  gz_jump_vertices(world, body, &deformed);
   return GRAZE_OK;
+}
+
+static graze_status set_vertices(graze_world *world, graze_body_id body, const gz_edit *edit,
+                                 bool jump) {
+  gz_body *found;
+  GZ_TRY(find_to_change(world, body, &found));
+  double clock = gz_seconds();
+  GZ_TRY(gz_check_edit(found->shape->mesh, edit));
+  GZ_TRY(start_deforming(world, found));
+  gz_set_streak streak = found->record->deforming->streak;
+  bool swept = gz_note_set(&world->bodies, &streak) && world->def.continuous && !jump;
+  world->busy = true;
+  graze_status status = edit_body(world, found, edit, swept);
+  world->busy = false;
+  if (status == GRAZE_OK) {
+    found->record->deforming->streak = streak;
+  }
+  gz_charge(&world->stats.deform_seconds, &clock);
+  return status;
 }
 
 graze_status graze_body_set_vertices(graze_world *world, graze_body_id body,
                                      const graze_vec3 *positions, const uint32_t *ids,
                                      size_t count) {
-  gz_body *found;
-  GZ_TRY(find_to_change(world, body, &found));
-  double clock = gz_seconds();
-  gz_edit edit = {.positions = positions, .ids = ids, .count = count};
-  GZ_TRY(gz_check_edit(found->shape->mesh, &edit));
-  GZ_TRY(start_deforming(world, found));
-  world->busy = true;
-  graze_status status = edit_body(world, found, &edit);
-  world->busy = false;
-  gz_charge(&world->stats.deform_seconds, &clock);
-  return status;
+  gz_edit edit = gz_edit_of_arguments(positions, ids, count);
+  return set_vertices(world, body, &edit, false);
+}
+
+graze_status graze_body_jump_vertices(graze_world *world, graze_body_id body,
+                                      const graze_vec3 *positions, const uint32_t *ids,
+                                      size_t count) {
+  gz_edit edit = gz_edit_of_arguments(positions, ids, count);
+  return set_vertices(world, body, &edit, true);
 }
 
 graze_status graze_body_get_refit(const graze_world *world, graze_body_id body,

@@ -1,5 +1,6 @@
-#include "world/world.h"
+#include "world/pairs.h"
 
+// Fibonacci hashing, with shifts that mix the two halves.
 static uint64_t hash_of(uint64_t key) {
   key = (key ^ key >> 31) * 0x9e3779b97f4a7c15;
   return key ^ key >> 32;
@@ -21,8 +22,8 @@ void gz_pairs_fetch(const gz_pairs *pairs, uint64_t key) {
 }
 
 static void free_pair(gz_pair *pair) {
-  graze_contact_release(pair->contact);
-  gz_free(pair->breached.items);
+  graze_contact_release(pair->state.contact);
+  gz_free(pair->state.breached.items);
   gz_free(pair);
 }
 
@@ -78,12 +79,12 @@ static void leave_list(gz_pair *pair, int side, gz_body *body) {
   }
 }
 
-gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {
-  gz_pairs *pairs = &world->pairs;
+gz_pair *gz_pairs_add(gz_pairs *pairs, gz_bodies *bodies, gz_body *a, gz_body *b) {
+  assert(pairs->spare.count > 0 && pairs->all.count < pairs->all.capacity);
   gz_pair *pair = pairs->spare.items[--pairs->spare.count];
   pair->key = gz_key_of_bodies(a, b);
-  pair->slots[0] = gz_slot_of(world, a);
-  pair->slots[1] = gz_slot_of(world, b);
+  pair->slots[0] = gz_slot_of(bodies, a);
+  pair->slots[1] = gz_slot_of(bodies, b);
   join_list(pair, 0, a);
   if (b != a) {
     join_list(pair, 1, b);
@@ -94,11 +95,11 @@ gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b) {
   return pair;
 }
 
-void gz_pairs_remove(graze_world *world, gz_pair *pair) {
-  gz_pairs *pairs = &world->pairs;
-  leave_list(pair, 0, gz_body_at(world, pair->slots[0]));
+void gz_pairs_remove(gz_pairs *pairs, gz_bodies *bodies, gz_pair *pair) {
+  assert(!pair->state.contact && !pair->state.breached.count);
+  leave_list(pair, 0, gz_body_at(bodies, pair->slots[0]));
   if (pair->slots[1] != pair->slots[0]) {
-    leave_list(pair, 1, gz_body_at(world, pair->slots[1]));
+    leave_list(pair, 1, gz_body_at(bodies, pair->slots[1]));
   }
   pairs->all.items[pair->place] = pairs->all.items[--pairs->all.count];
   pairs->all.items[pair->place].pair->place = pair->place;
@@ -106,11 +107,11 @@ void gz_pairs_remove(graze_world *world, gz_pair *pair) {
   pairs->spare.items[pairs->spare.count++] = pair;
 }
 
-void gz_pairs_renumber(graze_world *world) {
-  for (size_t i = 0; i < world->pairs.all.count; i++) {
-    gz_listed_pair *listed = &world->pairs.all.items[i];
+void gz_pairs_renumber(gz_pairs *pairs, gz_bodies *bodies) {
+  for (size_t i = 0; i < pairs->all.count; i++) {
+    gz_listed_pair *listed = &pairs->all.items[i];
     const uint32_t *slots = listed->pair->slots;
     listed->ranks =
-        gz_pair_key(gz_body_at(world, slots[0])->rank, gz_body_at(world, slots[1])->rank);
+        gz_pair_key(gz_body_at(bodies, slots[0])->rank, gz_body_at(bodies, slots[1])->rank);
   }
 }

@@ -4,20 +4,46 @@
 #define GZ_WORLD_PAIRS_H
 
 #include "base/table.h"
-#include "query/collide.h"
+#include "query/overlap/collide.h"
+#include "world/bodies.h"
 #include "world/rules.h"
 
-typedef struct gz_pair {
-  uint64_t key;           ///< the two generations
-  uint32_t slots[2];      ///< the first spawned first; equal for self-collision
-  uint32_t place;         ///< in `all`
-  graze_contact *contact; ///< NULL if they are apart or quiet
-  bool touching, lingering;
-  double vetted_depth; ///< an allowance for which they are known to be thick enough
-  gz_trail trail;
+/// What has been proved of a contact for some steps to come. All zeros is nothing.
+typedef struct gz_lookahead {
+  int64_t from;   ///< the step that made the last attempt
+  uint8_t steps;  ///< the contact lasts through so many more
+  uint8_t length; ///< of the next attempt, or after a failure, the steps until then
+  bool shallow;   ///< all that time, a plane keeps it within its allowance
+  bool rests;     ///< those steps have nothing at all to find
+} gz_lookahead;
+
+/// What one test of a pair's contact passes on to the next.
+typedef struct gz_contact_memory {
+  gz_warm_start warm;
+  bool lingering;    ///< they are apart, but by no more than the tolerance, which ends no contact
+  double last_touch; ///< with `lingering`, in steps
+  uint64_t witness;  ///< two triangles that stayed in contact
+  double shallow;    ///< as in gz_depth_goal
+  gz_lookahead ahead;
+} gz_contact_memory;
+
+/// How a step left two bodies. All zeros is apart.
+typedef struct gz_pair_state {
+  graze_contact *contact; ///< if they are in a reported one
+  bool touching;          ///< in any contact, even an allowed one
+  uint8_t zone;           ///< a graze_zone_state, if one of them is a zone
+  bool b_is_zone;
+  gz_contact_memory memory;
   gz_hint distance_hint;
-  gz_distance_list breached; ///< the clearances that they are within, greatest first
+  gz_distance_list breached; ///< the clearances that they are within
   graze_approach approach;   ///< while there are any
+} gz_pair_state;
+
+typedef struct gz_pair {
+  uint64_t key;      ///< the two generations
+  uint32_t slots[2]; ///< the first spawned first; equal for self-collision
+  uint32_t place;    ///< in `all`
+  gz_pair_state state;
   /// Its neighbours in the list of each body. Self-collision uses only the first.
   struct gz_pair *next[2], *previous[2];
 } gz_pair;
@@ -37,10 +63,9 @@ static inline uint64_t gz_key_of_bodies(const gz_body *a, const gz_body *b) {
   return gz_pair_key(a->generation, b->generation);
 }
 
-/// `pair` may be NULL.
-static inline bool gz_has_breached(const gz_pair *pair, double clearance) {
-  for (size_t i = 0; pair && i < pair->breached.count; i++) {
-    if (pair->breached.items[i] == clearance) {
+static inline bool gz_has_breached(const gz_pair_state *state, double clearance) {
+  for (size_t i = 0; i < state->breached.count; i++) {
+    if (state->breached.items[i] == clearance) {
       return true;
     }
   }
@@ -58,12 +83,12 @@ void gz_pairs_fetch(const gz_pairs *pairs, uint64_t key);
 
 /// Has at least `count` pairs wait in `spare`, from which gz_pairs_add takes the last.
 graze_status gz_pairs_reserve(gz_pairs *pairs, size_t count);
-gz_pair *gz_pairs_add(graze_world *world, gz_body *a, gz_body *b);
+gz_pair *gz_pairs_add(gz_pairs *pairs, gz_bodies *bodies, gz_body *a, gz_body *b);
 /// It must have no contact and no breach.
-void gz_pairs_remove(graze_world *world, gz_pair *pair);
+void gz_pairs_remove(gz_pairs *pairs, gz_bodies *bodies, gz_pair *pair);
 
 /// After bodies have changed rank.
-void gz_pairs_renumber(graze_world *world);
+void gz_pairs_renumber(gz_pairs *pairs, gz_bodies *bodies);
 
 /// Which of the pair's two lists is that of the body in `slot`.
 static inline int gz_side_of(const gz_pair *pair, uint32_t slot) {

@@ -1,5 +1,5 @@
 // Where one body is: its frame, vertices, bounds and tree.
-#include "geometry/motion.h"
+#include "motion/motion.h"
 #include "world/world.h"
 
 static graze_status frame_of(graze_world *world, graze_body_id body, graze_vec3 point,
@@ -29,7 +29,7 @@ graze_status graze_body_to_local(graze_world *world, graze_body_id body, graze_v
 graze_status gz_find_placed_body(graze_world *world, graze_body_id id, gz_body **body) {
   GZ_TRY(gz_check_idle(world));
   GZ_TRY(gz_find_shaped_body(world, id, body));
-  gz_update_world_pose(world, *body);
+  gz_update_world_pose(&world->bodies, *body);
   return GRAZE_OK;
 }
 
@@ -37,9 +37,9 @@ graze_status graze_body_world_vertices(graze_world *world, graze_body_id body,
                                        graze_vec3 *vertices) {
   gz_body *found;
   GZ_TRY(gz_find_placed_body(world, body, &found));
-  gz_placed placed = gz_body_placed(found);
+  gz_instance instance = gz_body_instance(found);
   for (uint32_t i = 0; i < found->shape->mesh->vertex_count; i++) {
-    vertices[i] = gz_transform_point(&placed.transform, placed.tree->vertices[i]);
+    vertices[i] = gz_transform_point(&instance.transform, instance.tree->vertices[i]);
   }
   return GRAZE_OK;
 }
@@ -47,13 +47,26 @@ graze_status graze_body_world_vertices(graze_world *world, graze_body_id body,
 graze_status graze_body_bounds(graze_world *world, graze_body_id body, graze_bounds *bounds) {
   gz_body *found;
   GZ_TRY(gz_find_placed_body(world, body, &found));
-  gz_placed placed = gz_body_placed(found);
+  gz_instance instance = gz_body_instance(found);
   graze_bounds box = gz_bounds_empty();
-  for (uint32_t i = 0; i < found->shape->mesh->vertex_count; i++) {
-    box = gz_bounds_add(box, gz_transform_point(&placed.transform, placed.tree->vertices[i]));
+  const graze_mesh *mesh = found->shape->mesh;
+  for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+    graze_vec3 corner = instance.tree->vertices[mesh->indices[i]];
+    box = gz_bounds_add(box, gz_transform_point(&instance.transform, corner));
   }
   *bounds = box;
   return GRAZE_OK;
+}
+
+graze_status gz_prepare_tree(graze_world *world, gz_body *body) {
+  gz_count_tree(&world->stats, body);
+  if (gz_tree_is_built(gz_body_tree(body))) {
+    return GRAZE_OK;
+  }
+  double clock = gz_seconds();
+  graze_status status = gz_tree_ensure_built(gz_body_tree(body));
+  gz_charge(&world->stats.build_seconds, &clock);
+  return status;
 }
 
 graze_status graze_body_tree(graze_world *world, graze_body_id body, graze_tree **tree) {

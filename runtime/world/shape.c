@@ -1,5 +1,7 @@
 // Scaled meshes, shared so that equal bodies share one tree.
+#include "geometry/nearest.h"
 #include "mesh/hash.h"
+#include "mesh/round_parts.h"
 #include "world/world.h"
 
 static uint64_t hash_of(const gz_shape *shape) {
@@ -16,8 +18,10 @@ static void measure(gz_shape *shape) {
   shape->center = gz_bounds_center(mesh->bounds);
   shape->half =
       gz_vec_max(gz_sub(mesh->bounds.max, shape->center), gz_sub(shape->center, mesh->bounds.min));
+  shape->size = gz_norm(gz_sub(mesh->bounds.max, mesh->bounds.min));
   shape->reach = gz_sum_norm(shape->center) + gz_sum_norm(shape->half);
-  double farthest = 0;
+  double farthest = gz_round_parts_farthest(mesh->round, shape->center);
+  farthest *= farthest;
   for (uint32_t i = 0; i < mesh->vertex_count; i++) {
     graze_vec3 arm = gz_sub(mesh->vertices[i], shape->center);
     farthest = gz_max(farthest, gz_dot(arm, arm));

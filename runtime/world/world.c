@@ -1,14 +1,18 @@
-// A world's lifetime, and its step.
+// A world's options, memory and statistics.
 #include "world/world.h"
+
+/// Below the least, following a path closely would take millions of samples.
+static const double DEFAULT_TOLERANCE = 1e-5, LEAST_TOLERANCE = 1e-9, MOST_TOLERANCE = 0.1;
 
 graze_world_def graze_world_def_default(void) {
   return (graze_world_def){.rate = 60,
                            .detail = GRAZE_DETAIL_ALL,
                            .continuous = true,
+                           .tolerance = DEFAULT_TOLERANCE,
                            .refit = graze_refit_def_default()};
 }
 
-static graze_status check_detail(graze_detail detail) {
+graze_status gz_check_detail(graze_detail detail) {
   if ((unsigned)detail > GRAZE_DETAIL_ANY) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "detail %d is not a graze_detail", (int)detail);
   }
@@ -29,120 +33,62 @@ static graze_status check_def(const graze_world_def *def) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "cell_size must be from 0 to %g, not %g", most,
                       def->cell_size);
   }
+  if (!(def->tolerance >= LEAST_TOLERANCE && def->tolerance <= MOST_TOLERANCE)) {
+    return graze_fail(GRAZE_ERROR_ARGUMENT, "tolerance must be from %g to %g, not %g",
+                      LEAST_TOLERANCE, MOST_TOLERANCE, def->tolerance);
+  }
   GZ_TRY(gz_check_refit_def(&def->refit));
-  return check_detail(def->detail);
+  return gz_check_detail(def->detail);
 }
 
-graze_status graze_world_create(const graze_world_def *def, graze_world **world) {
-  graze_world_def chosen = def ? *def : graze_world_def_default();
-  GZ_TRY(check_def(&chosen));
-  chosen.threads = chosen.threads ? chosen.threads : gz_cpu_count();
-  graze_world *made = gz_alloc_zeroed(1, sizeof *made);
-  if (!made) {
+graze_status gz_world_init(graze_world *world, graze_world_def def) {
+  pthread_mutex_init(&world->contact_pool.lock, NULL);
+  def.tolerance = def.tolerance == 0 ? DEFAULT_TOLERANCE : def.tolerance;
+  GZ_TRY(check_def(&def));
+  def.threads = def.threads ? def.threads : graze_cpu_count();
+  world->contexts = gz_alloc_aligned((size_t)def.threads, sizeof(gz_context));
+  if (!world->contexts) {
     return gz_out_of_memory();
   }
-  made->def = chosen;
-  made->step_index = -1;
-  made->round = 1;
-  graze_status status = gz_narrow_init(&made->narrow, chosen.threads);
-  if (status == GRAZE_OK) {
-    status = GZ_PUSH(&made->rules.selectors, (gz_selector){0}); // GRAZE_EVERY_BODY
-  }
-  if (status != GRAZE_OK) {
-    graze_world_destroy(made);
-    return status;
-  }
-  *world = made;
-  return GRAZE_OK;
+  memset(world->contexts, 0, (size_t)def.threads * sizeof(gz_context));
+  world->def = def;
+  world->step_index = -1;
+  world->bodies.round = 1;
+  world->bodies.least_size = INFINITY;
+  world->deform.rate = def.rate;
+  world->contact_pool.shared = def.threads > 1;
+  return GZ_PUSH(&world->rules.selectors, (gz_selector){0}); // GRAZE_EVERY_BODY
 }
 
-void graze_world_destroy(graze_world *world) {
-  if (!world) {
-    return;
-  }
-  for (size_t i = 0; i < world->bodies.count; i++) {
-    if (world->bodies.items[i].flags & GZ_ALIVE) {
-      gz_retire(world, &world->bodies.items[i]);
+void gz_world_free(graze_world *world) {
+  gz_bodies *bodies = &world->bodies;
+  for (size_t i = 0; i < bodies->slots.count; i++) {
+    if (bodies->slots.items[i].flags & GZ_ALIVE) {
+      gz_retire(world, &bodies->slots.items[i]);
     }
   }
-  gz_forget_removed(world, true);
+  gz_forget_removed(bodies, INT64_MAX);
   gz_contacts_recycle(&world->contact_pool, &world->found_contacts);
   gz_contact_pool_free(&world->contact_pool);
   gz_history_free(&world->history);
   gz_pairs_free(&world->pairs);
-  gz_narrow_free(&world->narrow, world->def.threads);
-  gz_broad_free(&world->broad);
   gz_deform_room_free(&world->deform);
+  gz_box_tree_free(&bodies->index);
   gz_rules_free(&world->rules);
-  void *blocks[] = {world->bodies.items,       world->names.slots,
-                    world->shapes.slots,       world->ranks.items,
-                    world->changed.items,      world->animated.items,
-                    world->removed.items,      world->vacant.items,
-                    world->found_bodies.items, (void *)world->found_contacts.items};
+  for (int i = 0; i < world->def.threads; i++) {
+    gz_context_free(&world->contexts[i]);
+  }
+  gz_free_aligned(world->contexts);
+  void *blocks[] = {
+      bodies->slots.items,       bodies->ranks.items,       bodies->boxes.items,
+      bodies->changed.items,     bodies->animated.items,    bodies->posed.items,
+      world->zones.items,        bodies->removed.items,     bodies->vacant.items,
+      bodies->unindexed.items,   bodies->leaves.items,      world->names.slots,
+      world->shapes.slots,       world->found_bodies.items, (void *)world->found_contacts.items,
+      world->present_rules.items};
   for (size_t i = 0; i < GZ_COUNT_OF(blocks); i++) {
     gz_free(blocks[i]);
   }
-  gz_free(world);
-}
-
-static void mark_all_changed(graze_world *world) {
-  for (size_t rank = 0; rank < world->ranks.count; rank++) {
-    gz_body *body = gz_living_at_rank(world, rank);
-    if (body) {
-      gz_mark_changed(world, body);
-    }
-  }
-  world->rules_changed = false;
-}
-
-static void start_round(graze_world *world) {
-  world->changed.count = 0;
-  if (++world->round == 0) {
-    for (size_t i = 0; i < world->bodies.count; i++) {
-      world->bodies.items[i].changed_in = 0;
-    }
-    world->round = 1;
-  }
-}
-
-static graze_status try_step(graze_world *world, int64_t step) {
-  GZ_TRY(gz_check_interrupt());
-  if (world->rules_changed || gz_window_moves(&world->rules, step)) {
-    mark_all_changed(world);
-  }
-  GZ_TRY(gz_vet_new_allowances(world, step));
-  double clock = gz_seconds();
-  GZ_TRY(gz_animate(world, step));
-  gz_charge(&world->stats.motion_seconds, &clock);
-  if (world->deform.bodies > 0) {
-    GZ_TRY(gz_deform(world, step));
-    gz_charge(&world->stats.deform_seconds, &clock);
-  }
-  return gz_narrow_run(world, step, world->def.detail, false);
-}
-
-graze_status graze_world_step(graze_world *world) {
-  GZ_TRY(gz_check_idle(world));
-  world->busy = true;
-  graze_status status = try_step(world, world->step_index + 1);
-  double clock = gz_seconds();
-  status = status == GRAZE_OK ? gz_events_prepare(world) : status;
-  if (status == GRAZE_OK) {
-    world->step_index++;
-    world->stats.steps++;
-    gz_history_commit(world);
-  }
-  gz_narrow_finish(world);
-  gz_deform_finish(world, status == GRAZE_OK);
-  gz_animate_finish(world, status == GRAZE_OK);
-  if (status == GRAZE_OK) {
-    start_round(world);
-    gz_broad_tidy(world);
-    gz_forget_removed(world, false);
-  }
-  gz_charge(&world->stats.event_seconds, &clock);
-  world->busy = false;
-  return status;
 }
 
 int64_t graze_world_step_index(const graze_world *world) {
@@ -153,45 +99,12 @@ double graze_world_time(const graze_world *world) {
   return (double)gz_present_step(world) / world->def.rate;
 }
 
-static graze_status list_contacts(graze_world *world, graze_detail detail) {
-  if (world->rules_changed) {
-    mark_all_changed(world);
-  }
-  gz_update_world_poses(world);
-  GZ_TRY(gz_narrow_run(world, gz_present_step(world), detail, true));
-  gz_contact_list *found = &world->found_contacts;
-  GZ_TRY(GZ_RESERVE(found, world->narrow.meetings.count));
-  gz_contacts_recycle(&world->contact_pool, found);
-  for (size_t i = 0; i < world->narrow.meetings.count; i++) {
-    const gz_meeting *meeting = &world->narrow.meetings.items[i];
-    graze_contact *contact = meeting->outdated ? meeting->contact : meeting->before->contact;
-    if (contact) {
-      found->items[found->count++] = graze_contact_retain(contact);
-    }
-  }
-  return GRAZE_OK;
-}
-
-graze_status graze_world_contacts(graze_world *world, graze_detail detail,
-                                  graze_contact *const **contacts, size_t *count) {
-  GZ_TRY(gz_check_idle(world));
-  GZ_TRY(check_detail(detail));
-  graze_status status = list_contacts(world, detail);
-  gz_narrow_finish(world);
-  GZ_TRY(status);
-  *contacts = world->found_contacts.items;
-  *count = world->found_contacts.count;
-  return GRAZE_OK;
-}
-
 graze_world_stats graze_world_get_stats(const graze_world *world) {
   graze_world_stats stats = world->stats;
+  stats.nodes_refitted = world->deform.nodes_refitted;
   for (int i = 0; i < world->def.threads; i++) {
-    const gz_examiner *examiner = &world->narrow.examiners[i];
-    const gz_walker *walker = examiner->walker, *other = &examiner->scratch.walker;
-    stats.box_tests += walker->box_tests + other->box_tests + examiner->sweeper.box_tests;
-    stats.triangle_tests +=
-        walker->triangle_tests + other->triangle_tests + examiner->sweeper.triangle_tests;
+    stats.box_tests += world->contexts[i].box_tests;
+    stats.triangle_tests += world->contexts[i].triangle_tests;
   }
   return stats;
 }

@@ -2,7 +2,7 @@
 --   graze lua scenes/assets/make_character.lua scenes/assets/character.glb
 -- Like any glTF it is in metres, with Y up, and faces +Z.
 local graze = require "graze"
-local json = require "graze.json"
+local json = require "graze.util.json"
 
 local CELL = 0.05
 -- Blocks of cells, from a low corner to a high one: torso, neck, head, arms and legs.
@@ -15,6 +15,7 @@ local BONES = {
   { "hips", nil, { 0, 0.9, 0 } },
   { "left_arm", 1, { 0.27, 1.35, 0 } }, { "left_forearm", 2, { 0.53, 1.35, 0 } },
   { "right_arm", 1, { -0.27, 1.35, 0 } }, { "right_forearm", 4, { -0.53, 1.35, 0 } },
+  { "head", 1, { 0, 1.5, 0 } },
 }
 -- For each bone, its degrees about Z at each half second.
 local LOWERED = { 0, 50, 50, 50, 0 }
@@ -110,8 +111,9 @@ local joints, weights, indices = {}, {}, {}
 local box = { min = { 0, 0, 0 }, max = { 0, 0, 0 } }
 for i, p in ipairs(points) do
   local arm, forearm = ramp(math.abs(p[1]), 0.2, 0.36), ramp(math.abs(p[1]), 0.44, 0.62)
-  joints[i] = p[1] > 0 and { 0, 1, 2, 0 } or { 0, 3, 4, 0 }
-  weights[i] = { 255 - arm, arm - forearm, forearm, 0 }
+  joints[i] = p[1] > 0 and { 0, 1, 2, 5 } or { 0, 3, 4, 5 }
+  local head = ramp(p[2], 1.46, 1.54)
+  weights[i] = { 255 - arm - head, arm - forearm, forearm, head }
   for axis = 1, 3 do
     local stored = ("f"):unpack(("f"):pack(p[axis]))
     box.min[axis], box.max[axis] = math.min(box.min[axis], stored), math.max(box.max[axis], stored)

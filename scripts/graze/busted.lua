@@ -1,9 +1,11 @@
 ---`require "graze.busted"` adds graze's assertions to luassert, under `graze test` or plain busted.
 local assertions = require "graze.testing.assertions"
-local path = require "graze.path"
+local path = require "graze.util.path"
+local random = require "graze.util.random"
 local session = require "graze.testing.session"
 
 local function follow(busted)
+  local times_met = {}
   local function on(channel, handler)
     busted.subscribe(channel, function(element)
       handler(element)
@@ -22,7 +24,11 @@ local function follow(busted)
   on({ "file", "start" }, locate)
   on({ "describe", "start" }, locate)
   on({ "test", "start" }, function(element)
-    session.spec = { name = locate(element), unnamed = 0 }
+    local name = locate(element)
+    session.spec, times_met[name] = { name = name, unnamed = 0 }, (times_met[name] or 0) + 1
+    if not session.on_golden then -- graze test does this itself, and before the hooks
+      random.restart(name .. times_met[name])
+    end
   end)
   on({ "test", "end" }, function()
     session.spec = nil

@@ -59,7 +59,15 @@
 ---@class graze.CustomDeformerOptions: graze.DeformerOptions
 ---@field apply graze.DeformerFunction
 
+---@class graze.FramesOptions
+---@field fps number frames a second
+---@field loop boolean?
+---@field optional boolean? the run may end before the frames do
+---@field scale number|graze.Point? as in graze.mesh.load
+---@field up "x"|"y"|"z"?
+
 ---@class graze.deform
+---@field frames fun(pattern: string, options: graze.FramesOptions): graze.Deformer
 ---@field wave fun(options: graze.WaveOptions): graze.Deformer
 ---@field bend fun(options: graze.BendOptions): graze.Deformer
 ---@field twist fun(options: graze.TwistOptions): graze.Deformer
@@ -114,10 +122,12 @@ function Tree:refit(positions, vertex_ids, options) end
 ---@class graze.Body
 local Body = {}
 
----Moves vertices at once, in the body's frame. It is a jump, which is not swept.
+---Moves vertices at once, in the body's frame. It is swept if the step before also set them, and
+---is otherwise a jump.
 ---@param positions graze.Bulk
 ---@param vertex_ids graze.Bulk? all of them, unless given
-function Body:set_vertices(positions, vertex_ids) end
+---@param options { jump: boolean? }?
+function Body:set_vertices(positions, vertex_ids, options) end
 
 ---Puts a deformer on top of the others, from the next step.
 ---@param deformer graze.AnyDeformer

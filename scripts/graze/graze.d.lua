@@ -10,7 +10,8 @@
 ---A flat list, a list of triples, or a packed string: `<d` coordinates, or `<I4` indices from 1.
 ---@alias graze.Bulk number[]|number[][]|string
 ---A body, a name, a glob (`*` stops at `/`, `**` doesn't), "#tag", or a list of those.
----@alias graze.Selector graze.Body|string|(graze.Body|string)[]
+---"under:NAME", or a model, is that body and all that it carries at each moment.
+---@alias graze.Selector graze.Body|graze.Model|string|(graze.Body|graze.Model|string)[]
 ---@alias graze.Detail "all"|"any"
 ---@alias graze.Ease "linear"|"in"|"out"|"in_out"|"smooth"|"step"
 ---`t` counts from when it was set. A result that is nil keeps the value from that moment.
@@ -47,8 +48,9 @@ function graze.param(name, default) end
 
 ---In a script: pauses for some seconds, or until a function returns a true value, which it returns.
 ---@param condition number|fun(): any
+---@param options { optional: boolean? }? `optional` says that the run may end first
 ---@return any
-function graze.wait(condition) end
+function graze.wait(condition, options) end
 
 ---Turns about the fixed X, then Y, then Z axis, in degrees.
 ---@param roll number
@@ -110,6 +112,7 @@ function log.parse(text, name) end
 ---@field vertex_count integer
 ---@field triangle_count integer
 ---@field closed boolean with equal positions welded, every edge has an even number of triangles
+---@field deflection number how far its triangles may lie from the curved surface they stand for
 ---@field hash string of its vertices and triangles
 local Mesh = {}
 
@@ -126,20 +129,26 @@ function Mesh:vertices() end
 function Mesh:triangles() end
 
 ---@class graze.Cuts
----@field segments integer? around the axis (32), or along a sheet's X (1)
+---@field segments integer? around the axis, to get a polyhedron; or along a sheet's X (1)
 ---@field rings integer? along the axis, around a torus's tube, or along a sheet's Y
 
 ---Primitives are centred on the origin, with Z as their axis.
 ---@class graze.mesh
 local mesh = {}
 
----@param data { vertices: graze.Bulk, triangles: graze.Bulk }
+---@param data { vertices: graze.Bulk, triangles: graze.Bulk, deflection: number? }
 ---@return graze.Mesh
 function mesh.new(data) end
 
----Reads an OBJ, STL, PLY or OFF file, or a whole glTF, Collada or URDF model as one mesh.
+---@class graze.LoadMeshOptions
+---@field scale (number|graze.Point)?
+---@field up ("x"|"y"|"z")?
+---@field deflection number?
+---@field visual_only ("use"|"skip")? of a URDF's links that have a <visual> and no <collision>
+
+---Reads an OBJ, STL, PLY or OFF file, or a whole model, such as glTF or STEP, as one mesh.
 ---@param path string
----@param options { scale: (number|graze.Point)?, up: ("x"|"y"|"z")? }?
+---@param options graze.LoadMeshOptions?
 ---@return graze.Mesh
 function mesh.load(path, options) end
 
@@ -186,6 +195,26 @@ function mesh.torus(radius, tube_radius, options) end
 ---@param options graze.Cuts?
 ---@return graze.Mesh
 function mesh.sheet(x, y, options) end
+
+---@alias graze.Outline [number, number][] a closed polygon that does not cross itself
+
+---Turns an outline of {radius, z} about Z.
+---@param outline graze.Outline
+---@param options { segments: integer? }?
+---@return graze.Mesh
+function mesh.lathe(outline, options) end
+
+---Draws an outline of {x, y} out from z = -height / 2 to height / 2.
+---@param outline graze.Outline
+---@param height number
+---@param options { holes: graze.Outline[]? }?
+---@return graze.Mesh
+function mesh.extrude(outline, height, options) end
+
+---The union of its parts: each a mesh, or { mesh, position, rotation, scale = }.
+---@param parts (graze.Mesh|table)[]
+---@return graze.Mesh
+function mesh.merge(parts) end
 
 -- Motions
 

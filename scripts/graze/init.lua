@@ -1,6 +1,6 @@
 ---graze: an exact, Lua-scriptable collision sandbox. docs/lua.md is its reference.
-local check = require "graze.check"
-local core = require "graze.core"
+local check = require "graze.util.check"
+local core = require "graze.arity"
 local log = require "graze.log"
 local scenario = require "graze.scenario"
 
@@ -17,7 +17,7 @@ local graze = {
   world = require("graze.world").new,
   wait = require("graze.world.schedule").wait,
   motion = require "graze.motion",
-  deform = check.module("graze.deform", core.deform),
+  deform = check.module("graze.deform", require("graze.world.deformers").makers),
   grid = core.grid,
   mesh = require "graze.mesh",
   log = check.module("graze.log", { load = log.load, parse = log.parse }),

@@ -79,6 +79,7 @@ function Tree:validate() end
 ---@field a integer a node's id in the first tree
 ---@field b integer
 ---@field overlap boolean
+---@field face_tests integer box tests of its triangles against the other side, in place of subtasks
 ---@field tasks graze.Task[]
 
 ---@class graze.QueryResult

@@ -2,7 +2,7 @@
 # A folder of runtime/ uses only itself, those before it, and the public headers.
 
 BEGIN {
-  count = split("base geometry mesh grid tree query world model viewer lua cli", layers)
+  count = split("base geometry mesh grid motion deform tree query contact world robot model viewer lua cli", layers)
   for (i = 1; i <= count; i++) {
     rank[layers[i]] = i
   }
@@ -35,6 +35,8 @@ FNR == 1 {
     report("name " header " from runtime/ or include/, without ..")
   } else if (parts[1] in rank && (!(layer in rank) || rank[parts[1]] > rank[layer])) {
     report(layer "/ may not use " parts[1] "/, which is built on it")
+  } else if (header ~ /^world\/step\// && FILENAME !~ /^runtime\/world\/step\//) {
+    report("only world/step may use " header ": the state knows nothing of the step")
   }
   for (library in users) {
     if (header ~ library && !index(" " users[library] " ", " " layer " ")) {

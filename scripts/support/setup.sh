@@ -2,7 +2,7 @@
 # What the entry points share: installing and building. All of it writes to stderr, which leaves
 # stdout to the job.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+root=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
 # shellcheck source=packages.sh
 source "$root/scripts/support/packages.sh"
 
@@ -79,7 +79,8 @@ configure() {
   local preset=$1 folder item current=true
   local options=("${@:2}" "GRAZE_WERROR=${GRAZE_WERROR:-OFF}")
   folder=$(build_folder "$preset")
-  local seen=" "
+  local seen=" " cache=
+  [[ ! -f $folder/CMakeCache.txt ]] || cache=$(<"$folder/CMakeCache.txt")$'\n'
   if [[ -f $folder/build.ninja && -f $folder/packages.txt ]]; then
     seen=" $(<"$folder/packages.txt") "
   fi
@@ -87,11 +88,11 @@ configure() {
     [[ $seen == *" $item "* ]] || { seen+="$item " current=false; }
   done
   for item in "${options[@]}"; do
-    grep -qsx "${item/=/:BOOL=}" "$folder/CMakeCache.txt" || current=false
+    [[ $cache == *$'\n'"${item/=/:BOOL=}"$'\n'* ]] || current=false
   done
   # A cache from another generator, or from before the checkout moved, can't be reused.
-  if ! grep -qsx "CMAKE_GENERATOR:INTERNAL=Ninja" "$folder/CMakeCache.txt" ||
-    ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+  if [[ $cache != *$'CMAKE_GENERATOR:INTERNAL=Ninja\n'* ||
+    $cache != *"CMAKE_HOME_DIRECTORY:INTERNAL=$root"$'\n'* ]]; then
     rm -f "$folder/CMakeCache.txt"
     current=false
   fi
@@ -126,7 +127,7 @@ build() {
   local folder targets
   folder=$(build_folder "$1")
   read -ra targets <<<"$2"
-  mkdir -p "$folder"
+  [[ -d $folder ]] || mkdir -p "$folder"
   (
     ! has_command flock || flock 9
     configure "$1" "${@:3}"

@@ -23,23 +23,26 @@ endfunction()
 set(baselines baselines/baselines.cpp baselines/dop_tree.cpp baselines/obb_tree.cpp)
 set_source_files_properties(${baselines} PROPERTIES COMPILE_OPTIONS -march=native)
 add_bench_program(graze_bench graze_workloads
-  harness/main.cpp harness/referee.cpp engines/graze.cpp ${baselines})
+  harness/main.cpp harness/referee.cpp engines/graze.cpp engines/graze_lua.cpp ${baselines})
+target_link_libraries(graze_bench PRIVATE PkgConfig::LUA)
 add_bench_program(graze_scenarios graze_workloads scenarios/main.cpp scenarios/scenarios.cpp)
+add_bench_program(graze_arm graze_workloads arm/main.cpp arm/cell.cpp)
 
 # graze is measured as it ships; a rival gets all that this CPU and compiler can give it. Each is a
 # target of its own, so that CGAL's -frounding-math slows no other.
-function(add_peer name)
+function(add_peer program name)
   add_library(graze_${name} OBJECT EXCLUDE_FROM_ALL peers/${name}.cpp)
   target_include_directories(graze_${name} PRIVATE . ../oracle ${PROJECT_SOURCE_DIR}/include)
   target_compile_features(graze_${name} PRIVATE cxx_std_17)
   target_compile_options(graze_${name} PRIVATE -O3 -march=native -ffp-contract=fast)
   target_link_libraries(graze_${name} PRIVATE PkgConfig::EIGEN ${ARGN})
   set_target_properties(graze_${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_link_libraries(graze_bench PRIVATE graze_${name})
+  target_link_libraries(${program} PRIVATE graze_${name})
 endfunction()
-add_peer(fcl PkgConfig::FCL)
-add_peer(embree ${EMBREE_LIBRARY})
-add_peer(cgal cgal_headers)
+add_peer(graze_arm fcl_arm PkgConfig::FCL)
+add_peer(graze_bench fcl PkgConfig::FCL)
+add_peer(graze_bench embree ${EMBREE_LIBRARY})
+add_peer(graze_bench cgal cgal_headers)
 
 # A C program of its own that links libgraze: tests/bench/programs/NAME.c gives build/bench_NAME.
 file(GLOB program_sources CONFIGURE_DEPENDS programs/*.c)

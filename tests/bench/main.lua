@@ -6,11 +6,13 @@ local system = require "driver.system"
 
 local OUTPUT = "build/bench"
 
--- The comparison with the peers is the headline, and so comes first.
+-- Whole jobs and the comparison with the peers are the headline, and so come first.
 local function load_parts()
-  local parts = require "suites.peers"
-  for file in system.capture({ "ls", "tests/bench/suites" }):gmatch "(%S+)%.lua\n" do
-    if file ~= "peers" then
+  local parts, loaded = {}, {}
+  local files = "arm.lua\nrelease.lua\npeers.lua\n" .. system.capture { "ls", "tests/bench/suites" }
+  for file in files:gmatch "(%S+)%.lua\n" do
+    if not loaded[file] then
+      loaded[file] = true
       local suite = require("suites." .. file)
       for _, part in ipairs(suite.run and { suite } or suite) do
         parts[#parts + 1] = part
@@ -89,6 +91,6 @@ for _, failure in ipairs(results.failures) do
   io.stderr:write("graze: ", failure, "\n")
 end
 if flags.docs then
-  report.publish(results, "docs/performance.md", "docs/images")
+  report.publish(results, { "docs/performance.md", "docs/experiments.md" }, "docs/images")
 end
 os.exit(#results.failures == 0)

@@ -1,4 +1,5 @@
 // Deformers against closed forms, and deforming bodies in a world.
+// label: threads
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,7 +181,7 @@ TEST(a_changing_stack_of_regions_gives_what_evaluating_it_all_would) {
     STEPS = 16
   };
   rng random = rng_seeded();
-  for (int round = 0; round < 60; round++) {
+  for (int round = 0; round < share_of(60); round++) {
     graze_world *world = world_new(round % 2);
     graze_body_id body = spawn_sheet(world, "sheet", 20);
     editor base = editor_create(info_of(world, body).mesh);
@@ -218,7 +219,7 @@ TEST(a_changing_stack_of_regions_gives_what_evaluating_it_all_would) {
 }
 
 TEST(a_local_deformer_works_on_its_region_and_a_still_one_not_at_all) {
-  graze_world *world = world_new(true);
+  graze_world *world = world_new(false);
   graze_body_id body = spawn_sheet(world, "sheet", 200);
   graze_tree *tree;
   lifter moving = {.center = {1, 1, 0}, .radius = 0.101, .rate = 0.001};
@@ -340,6 +341,7 @@ static graze_status deepen(void *state, double time, graze_deformation *deformat
 }
 
 TEST(a_ball_meets_itself_only_while_a_dent_goes_through_it) {
+  single_threaded();
   for (int soup = 0; soup < 2; soup++) {
     graze_world *world = world_new(true);
     graze_mesh *mesh;
@@ -378,6 +380,7 @@ static void *count_allocation(void *allocations, void *block, size_t size) {
 }
 
 TEST(warm_steps_of_deforming_bodies_allocate_nothing) {
+  single_threaded();
   graze_world *world = world_new(true);
   graze_deformer_def wave = graze_deformer_def_default(GRAZE_DEFORM_WAVE);
   wave.deformation.amplitude = 0.2, wave.deformation.period = 4, wave.deformation.wavelength = 3;

@@ -1,33 +1,33 @@
 // Distances between trees, against every triangle pair and closed forms.
 #include "geometry/nearest.h"
-#include "query/distance.h"
+#include "query/distance/distance.h"
 #include "support/figures.h"
 
-static gz_gap gap_within(gz_figure a, gz_figure b, double limit, gz_hint *hint) {
+static gz_gap gap_within(gz_instance a, gz_instance b, double limit, gz_hint *hint) {
   gz_gap gap;
-  assert_ok(gz_distance(&test_scratch, &a, &b, limit, hint, &gap));
+  assert_ok(gz_distance(&test_context, &a, &b, limit, hint, &gap));
   return gap;
 }
 
-static gz_gap gap_of(gz_figure a, gz_figure b) {
-  return gap_within(a, b, INFINITY, NULL);
+static gz_gap gap_of(gz_instance a, gz_instance b) {
+  return gap_within(a, b, INFINITY, &(gz_hint){0});
 }
 
-static double brute_distance(const gz_figure *a, const gz_figure *b) {
+static double brute_distance(const gz_instance *a, const gz_instance *b) {
   double least = INFINITY;
   for (uint32_t i = 0; i < triangles_in(a) && least > 0; i++) {
-    gz_triangle on_a = gz_world_triangle(&a->placed, i);
+    gz_triangle on_a = gz_world_triangle(a, i);
     for (uint32_t j = 0; j < triangles_in(b); j++) {
-      gz_triangle on_b = gz_world_triangle(&b->placed, j);
+      gz_triangle on_b = gz_world_triangle(b, j);
       least = fmin(least, gz_nearest_triangles(&on_a, &on_b).distance);
     }
   }
   return least;
 }
 
-static void assert_on_triangle(graze_vec3 point, const gz_figure *figure, uint32_t id,
+static void assert_on_triangle(graze_vec3 point, const gz_instance *figure, uint32_t id,
                                double error) {
-  gz_triangle triangle = gz_world_triangle(&figure->placed, id);
+  gz_triangle triangle = gz_world_triangle(figure, id);
   assert_near(gz_nearest_point_triangle(point, &triangle).distance, 0, error);
 }
 
@@ -44,8 +44,8 @@ TEST(random_pairs_match_brute_force_at_any_size_and_range) {
   for (int round = 0; round < 168; round++) {
     double size = sizes[round / 6 % 4], range = ranges[round % 6] * size;
     graze_pose frame = random_pose(&random, round % 5 ? 0 : 1e5 * size);
-    gz_figure a = figure_moved(figure_hollow(figure_random(&random, size)), frame);
-    gz_figure b = figure_hollow(figure_random(&random, size * ratios[round % 7]));
+    gz_instance a = figure_moved(figure_hollow(figure_random(&random, size)), frame);
+    gz_instance b = figure_hollow(figure_random(&random, size * ratios[round % 7]));
     b = figure_moved(figure_moved(b, random_pose(&random, range)), frame);
     double error = 4 * GZ_NEAREST_ERROR * (2 * size + 2 * range + gz_max_norm(frame.position));
 
@@ -61,7 +61,7 @@ TEST(random_pairs_match_brute_force_at_any_size_and_range) {
     // A stale hint, a fresh one and the tightest limit all change nothing.
     assert_same_gap(gap_within(a, b, INFINITY, &hint), gap);
     assert_same_gap(gap_within(a, b, gap.distance, &hint), gap);
-    assert_same_gap(gap_within(a, b, gap.distance, NULL), gap);
+    assert_same_gap(gap_within(a, b, gap.distance, &(gz_hint){0}), gap);
     assert_true(gap_within(a, b, nextafter(gap.distance, -1), &hint).distance == INFINITY);
   }
   assert_in_range(touching, 10, 100);
@@ -69,18 +69,18 @@ TEST(random_pairs_match_brute_force_at_any_size_and_range) {
 
 TEST(the_answer_does_not_depend_on_the_trees) {
   rng random = rng_seeded();
-  gz_figure ball = figure_ball(gz_vec(0, 0, 0), 1, 40);
-  gz_figure box = figure_fine_box(gz_vec(-1, -1, -1), gz_vec(1, 1, 1), 12);
+  gz_instance ball = figure_ball(gz_vec(0, 0, 0), 1, 40);
+  gz_instance box = figure_fine_box(gz_vec(-1, -1, -1), gz_vec(1, 1, 1), 12);
   for (int round = 0; round < 24; round++) {
-    gz_figure a = figure_moved(round % 2 ? ball : box, random_pose(&random, 0));
-    gz_figure b = figure_moved(ball, random_pose(&random, 2));
+    gz_instance a = figure_moved(round % 2 ? ball : box, random_pose(&random, 0));
+    gz_instance b = figure_moved(ball, random_pose(&random, 2));
     // With its pose baked in, a figure has the same world triangles and quite another tree.
     assert_same_gap(gap_of(figure_joined(&a, 1), figure_joined(&b, 1)), gap_of(a, b));
   }
 }
 
 TEST(ties_go_to_the_lowest_pair) {
-  gz_figure sheet = figure_sheet(gz_vec(0, 0, 0), 2, 16);
+  gz_instance sheet = figure_sheet(gz_vec(0, 0, 0), 2, 16);
   gz_gap gap = gap_of(sheet, figure_shifted(sheet, gz_vec(0, 0, 0.25)));
   assert_near(gap.distance, 0.25, 0);
   assert_int_equal(gap.triangles.a, 0);
@@ -88,11 +88,11 @@ TEST(ties_go_to_the_lowest_pair) {
 }
 
 TEST(a_piece_within_a_solid_is_in_contact) {
-  gz_figure block = figure_box(gz_vec(0, 0, 0), gz_vec(10, 10, 10));
-  gz_figure hollow =
-      figure_joined((gz_figure[]){block, figure_box(gz_vec(2, 2, 2), gz_vec(8, 8, 8))}, 2);
-  gz_figure pebble = figure_box(gz_vec(4, 4, 4), gz_vec(5, 5, 5));
-  gz_gap buried = gap_within(block, pebble, 0, NULL);
+  gz_instance block = figure_box(gz_vec(0, 0, 0), gz_vec(10, 10, 10));
+  gz_instance hollow = figure_joined(
+      (gz_instance[]){block, figure_inside_out(figure_box(gz_vec(2, 2, 2), gz_vec(8, 8, 8)))}, 2);
+  gz_instance pebble = figure_box(gz_vec(4, 4, 4), gz_vec(5, 5, 5));
+  gz_gap buried = gap_within(block, pebble, 0, &(gz_hint){0});
   assert_near(buried.distance, 0, 0);
   assert_vec_near(buried.point_a, gz_vec(4, 4, 4), 0);
   assert_near(gap_of(pebble, hollow).distance, 2, 0);
@@ -100,11 +100,11 @@ TEST(a_piece_within_a_solid_is_in_contact) {
 }
 
 TEST(cost_does_not_grow_with_the_floor_or_the_range) {
-  gz_figure ball = figure_ball(gz_vec(9e5, 9e5, 1.0625), 1, 128);
-  gz_figure floor = figure_box(gz_vec(-1e6, -1e6, -1), gz_vec(1e6, 1e6, 0));
+  gz_instance ball = figure_ball(gz_vec(9e5, 9e5, 1.0625), 1, 128);
+  gz_instance floor = figure_box(gz_vec(-1e6, -1e6, -1), gz_vec(1e6, 1e6, 0));
   assert_near(gap_of(ball, floor).distance, 0.0625, 0);
   assert_near(gap_of(ball, figure_shifted(ball, gz_vec(0, 0, 1e9))).distance, 1e9 - 2, 0);
-  assert_in_range(test_scratch.walker.box_tests + test_scratch.walker.triangle_tests, 1, 80000);
+  assert_in_range(test_context.box_tests + test_context.triangle_tests, 1, 80000);
 }
 
 int main(void) {

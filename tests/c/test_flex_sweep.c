@@ -1,4 +1,5 @@
 // Sweeps of deforming bodies, through a world: labelled queries, and dense sampling.
+// label: threads
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,9 @@ typedef struct flexer {
 static graze_status take_shape(void *state, double time, const graze_vertex_batch *batch) {
   const flexer *body = state;
   for (size_t i = 0; i < batch->count; i++) {
-    batch->positions[i] = body->shapes[time > 0][batch->ids ? batch->ids[i] : i];
+    size_t id = batch->ids ? batch->ids[i] : i;
+    batch->positions[i] =
+        time < 1 ? gz_lerp(body->shapes[0][id], body->shapes[1][id], time) : body->shapes[1][id];
   }
   return GRAZE_OK;
 }
@@ -128,7 +131,7 @@ static flexer random_flexer(rng *random) {
 TEST(flexing_and_spinning_soups_agree_with_dense_sampling) {
   rng random = rng_seeded();
   int between_steps = 0, rounds = 400;
-  for (int round = 0; round < rounds; round++) {
+  for (int round = 0; round < share_of(rounds); round++) {
     flexer bodies[2] = {random_flexer(&random)};
     bodies[1] = random_flexer(&random);
     double time = first_enter(bodies, GRAZE_REFIT_SNAKE);
@@ -142,7 +145,7 @@ TEST(flexing_and_spinning_soups_agree_with_dense_sampling) {
     graze_motion_release(bodies[0].motion);
     graze_motion_release(bodies[1].motion);
   }
-  assert_in_range(between_steps, rounds / 10, rounds - rounds / 10);
+  assert_came_up(between_steps >= rounds / 10 && between_steps <= rounds - rounds / 10);
 }
 
 /// Reads four points at the start, the same at the end, and whether they meet.

@@ -51,7 +51,7 @@ TEST(the_index_finds_all_pairs_at_any_scale_and_cell_size) {
       boxes[i] =
           rng_int(&random, 0, 50) ? random_box(&random, octaves, unit, offset) : gz_bounds_empty();
     }
-    assert_ok(gz_index_build(&index, boxes, NULL, count, unit * cells[rng_int(&random, 0, 6)]));
+    assert_ok(gz_index_build(&index, boxes, count, unit * cells[rng_int(&random, 0, 6)]));
     assert_ok(gz_index_pairs(&index, boxes, &found));
     check_pairs(boxes, count, count, &found);
     uint32_t moved = (uint32_t)rng_int(&random, 0, (int)count - 1);
@@ -71,7 +71,7 @@ TEST(huge_boxes_take_no_more_entries_than_small_ones) {
     boxes[i] = gz_bounds_grow((graze_bounds){center, center}, i % 20 ? 0.125 : 1e6 * (i + 1));
   }
   gz_index index = {0};
-  assert_ok(gz_index_build(&index, boxes, NULL, MOST_BOXES, 1));
+  assert_ok(gz_index_build(&index, boxes, MOST_BOXES, 1));
   size_t entries = 0;
   for (size_t i = 0; i < index.levels.count; i++) {
     entries += index.levels.items[i].entry_count;

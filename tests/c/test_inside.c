@@ -1,29 +1,30 @@
 // Containment and rays, against boxes on a lattice and every triangle in rationals.
 #include "query/inside.h"
-#include "query/probe.h"
 #include "query/ray.h"
+#include "query/traverse/box.h"
+#include "query/traverse/iterator.h"
 #include "support/figures.h"
 #include "support/rational.h"
 #include "support/worlds.h"
 
-static bool contains(gz_figure figure, graze_vec3 point) {
+static bool contains(gz_instance figure, graze_vec3 point) {
   bool within;
-  assert_ok(gz_contains(&test_scratch, &figure, point, &within));
+  assert_ok(gz_contains(&test_context, &figure, point, &within));
   return within;
 }
 
-static gz_inside inside_of(gz_figure a, gz_figure b) {
+static gz_inside inside_of(gz_instance a, gz_instance b) {
   gz_inside inside;
-  assert_ok(gz_find_inside(&test_scratch, &a, &b, &inside));
+  assert_ok(gz_find_inside(&test_context, &a, &b, &inside));
   return inside;
 }
 
-static gz_figure cube(double low, double high) {
+static gz_instance cube(double low, double high) {
   return figure_box(gz_vec(low, low, low), gz_vec(high, high, high));
 }
 
-static gz_figure joined(gz_figure a, gz_figure b) {
-  return figure_joined((gz_figure[]){a, b}, 2);
+static gz_instance joined(gz_instance a, gz_instance b) {
+  return figure_joined((gz_instance[]){a, b}, 2);
 }
 
 // Rays from lattice points run along faces and through edges and corners.
@@ -33,11 +34,11 @@ TEST(lattice_points_in_nested_and_crossing_boxes) {
   const graze_bounds boxes[] = {{{0, 0, 0}, {8, 8, 8}},  {{1, 1, 1}, {6, 6, 6}},
                                 {{5, 2, 2}, {7, 7, 4}},  {{2, 2, 2}, {3, 4, 4}},
                                 {{4, 3, 5}, {10, 5, 9}}, {{8, 0, 0}, {10, 2, 2}}};
-  gz_figure pieces[6];
+  gz_instance pieces[6];
   for (int i = 0; i < 6; i++) {
     pieces[i] = figure_fine_box(boxes[i].min, boxes[i].max, 1 + i % 2);
   }
-  gz_figure solid = figure_rewound(figure_joined(pieces, 6), &random);
+  gz_instance solid = figure_rewound(figure_joined(pieces, 6), &random);
   for (int round = 0; round < 40000; round++) {
     graze_vec3 p = gz_add(rng_point(&random, 5.4), gz_vec(5, 5, 5));
     p = gz_vec(rint(2 * p.x) / 2, rint(2 * p.y) / 2, rint(2 * p.z) / 2);
@@ -60,14 +61,14 @@ TEST(points_a_rounding_from_a_turned_ball_match_rational_signs) {
   for (int round = 0; round < 600; round++) {
     double size = sizes[round % 3];
     // An octahedron stays convex however its corners are rounded.
-    gz_figure ball =
+    gz_instance ball =
         figure_moved(figure_ball(gz_vec(0, 0, 0), size, 4), random_pose(&random, size));
-    gz_triangle face = gz_world_triangle(&ball.placed, (uint32_t)rng_int(&random, 0, 7));
+    gz_triangle face = gz_world_triangle(&ball, (uint32_t)rng_int(&random, 0, 7));
     graze_vec3 p = gz_lerp(face.corners[0], face.corners[1], rng_real(&random, 0, 1));
     p = gz_lerp(p, face.corners[2], round % 2 ? 0 : rng_real(&random, 0, 1));
     bool expected = true;
     for (uint32_t t = 0; t < triangles_in(&ball); t++) {
-      face = gz_world_triangle(&ball.placed, t);
+      face = gz_world_triangle(&ball, t);
       expected &= rational_orient3d(face.corners[0], face.corners[1], face.corners[2], p) <= 0;
     }
     assert_int_equal(contains(ball, p), expected);
@@ -77,8 +78,8 @@ TEST(points_a_rounding_from_a_turned_ball_match_rational_signs) {
 }
 
 TEST(swallowed_and_hollow) {
-  gz_figure block = cube(0, 10), hollow = joined(block, cube(2, 8));
-  gz_figure middle = cube(4, 5), corner = cube(0.5, 1.5);
+  gz_instance block = cube(0, 10), hollow = joined(block, figure_inside_out(cube(2, 8)));
+  gz_instance middle = cube(4, 5), corner = cube(0.5, 1.5);
   assert_true(inside_of(middle, block).a_is_inner);
   assert_true(inside_of(block, middle).found && !inside_of(block, middle).a_is_inner);
   assert_false(inside_of(middle, hollow).found);
@@ -89,12 +90,12 @@ TEST(swallowed_and_hollow) {
 }
 
 TEST(one_piece_of_many_is_enough) {
-  static gz_figure grains[400];
+  static gz_instance grains[400];
   for (int i = 0; i < 400; i++) {
     grains[i] = figure_shifted(i ? grains[0] : cube(0, 1), gz_vec(4 * i, 0, 0));
   }
   for (size_t count = 8; count <= 400; count += 392) {
-    gz_figure row = figure_joined(grains, count);
+    gz_instance row = figure_joined(grains, count);
     gz_inside inside = inside_of(figure_box(gz_vec(19, -1, -1), gz_vec(26, 2, 2)), row);
     assert_true(inside.found);
     assert_int_equal(inside.triangle, 5 * 12);
@@ -111,33 +112,34 @@ TEST(a_shape_within_another_of_a_union_is_no_cavity) {
   }
   assert_ok(graze_mesh_unite(shapes, 2, &united));
   assert_true(contains(figure_of(united), gz_vec(2, 2, 2)));
-  assert_false(contains(joined(figure_of(meshes[0]), figure_of(meshes[1])), gz_vec(2, 2, 2)));
+  assert_false(contains(joined(figure_of(meshes[0]), figure_inside_out(figure_of(meshes[1]))),
+                        gz_vec(2, 2, 2)));
   // Nor is a shell that touches the one around it.
-  gz_figure touching = figure_box(gz_vec(1, 1, 0), gz_vec(3, 3, 3));
-  assert_true(contains(joined(cube(0, 4), touching), gz_vec(2, 2, 2)));
+  gz_instance touching = figure_box(gz_vec(1, 1, 0), gz_vec(3, 3, 3));
+  assert_true(contains(joined(cube(0, 4), figure_inside_out(touching)), gz_vec(2, 2, 2)));
 }
 
 TEST(neighbours_of_like_size_are_refused_without_a_ray) {
   rng random = rng_seeded();
-  gz_figure ball = figure_ball(gz_vec(0, 0, 0), 1, 32);
+  gz_instance ball = figure_ball(gz_vec(0, 0, 0), 1, 32);
   for (int round = 0; round < 200; round++) {
     graze_pose pose = random_pose(&random, 1);
     pose.position = gz_scale(gz_normalize(pose.position), 2.01);
     assert_false(inside_of(ball, figure_moved(ball, pose)).found);
   }
-  assert_int_equal(test_scratch.walker.triangle_tests, 0);
+  assert_int_equal(test_context.triangle_tests, 0);
 }
 
 TEST(no_ray_slips_through_a_shared_edge_or_corner) {
   rng random = rng_seeded();
-  gz_figure ball = figure_moved(figure_ball(gz_vec(0, 0, 0), 1, 24), random_pose(&random, 5));
-  graze_vec3 center = ball.placed.transform.pose.position;
+  gz_instance ball = figure_moved(figure_ball(gz_vec(0, 0, 0), 1, 24), random_pose(&random, 5));
+  graze_vec3 center = ball.transform.pose.position;
   for (int round = 0; round < 20000; round++) {
-    gz_triangle face = gz_world_triangle(&ball.placed, (uint32_t)round % triangles_in(&ball));
+    gz_triangle face = gz_world_triangle(&ball, (uint32_t)round % triangles_in(&ball));
     double along = round % 3 ? rng_real(&random, 0, 1) : 0;
     graze_vec3 target = gz_lerp(face.corners[0], face.corners[1], along);
     graze_vec3 origin = gz_add(center, rng_point(&random, 0.4)), way = gz_sub(target, origin);
-    gz_ray_hit hit = gz_raycast(&ball.placed, origin, way, INFINITY);
+    graze_tree_hit hit = gz_raycast(&ball, origin, way, INFINITY);
     assert_near(hit.distance, gz_length(way), 1e-13);
     assert_vec_near(hit.point, target, 1e-13);
     assert_true(gz_dot(hit.normal, way) < 0);
@@ -160,10 +162,10 @@ TEST(rays_at_degenerate_triangles_match_rational_brute_force) {
       p[i] = lattice_point(&random, cell);
     }
     gz_triangle triangle = {{p[0], p[1], round % 5 ? p[2] : p[1]}};
-    gz_figure figure = figure_triangle(p[0], p[1], triangle.corners[2]);
+    gz_instance figure = figure_triangle(p[0], p[1], triangle.corners[2]);
     graze_vec3 origin = p[3], way = gz_max_norm(p[4]) > 0 ? p[4] : gz_vec(0, cell, 0);
     gz_triangle needle = {{origin, origin, gz_add(origin, gz_scale(way, 16))}};
-    gz_ray_hit hit = gz_raycast(&figure.placed, origin, way, INFINITY);
+    graze_tree_hit hit = gz_raycast(&figure, origin, way, INFINITY);
     assert_int_equal(hit.distance < INFINITY, rational_triangles_intersect(&needle, &triangle));
     if (hit.distance < INFINITY) {
       hits++;
@@ -180,20 +182,21 @@ TEST(a_ray_finds_the_nearest_of_all_triangles) {
   rng random = rng_seeded();
   int hits = 0;
   for (int round = 0; round < 150; round++) {
-    gz_figure figure = figure_moved(figure_random(&random, 2), random_pose(&random, 0.3));
+    gz_instance figure = figure_moved(figure_random(&random, 2), random_pose(&random, 0.3));
     graze_vec3 origin = rng_point(&random, round % 3 ? 2 : 1e6);
     graze_vec3 way = gz_sub(rng_point(&random, 0.5), origin);
     double least = INFINITY;
     for (uint32_t t = 0; t < triangles_in(&figure); t++) {
-      gz_triangle face = gz_world_triangle(&figure.placed, t);
-      gz_figure alone = figure_triangle(face.corners[0], face.corners[1], face.corners[2]);
-      least = fmin(least, gz_raycast(&alone.placed, origin, way, INFINITY).distance);
+      gz_triangle face = gz_world_triangle(&figure, t);
+      gz_instance alone = figure_triangle(face.corners[0], face.corners[1], face.corners[2]);
+      least = fmin(least, gz_raycast(&alone, origin, way, INFINITY).distance);
     }
-    assert_true(gz_raycast(&figure.placed, origin, way, least).distance == least);
+    assert_true(gz_raycast(&figure, origin, way, least).distance == least);
     if (least < INFINITY) {
       hits++;
-      assert_true(gz_ray_may_reach(gz_world_bounds(&figure.placed), origin, way, least));
-      assert_true(gz_raycast(&figure.placed, origin, way, least * 0.999).distance == INFINITY);
+      gz_box around = gz_box_of_bounds(gz_world_bounds(&figure));
+      assert_true(gz_box_entry(&around, origin, gz_normalize(way)) <= least);
+      assert_true(gz_raycast(&figure, origin, way, least * 0.999).distance == INFINITY);
     }
   }
   assert_in_range(hits, 30, 150);

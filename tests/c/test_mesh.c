@@ -1,4 +1,5 @@
 // Meshes, primitives, topology and polygons.
+// label: threads
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "mesh/formats/number.h"
+#include "base/text.h"
 #include "mesh/mesh.h"
 #include "support/check.h"
 
@@ -142,7 +142,14 @@ TEST(text_reads_alike_with_any_line_end_and_encoding) {
         put(&out, width == 2 ? 0xfeff : 0xbfbbef, width == 2 ? 2 : 3, big_endian);
       }
       put_text(&out, rectangles[i].text, line_ends[form / 3 % 3], width, big_endian);
-      check_rectangle(rectangles[i].name, out.bytes, out.size);
+      if (form >= 9 || width == 1) {
+        check_rectangle(rectangles[i].name, out.bytes, out.size);
+      } else { // UTF-16 without its mark is not guessed at
+        graze_mesh *mesh = NULL;
+        assert_int_not_equal(graze_mesh_parse(rectangles[i].name, out.bytes, out.size, NULL, &mesh),
+                             GRAZE_OK);
+        assert_true(strstr(rectangles[i].name, "stl") || strstr(graze_last_error(), "order mark"));
+      }
     }
   }
 }

@@ -1,6 +1,6 @@
 // The built-in motions against closed forms, and their bounds against dense sampling.
-#include "geometry/motion.h"
 #include "geometry/transform.h"
+#include "motion/motion.h"
 #include "support/check.h"
 
 #define V gz_vec

@@ -1,10 +1,11 @@
 // What all the geometric queries promise: deforming trees, threads, memory and limits.
+// label: threads
 #include <stdlib.h>
 
 #include "base/pool.h"
 #include "graze/refit.h"
-#include "query/depth.h"
-#include "query/distance.h"
+#include "query/depth/depth.h"
+#include "query/distance/distance.h"
 #include "query/inside.h"
 #include "query/ray.h"
 #include "support/figures.h"
@@ -19,25 +20,27 @@ typedef struct answers {
 } answers;
 
 /// Every query once. It makes no assertion, so any thread may call it.
-static graze_status ask(gz_scratch *scratch, const gz_figure *a, const gz_figure *b, answers *out) {
+static graze_status ask(gz_context *context, const gz_instance *a, const gz_instance *b,
+                        answers *out) {
   gz_gap gap;
   bool contains, deeper;
   double depth;
-  graze_vec3 middle = b->placed.transform.pose.position;
-  GZ_TRY(gz_distance(scratch, a, b, INFINITY, NULL, &gap));
-  GZ_TRY(gz_contains(scratch, a, gz_scale(middle, 0.6), &contains));
-  GZ_TRY(gz_depth(scratch, a, b, &depth));
-  GZ_TRY(gz_deeper_than(scratch, a, b, 0.1, &deeper));
-  double ray = gz_raycast(&a->placed, middle, gz_scale(middle, -1), INFINITY).distance;
+  graze_vec3 middle = b->transform.pose.position;
+  GZ_TRY(gz_distance(context, a, b, INFINITY, &(gz_hint){0}, &gap));
+  GZ_TRY(gz_contains(context, a, gz_scale(middle, 0.6), &contains));
+  GZ_TRY(gz_depth(context, a, b, &depth));
+  GZ_TRY(gz_deeper_than(context, a, b, 0.1, &deeper));
+  double ray = gz_raycast(a, middle, gz_scale(middle, -1), INFINITY).distance;
   *out = (answers){gap.distance, ray, contains, depth, deeper, gap.point_a, gap.point_b};
   return GRAZE_OK;
 }
 
 /// A thick ball with a cavity, whose top is deformed if it has a `method`.
-static gz_figure hollow_ball(const graze_refit_method *method) {
-  gz_figure shells[2] = {figure_ball(gz_vec(0, 0, 0), 1, 40), figure_ball(gz_vec(0, 0, 0), 0.4, 8)};
-  gz_figure ball = figure_joined(shells, 2);
-  const graze_mesh *mesh = ball.placed.tree->mesh;
+static gz_instance hollow_ball(const graze_refit_method *method) {
+  gz_instance shells[2] = {figure_ball(gz_vec(0, 0, 0), 1, 40),
+                           figure_ball(gz_vec(0, 0, 0), 0.4, 8)};
+  gz_instance ball = figure_joined(shells, 2);
+  const graze_mesh *mesh = ball.tree->mesh;
   static graze_vec3 positions[3000];
   static uint32_t ids[3000];
   size_t count = 0;
@@ -50,20 +53,20 @@ static gz_figure hollow_ball(const graze_refit_method *method) {
   }
   if (method) {
     graze_refit_def def = {.method = *method};
-    assert_ok(graze_tree_refit(ball.placed.tree, positions, ids, count, &def, NULL));
+    assert_ok(graze_tree_refit(ball.tree, positions, ids, count, &def, NULL));
   }
   return ball;
 }
 
 typedef struct survey {
-  gz_figure ball, others[POSES];
-  gz_scratch scratches[3];
+  gz_instance ball, others[POSES];
+  gz_context contexts[3];
   answers found[POSES];
 } survey;
 
 static void place_others(survey *s, rng *random) {
-  gz_figure shapes[2] = {figure_box(gz_vec(-0.2, -0.1, -0.3), gz_vec(0.2, 0.1, 0.3)),
-                         figure_sheet(gz_vec(0, 0, 0), 0.5, 2)};
+  gz_instance shapes[2] = {figure_box(gz_vec(-0.2, -0.1, -0.3), gz_vec(0.2, 0.1, 0.3)),
+                           figure_sheet(gz_vec(0, 0, 0), 0.5, 2)};
   for (int i = 0; i < POSES; i++) {
     graze_pose pose = random_pose(random, 0.6);
     pose.position.z += 0.9;
@@ -73,13 +76,13 @@ static void place_others(survey *s, rng *random) {
 
 static graze_status ask_about(void *context, size_t index, int worker) {
   survey *s = context;
-  gz_figure ball = index % 4 == 3 ? figure_hollow(s->ball) : s->ball;
-  return ask(&s->scratches[worker], &ball, &s->others[index], &s->found[index]);
+  gz_instance ball = index % 4 == 3 ? figure_hollow(s->ball) : s->ball;
+  return ask(&s->contexts[worker], &ball, &s->others[index], &s->found[index]);
 }
 
 static void free_scratches(survey *s) {
-  for (size_t i = 0; i < GZ_COUNT_OF(s->scratches); i++) {
-    gz_scratch_free(&s->scratches[i]);
+  for (size_t i = 0; i < GZ_COUNT_OF(s->contexts); i++) {
+    gz_context_free(&s->contexts[i]);
   }
 }
 
@@ -141,28 +144,28 @@ TEST(any_allocation_may_fail_and_warm_queries_make_none) {
 }
 
 TEST(long_queries_can_be_interrupted) {
-  gz_figure inner = figure_ball(gz_vec(0, 0, 0), 1, 64),
-            outer = figure_ball(gz_vec(0, 0, 0), 2, 64);
+  gz_instance inner = figure_ball(gz_vec(0, 0, 0), 1, 64),
+              outer = figure_ball(gz_vec(0, 0, 0), 2, 64);
   gz_gap gap;
   double depth;
   graze_set_interrupted(true);
   graze_status of_distance =
-      gz_surface_distance(&test_scratch, &inner.placed, &outer.placed, INFINITY, NULL, &gap);
-  graze_status of_depth = gz_depth(&test_scratch, &inner, &outer, &depth);
+      gz_surface_distance(&test_context, &inner, &outer, INFINITY, &(gz_hint){0}, &gap);
+  graze_status of_depth = gz_depth(&test_context, &inner, &outer, &depth);
   graze_set_interrupted(false);
   assert_int_equal(of_distance, GRAZE_ERROR_INTERRUPTED);
   assert_int_equal(of_depth, GRAZE_ERROR_INTERRUPTED);
 }
 
 TEST(thousands_of_identical_shells_unite) {
-  static gz_figure copies[3000];
+  static gz_instance copies[3000];
   for (size_t i = 0; i < GZ_COUNT_OF(copies); i++) {
     copies[i] = i ? copies[0] : figure_box(gz_vec(0, 0, 0), gz_vec(1, 1, 1));
   }
-  gz_figure heap = figure_joined(copies, GZ_COUNT_OF(copies));
-  gz_figure grain = figure_box(gz_vec(0.25, 0.25, 0.25), gz_vec(0.5, 0.5, 0.5));
+  gz_instance heap = figure_joined(copies, GZ_COUNT_OF(copies));
+  gz_instance grain = figure_box(gz_vec(0.25, 0.25, 0.25), gz_vec(0.5, 0.5, 0.5));
   gz_gap gap;
-  assert_ok(gz_distance(&test_scratch, &heap, &grain, INFINITY, NULL, &gap));
+  assert_ok(gz_distance(&test_context, &heap, &grain, INFINITY, &(gz_hint){0}, &gap));
   assert_near(gap.distance, 0, 0);
 }
 

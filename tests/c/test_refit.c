@@ -1,11 +1,13 @@
 // Refits: no box cuts its geometry, every method gives the same answers, and the Snake is tight.
+// label: threads
 #include <stdlib.h>
 
 #include "base/pool.h"
-#include "query/collide.h"
+#include "query/overlap/collide.h"
+#include "query/self/self.h"
 #include "support/edits.h"
 #include "support/figures.h"
-#include "tree/refit.h"
+#include "tree/refit/refit.h"
 
 enum {
   METHODS = GRAZE_REFIT_REBUILD + 1
@@ -52,12 +54,12 @@ static void assert_sound(graze_tree *tree) {
 }
 
 /// Sorted, as a query's are.
-static size_t brute_force(const graze_mesh *mesh, const graze_vec3 *shape, const gz_placed *probe,
-                          graze_triangle_pair *pairs) {
+static size_t brute_force(const graze_mesh *mesh, const graze_vec3 *shape,
+                          const gz_instance *sample, graze_triangle_pair *pairs) {
   gz_triangle others[16];
-  uint32_t other_count = probe->tree->mesh->triangle_count;
+  uint32_t other_count = sample->tree->mesh->triangle_count;
   for (uint32_t b = 0; b < other_count; b++) {
-    others[b] = gz_world_triangle(probe, b);
+    others[b] = gz_world_triangle(sample, b);
   }
   graze_bounds around = gz_bounds_of_points(others->corners, 3 * (size_t)other_count);
   size_t count = 0;
@@ -83,19 +85,19 @@ static size_t check_edits(graze_mesh *mesh, int rounds, rng *random) {
   }
   graze_mesh *box;
   assert_ok(graze_mesh_box(gz_scale(gz_vec(0.9, 0.5, 0.3), edits.size), 1, &box));
-  gz_placed probe = {.tree = tree_of(box)};
+  gz_instance sample = {.tree = tree_of(box)};
   graze_query *query;
   assert_ok(graze_query_create(&query));
   graze_triangle_pair *expected = malloc(12 * sizeof *expected * mesh->triangle_count);
   size_t total = 0;
-  for (int round = 0; round < rounds; round++) {
+  for (int round = 0; round < share_of(rounds); round++) {
     editor_next(&edits, random);
     graze_vec3 near = edits.shape[rng_int(random, 0, (int)edits.vertex_count - 1)];
     near = gz_add(near, rng_point(random, 0.2 * edits.size));
     graze_pose pose = {near, rng_rotation(random)};
     assert_ok(graze_pose_normalize(&pose));
-    probe.transform = gz_transform_of(pose);
-    size_t count = brute_force(mesh, edits.shape, &probe, expected);
+    sample.transform = gz_transform_of(pose);
+    size_t count = brute_force(mesh, edits.shape, &sample, expected);
     total += count;
     for (int i = 0; i <= METHODS; i++) {
       // The last tree changes its method and its Snake's settings at every edit.
@@ -107,7 +109,7 @@ static size_t check_edits(graze_mesh *mesh, int rounds, rng *random) {
       }
       apply(trees[i], &edits, def);
       graze_query_result result;
-      assert_ok(graze_query_run(query, trees[i], graze_pose_identity(), probe.tree, pose,
+      assert_ok(graze_query_run(query, trees[i], graze_pose_identity(), sample.tree, pose,
                                 &(graze_query_def){.threads = 1}, &result));
       assert_int_equal(result.pair_count, count);
       assert_true(count == 0 || !memcmp(result.pairs, expected, count * sizeof *expected));
@@ -122,7 +124,7 @@ static size_t check_edits(graze_mesh *mesh, int rounds, rng *random) {
   }
   free(expected);
   graze_query_destroy(query);
-  graze_tree_release(probe.tree);
+  graze_tree_release(sample.tree);
   graze_mesh_release(box);
   graze_mesh_release(mesh);
   editor_free(&edits);
@@ -140,12 +142,12 @@ TEST(no_box_cuts_and_every_method_gives_the_pairs_of_brute_force) {
                  check_edits(moved(torus(24), 1e-3, 1e9), 100, &random) +
                  check_edits(moved(torus(10), 0x1p-400, 0), 30, &random) +
                  check_edits(moved(torus(24), 1e14, 3), 100, &random);
-  assert_true(pairs > 10000);
+  assert_came_up(pairs > 10000);
 }
 
 TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
   rng random = rng_seeded();
-  gz_walker walker = {0};
+  gz_context context = {0};
   size_t pairs = 0;
   for (int kind = 0; kind < 4; kind++) {
     graze_mesh *mesh;
@@ -153,26 +155,26 @@ TEST(a_deforming_mesh_meets_itself_where_brute_force_says) {
     // Edits tear a soup's welded corners apart.
     mesh = kind < 2 ? mesh : unwelded(mesh);
     editor edits = editor_create(mesh);
-    gz_placed placed = {.tree = tree_of(mesh)};
-    for (int round = 0; round < 100; round++) {
+    gz_instance placed = {.tree = tree_of(mesh)};
+    for (int round = 0; round < share_of(100); round++) {
       editor_next(&edits, &random);
       apply(placed.tree, &edits, using(GRAZE_REFIT_AUTO));
       graze_pose pose = {{0, 0, 0}, round % 2 ? rng_rotation(&random) : (graze_quat){0, 0, 0, 1}};
       placed.transform = gz_transform_of(pose);
-      walker.hits.count = 0;
-      assert_ok(gz_collide_self(&walker, &placed, GRAZE_DETAIL_ALL));
-      assert_int_equal(walker.hits.count, count_self_pairs(&placed));
-      pairs += walker.hits.count;
+      context.hits.count = 0;
+      assert_ok(gz_collide_self(&context, &placed, GRAZE_DETAIL_ALL));
+      assert_int_equal(context.hits.count, count_self_pairs(&placed));
+      pairs += context.hits.count;
     }
     editor_free(&edits);
     graze_tree_release(placed.tree);
     graze_mesh_release(mesh);
   }
   assert_true(pairs > 1000);
-  gz_walker_free(&walker);
+  gz_context_free(&context);
 }
 
-static graze_bounds tight_box(const graze_tree *tree, const gz_zone *patch) {
+static graze_bounds tight_box(const graze_tree *tree, const gz_upper_node *patch) {
   graze_bounds box = gz_bounds_empty();
   for (uint32_t i = patch->vertices.begin; i < patch->vertices.end; i++) {
     box = gz_bounds_add(box, tree->vertices[tree->refit->patches.patch_vertices[i]]);
@@ -182,7 +184,7 @@ static graze_bounds tight_box(const graze_tree *tree, const gz_zone *patch) {
 
 static void assert_snake_is_tight(const graze_tree *tree, const graze_snake *snake) {
   const gz_patches *patches = &tree->refit->patches;
-  graze_bounds tight = tight_box(tree, &patches->zones[patches->zone_of[snake->node]]);
+  graze_bounds tight = tight_box(tree, &patches->uppers[patches->upper_of[snake->node]]);
   for (int i = 0; i < 2; i++) {
     int axis = snake->axes[i];
     double low = gz_component(snake->after.min, axis), high = gz_component(snake->after.max, axis);
@@ -204,7 +206,7 @@ TEST(a_snake_ends_within_two_pixels_and_boxes_do_not_creep) {
   graze_refit_def def = using(GRAZE_REFIT_SNAKE);
   def.trace = true;
   size_t snakes = 0;
-  for (int round = 0; round < 2000; round++) {
+  for (int round = 0; round < share_of(2000); round++) {
     editor_next(&edits, &random);
     graze_refit_result result = apply(tree, &edits, def);
     for (size_t i = 0; i < result.snake_count; i++, snakes++) {
@@ -212,15 +214,15 @@ TEST(a_snake_ends_within_two_pixels_and_boxes_do_not_creep) {
     }
     // However long it has run, a box exceeds its patch by at most a quarter of its own size.
     const gz_patches *patches = &tree->refit->patches;
-    for (const gz_zone *zone = patches->zones; zone < patches->zones + patches->zone_count;
-         zone++) {
-      graze_vec3 half = gz_bounds_half(zone->box);
-      graze_vec3 excess = gz_sub(gz_scale(half, 0.75), gz_bounds_half(tight_box(tree, zone)));
-      double grain = 1e-7 + 1e-10 * gz_max_norm(zone->box.min);
-      assert_true(zone->left || gz_max(excess.x, gz_max(excess.y, excess.z)) <= grain);
+    for (const gz_upper_node *upper = patches->uppers;
+         upper < patches->uppers + patches->upper_count; upper++) {
+      graze_vec3 half = gz_bounds_half(upper->box);
+      graze_vec3 excess = gz_sub(gz_scale(half, 0.75), gz_bounds_half(tight_box(tree, upper)));
+      double grain = 1e-7 + 1e-10 * gz_max_norm(upper->box.min);
+      assert_true(upper->left || gz_max(excess.x, gz_max(excess.y, excess.z)) <= grain);
     }
   }
-  assert_true(snakes > 10000);
+  assert_came_up(snakes > 10000);
   editor_free(&edits);
   graze_tree_release(tree);
   graze_mesh_release(mesh);
@@ -310,7 +312,7 @@ TEST(a_local_edit_touches_few_nodes_and_a_tree_stays_within_80_bytes_a_triangle)
   assert_int_equal(apply(tree, &edits, using(GRAZE_REFIT_AUTO)).nodes_updated, 0);
   assert_int_equal(apply(tree, &edits, using(GRAZE_REFIT_FULL)).nodes_updated,
                    graze_tree_get_stats(tree).nodes);
-  assert_ok(gz_tree_reserve_flex(tree));
+  assert_ok(gz_tree_reserve_motion(tree));
   assert_in_range(graze_tree_get_stats(tree).bytes, 1, 80 * mesh->triangle_count);
   graze_tree_release(tree);
   graze_mesh_release(mesh);
@@ -324,7 +326,7 @@ static void line_up(graze_vec3 *vertices, const uint32_t *places, uint32_t count
   }
 }
 
-TEST(auto_rebuilds_a_spoiled_tree_but_not_a_stretched_one_nor_at_every_edit) {
+TEST(auto_rebuilds_a_degraded_tree_but_not_a_stretched_one_nor_at_every_edit) {
   enum {
     COUNT = 4096
   };
@@ -343,7 +345,7 @@ TEST(auto_rebuilds_a_spoiled_tree_but_not_a_stretched_one_nor_at_every_edit) {
   }
   assert_int_equal(apply(tree, &edits, using(GRAZE_REFIT_AUTO)).method, GRAZE_REFIT_BOTTOM_UP);
   int rebuilds = 0;
-  for (int round = 0; round < 100; round++) {
+  for (int round = 0; round < share_of(100); round++) {
     for (uint32_t i = 0; i < COUNT; i++) {
       places[i] = (places[i] * 1237 + 11) % COUNT;
     }
@@ -398,7 +400,7 @@ TEST(threads_may_race_to_the_same_stale_nodes) {
   graze_mesh *mesh = torus(48);
   graze_tree *tree = tree_of(mesh);
   editor edits = editor_create(mesh);
-  for (int round = 0; round < 40; round++) {
+  for (int round = 0; round < share_of(40); round++) {
     editor_next(&edits, &random);
     apply(tree, &edits, using(GRAZE_REFIT_BOTTOM_UP));
     assert_ok(gz_parallel_for(4, 4, validate_job, tree));
@@ -408,8 +410,8 @@ TEST(threads_may_race_to_the_same_stale_nodes) {
   graze_mesh_release(mesh);
 }
 
-/// Checks the travel of every node below one, and gives the true figure.
-static double check_travel(graze_tree *tree, uint32_t index) {
+/// Checks the displacement of every node below one, and gives the true figure.
+static double check_displacement(graze_tree *tree, uint32_t index) {
   const gz_node *node = &tree->nodes[index];
   double farthest = 0;
   for (uint32_t i = 0; i < 3u * node->count; i++) {
@@ -417,27 +419,29 @@ static double check_travel(graze_tree *tree, uint32_t index) {
     farthest = gz_max(farthest, gz_length(gz_sub(tree->vertices[id], tree->refit->start[id])));
   }
   if (!node->count) {
-    farthest = gz_max(check_travel(tree, node->first), check_travel(tree, node->first + 1));
+    farthest =
+        gz_max(check_displacement(tree, node->first), check_displacement(tree, node->first + 1));
   }
-  assert_true(gz_node_travel(tree, index) >= farthest);
-  assert_true(node->rotation[3] != GZ_AABB_ROTATION || gz_node_travel(tree, index) <= 2 * farthest);
+  assert_true(gz_node_displacement(tree, index) >= farthest);
+  assert_true(node->rotation[3] != GZ_AABB_ROTATION ||
+              gz_node_displacement(tree, index) <= 2 * farthest);
   return farthest;
 }
 
-TEST(a_flex_bounds_each_nodes_travel_and_can_be_undone) {
+TEST(a_motion_bounds_each_nodes_displacement_and_can_be_undone) {
   rng random = rng_seeded();
   graze_mesh *mesh = torus(40);
   graze_tree *tree;
   assert_ok(gz_tree_new_deforming(mesh, &tree));
-  assert_ok(gz_tree_reserve_flex(tree));
+  assert_ok(gz_tree_reserve_motion(tree));
   editor edits = editor_create(mesh);
   size_t bytes = edits.vertex_count * sizeof(graze_vec3);
-  for (int round = 0; round < 200; round++) {
+  for (int round = 0; round < share_of(200); round++) {
     assert_memory_equal(tree->refit->start, edits.shape, bytes);
     editor_next(&edits, &random);
     graze_refit_def def = using(round % METHODS);
-    gz_edit edit = {.positions = edits.positions, .ids = edits.ids, .count = edits.count};
-    if (!gz_tree_begin_flex(tree, &edit, &def)) {
+    gz_edit edit = gz_edit_of_arguments(edits.positions, edits.ids, edits.count);
+    if (!gz_tree_begin_motion(tree, &edit, &def)) {
       continue;
     }
     graze_bounds tight = gz_bounds_of_points(edits.shape, edits.vertex_count);
@@ -446,16 +450,16 @@ TEST(a_flex_bounds_each_nodes_travel_and_can_be_undone) {
     // The first edits find no tree, and then it is built in the middle of one.
     if (round > 50) {
       assert_ok(gz_tree_ensure_built(tree));
-      assert_true(gz_tree_flex(tree).travel >= check_travel(tree, 0));
+      assert_true(gz_tree_vertex_motion(tree).displacement >= check_displacement(tree, 0));
     }
     bool keep = round % 3;
     if (!keep) {
       memcpy(edits.shape, tree->refit->start, bytes);
     }
-    gz_tree_end_flex(tree, edits.ids, edits.count, keep);
+    gz_tree_end_motion(tree, edit, keep);
     assert_memory_equal(tree->vertices, edits.shape, bytes);
     if (round > 50) {
-      check_travel(tree, 0);
+      check_displacement(tree, 0);
       assert_sound(tree);
     }
   }
@@ -471,10 +475,10 @@ int main(void) {
       cmocka_unit_test(a_snake_ends_within_two_pixels_and_boxes_do_not_creep),
       cmocka_unit_test(the_trace_has_the_energies_of_the_paper_and_each_move_is_the_greedy_one),
       cmocka_unit_test(a_local_edit_touches_few_nodes_and_a_tree_stays_within_80_bytes_a_triangle),
-      cmocka_unit_test(auto_rebuilds_a_spoiled_tree_but_not_a_stretched_one_nor_at_every_edit),
+      cmocka_unit_test(auto_rebuilds_a_degraded_tree_but_not_a_stretched_one_nor_at_every_edit),
       cmocka_unit_test(a_bad_edit_is_refused_and_changes_nothing),
       cmocka_unit_test(threads_may_race_to_the_same_stale_nodes),
-      cmocka_unit_test(a_flex_bounds_each_nodes_travel_and_can_be_undone),
+      cmocka_unit_test(a_motion_bounds_each_nodes_displacement_and_can_be_undone),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,8 @@
 // Rigs, against plain matrix products and against differences of their own poses.
 #include <stdlib.h>
 
-#include "geometry/motion.h"
 #include "model/rig.h"
+#include "motion/motion.h"
 #include "support/check.h"
 
 enum {
@@ -17,9 +17,12 @@ static void add_curve(rng *random, gz_rig *rig, uint32_t slot, double reach, boo
   double times[KEYS], values[4 * KEYS];
   char segments[KEYS];
   gz_handles handles[KEYS];
+  gz_rates rates[KEYS];
   for (int key = 0; key < KEYS; key++) {
     times[key] = key + rng_real(random, 0, 0.4);
-    segments[key] = "SSHB"[rng_int(random, 0, is_rotation ? 2 : 3)];
+    segments[key] = "SSHBCQ"[rng_int(random, 0, is_rotation ? 2 : 5)];
+    rates[key] = (gz_rates){.velocity = rng_real(random, -reach, reach),
+                            .acceleration = rng_real(random, -reach, reach)};
     handles[key] =
         (gz_handles){times[key] - rng_real(random, 0.05, 0.25), rng_real(random, -reach, reach),
                      times[key] + rng_real(random, 0.05, 0.25), rng_real(random, -reach, reach)};
@@ -28,7 +31,7 @@ static void add_curve(rng *random, gz_rig *rig, uint32_t slot, double reach, boo
     values[i] = rng_real(random, -reach, reach);
   }
   gz_curve curve = {KEYS, is_rotation, times, values, segments, is_rotation ? NULL : handles,
-                    false};
+                    rates};
   assert_ok(gz_rig_set_curve(rig, slot, &curve));
 }
 
@@ -37,7 +40,7 @@ static gz_rig *random_rig(rng *random, bool scales_move) {
   gz_rig *rig = gz_rig_begin(NODES, OPERATIONS, OPERATIONS * STRIDE);
   rig->clock = (gz_clock){rng_real(random, 0.5, 2), 0.5, 2.5, rng_int(random, 0, 1)};
   for (uint32_t i = 0; i < NODES; i++) {
-    rig->nodes[i] = (gz_node){
+    rig->nodes[i] = (gz_rig_node){
         .parent = (int32_t)i - 1, .first_operation = i * PER_NODE, .operation_count = PER_NODE};
   }
   for (uint32_t i = 0; i < OPERATIONS * STRIDE; i++) {
@@ -100,7 +103,7 @@ TEST(poses_and_stretches_make_up_the_product_of_the_operations) {
     }
     for (uint32_t node = NODES; node-- > 0;) {
       gz_linear inherited = gz_rig_inherited(rig, node, time);
-      gz_frame frame = gz_rig_frame(rig, node, &inherited, time);
+      gz_node_map frame = gz_rig_map(rig, node, &inherited, time);
       point = graze_pose_apply(frame.pose,
                                node == NODES - 1 ? gz_linear_apply(&frame.stretch, point) : point);
     }
@@ -166,12 +169,11 @@ TEST(bounds_hold_up_to_the_next_corner) {
 TEST(a_joint_has_exact_bounds) {
   gz_rig *rig = gz_rig_begin(1, 2, 7);
   rig->clock.duration = 2;
-  rig->nodes[0] = (gz_node){.parent = -1, .operation_count = 2};
+  rig->nodes[0] = (gz_rig_node){.parent = -1, .operation_count = 2};
   rig->operations[0] = (gz_operation){.kind = GZ_MOVE};
   rig->operations[1] = (gz_operation){.kind = GZ_HINGE, .slot = 3};
   rig->values[0] = rig->values[4] = 5;
-  gz_curve curve = {2,    false, (double[]){0, 2}, (double[]){0, 700}, (char[]){'S', 'S'},
-                    NULL, false};
+  gz_curve curve = {2, false, (double[]){0, 2}, (double[]){0, 700}, (char[]){'S', 'S'}, NULL, NULL};
   assert_ok(gz_rig_set_curve(rig, 6, &curve));
   assert_ok(gz_rig_finish(rig));
   graze_motion *motion = NULL;

@@ -1,7 +1,8 @@
 // Sweeps of rigid bodies, against closed forms and dense sampling.
+// label: threads
 #include "geometry/nearest.h"
-#include "query/collide.h"
-#include "query/sweep.h"
+#include "query/ccd/sweep.h"
+#include "query/overlap/collide.h"
 #include "support/check.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
 
 /// A body, and the links that it hangs from. Each step lasts one second.
 typedef struct rig {
-  gz_mover mover;
+  gz_instance instance;
   gz_link links[MAX_LINKS];
   graze_motion *motions[MAX_LINKS];
   int count;
@@ -23,7 +24,7 @@ static graze_pose at(double x, double y, double z) {
 
 /// Hangs a link below the others, and takes over its motion. With none, it goes straight to `to`.
 static void hang(rig *body, graze_pose from, graze_motion *motion, const graze_pose *to) {
-  const gz_link *parent = body->mover.link;
+  const gz_link *parent = body->instance.link;
   gz_link *link = &body->links[body->count];
   *link =
       (gz_link){parent, parent ? parent->depth + 1 : 0, from, to ? *to : from, motion, from, 0, 1};
@@ -32,15 +33,15 @@ static void hang(rig *body, graze_pose from, graze_motion *motion, const graze_p
     assert_ok(graze_motion_evaluate(motion, from, 1, &link->to));
   }
   body->motions[body->count++] = motion;
-  body->mover.link = link;
+  body->instance.link = link;
 }
 
 /// Takes over the mesh.
 static void shape(rig *body, graze_mesh *mesh) {
   graze_pose pose;
-  assert_ok(gz_path_pose(body->mover.link, 1, &pose));
-  body->mover.placed.transform = gz_transform_of(pose);
-  assert_ok(graze_tree_create(mesh, &body->mover.placed.tree));
+  assert_ok(gz_path_pose(body->instance.link, 1, &pose));
+  body->instance.transform = gz_transform_of(pose);
+  assert_ok(graze_tree_create(mesh, &body->instance.tree));
   graze_mesh_release(mesh);
 }
 
@@ -48,11 +49,11 @@ static void make(rig *body, graze_mesh *mesh, graze_pose pose, graze_motion *mot
   *body = (rig){0};
   hang(body, pose, motion, NULL);
   shape(body, mesh);
-  body->mover.link = motion ? body->mover.link : NULL;
+  body->instance.link = motion ? body->instance.link : NULL;
 }
 
 static void release(rig *body) {
-  graze_tree_release(body->mover.placed.tree);
+  graze_tree_release(body->instance.tree);
   for (int i = 0; i < body->count; i++) {
     graze_motion_release(body->motions[i]);
   }
@@ -90,13 +91,13 @@ static graze_motion *spinning(double speed, const graze_vec3 *pivot) {
 
 /// Frees both, and gives the fraction of their first touch or -1. It takes at most `work` tests.
 static double impact_of(rig *a, rig *b, uint64_t work) {
-  gz_sweeper sweeper = {0};
+  gz_context context = {0};
   gz_impact impact, reversed;
-  assert_ok(gz_sweep_impact(&sweeper, &a->mover, &b->mover, 0, 1, &impact));
-  assert_in_range(sweeper.box_tests + sweeper.triangle_tests, 0, work);
-  assert_ok(gz_sweep_impact(&sweeper, &b->mover, &a->mover, 0, 1, &reversed));
+  assert_ok(gz_sweep_impact(&context, &a->instance, &b->instance, 0, 1, &impact));
+  assert_in_range(context.box_tests + context.triangle_tests, 0, work);
+  assert_ok(gz_sweep_impact(&context, &b->instance, &a->instance, 0, 1, &reversed));
   assert_int_equal(impact.found, reversed.found);
-  gz_sweeper_free(&sweeper);
+  gz_context_free(&context);
   release(a);
   release(b);
   return impact.found ? impact.fraction : -1;
@@ -185,7 +186,7 @@ TEST(bodies_that_travel_together_are_silent) {
   assert_near(impact_of(&a, &b, 10), -1, 0);
 
   make(&a, box(1, 1, 1), at(0, 0, 0), spinning(1e5, &pivot));
-  b = (rig){.mover.link = a.mover.link};
+  b = (rig){.instance.link = a.instance.link};
   hang(&b, at(1 + 1e-15, 0, 0), NULL, NULL);
   shape(&b, box(1, 1, 1));
   assert_near(impact_of(&a, &b, 0), -1, 0);
@@ -206,16 +207,17 @@ TEST(a_jump_is_not_swept_but_its_landing_is) {
 }
 
 TEST(a_motion_too_wild_to_follow_is_refused) {
+  single_threaded();
   graze_motion *motion;
   assert_ok(graze_motion_oscillate(gz_vec(0.1, 0.1, 0), 1e-12, &motion));
   rig a, b;
   make(&a, box(3, 3, 3), at(0, 0, 0), NULL);
   make(&b, box(1, 1, 1), at(0, 0, 0), motion);
-  gz_sweeper sweeper = {0};
+  gz_context context = {0};
   gz_impact impact;
-  assert_fails(gz_sweep_impact(&sweeper, &a.mover, &b.mover, 0, 1, &impact), GRAZE_ERROR_LIMIT,
-               "raise the world's rate");
-  gz_sweeper_free(&sweeper);
+  assert_fails(gz_sweep_impact(&context, &a.instance, &b.instance, 0, 1, &impact),
+               GRAZE_ERROR_LIMIT, "raise the world's rate");
+  gz_context_free(&context);
   release(&a);
   release(&b);
 }
@@ -262,7 +264,7 @@ static graze_mesh *random_soup(rng *random) {
 }
 
 static void random_rig(rng *random, const gz_link *parent, rig *body) {
-  *body = (rig){.mover.link = parent};
+  *body = (rig){.instance.link = parent};
   for (int links = rng_int(random, 1, MAX_LINKS); links > 0; links--) {
     int kind = rng_int(random, 0, 7);
     graze_pose from = random_pose(random, 0.5), to = random_pose(random, 1);
@@ -271,16 +273,15 @@ static void random_rig(rng *random, const gz_link *parent, rig *body) {
   shape(body, random_soup(random));
 }
 
-static gz_placed placed_at(const rig *body, double fraction) {
-  gz_placed placed;
-  assert_ok(gz_mover_freeze(&body->mover, fraction, &placed));
-  graze_tree_release(placed.tree);
-  return placed;
+static gz_instance placed_at(const rig *body, double fraction) {
+  graze_pose pose;
+  assert_ok(gz_instance_pose(&body->instance, fraction, &pose));
+  return (gz_instance){.tree = body->instance.tree, .transform = gz_transform_of(pose)};
 }
 
 /// The distance at a fraction, or `limit` if that is less.
 static double distance_at(const rig *a, const rig *b, double fraction, double limit) {
-  gz_placed placed_a = placed_at(a, fraction), placed_b = placed_at(b, fraction);
+  gz_instance placed_a = placed_at(a, fraction), placed_b = placed_at(b, fraction);
   for (uint32_t i = 0; i < placed_a.tree->mesh->triangle_count; i++) {
     gz_triangle first = gz_world_triangle(&placed_a, i);
     graze_bounds around = gz_bounds_grow(gz_bounds_of_points(first.corners, 3), limit);
@@ -295,11 +296,11 @@ static double distance_at(const rig *a, const rig *b, double fraction, double li
 }
 
 static void check_bounds(const rig *body) {
-  const graze_mesh *mesh = body->mover.placed.tree->mesh;
+  const graze_mesh *mesh = body->instance.tree->mesh;
   graze_bounds swept;
-  assert_ok(gz_path_bounds(body->mover.link, &body->mover.placed.transform, mesh->bounds, &swept));
+  assert_ok(gz_path_bounds(body->instance.link, &body->instance.transform, mesh->bounds, &swept));
   for (int sample = 0; sample <= SAMPLES; sample++) {
-    gz_placed placed = placed_at(body, (double)sample / SAMPLES);
+    gz_instance placed = placed_at(body, (double)sample / SAMPLES);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
       graze_vec3 vertex = gz_transform_point(&placed.transform, mesh->vertices[i]);
       assert_true(gz_bounds_overlap(swept, (graze_bounds){vertex, vertex}));
@@ -308,13 +309,14 @@ static void check_bounds(const rig *body) {
 }
 
 /// Says whether they touch.
-static bool check_against_samples(gz_sweeper *sweeper, const rig *a, const rig *b) {
+static bool check_against_samples(gz_context *context, const rig *a, const rig *b) {
   const double limit = 0.5;
   gz_impact first, last;
   gz_swept_approach closest;
-  assert_ok(gz_sweep_impact(sweeper, &a->mover, &b->mover, 0, 1, &first));
-  assert_ok(gz_sweep_impact(sweeper, &a->mover, &b->mover, 1, 0, &last));
-  assert_ok(gz_sweep_closest(sweeper, &a->mover, &b->mover, limit, &closest));
+  assert_ok(gz_sweep_impact(context, &a->instance, &b->instance, 0, 1, &first));
+  assert_ok(gz_sweep_impact(context, &a->instance, &b->instance, 1, 0, &last));
+  assert_ok(
+      gz_sweep_closest(context, &a->instance, &b->instance, limit, (gz_interval){0, 1}, &closest));
   if (!first.found && !first.apart) {
     assert_near(distance_at(a, b, 0, 9), distance_at(a, b, 1, 9), 1e-12);
     return false;
@@ -342,35 +344,36 @@ static bool check_against_samples(gz_sweeper *sweeper, const rig *a, const rig *
 
 TEST(random_chains_of_motions_agree_with_dense_sampling) {
   rng random = rng_seeded();
-  gz_sweeper sweeper = {0};
+  gz_context context = {0};
   int touching = 0, rounds = 400;
-  for (int round = 0; round < rounds; round++) {
+  for (int round = 0; round < share_of(rounds); round++) {
     rig a, b;
     random_rig(&random, NULL, &a);
     random_rig(&random, round % 3 ? NULL : &a.links[0], &b);
     check_bounds(&b);
-    touching += check_against_samples(&sweeper, &a, &b);
+    touching += check_against_samples(&context, &a, &b);
     release(&a);
     release(&b);
   }
-  assert_in_range(touching, rounds / 10, rounds - rounds / 10);
-  gz_sweeper_free(&sweeper);
+  assert_came_up(touching >= rounds / 10 && touching <= rounds - rounds / 10);
+  gz_context_free(&context);
 }
 
 TEST(two_fine_balls_pass_at_the_distance_of_their_poles) {
   rig a, b;
   make(&a, ball(1, 96), at(0, 0, 0), NULL);
   make(&b, ball(0.5, 96), at(-3, 0, 1.75), moving(8, 0, 0));
-  gz_sweeper sweeper = {0};
+  gz_context context = {0};
   gz_swept_approach closest;
-  assert_ok(gz_sweep_closest(&sweeper, &a.mover, &b.mover, 1, &closest));
+  assert_ok(gz_sweep_closest(&context, &a.instance, &b.instance, 1, (gz_interval){0, 1}, &closest));
   assert_near(closest.distance, 0.25, 1e-9);
   assert_near(closest.fraction, 0.375, 1e-5);
   assert_vec_near(closest.point_a, gz_vec(0, 0, 1), 1e-4);
-  assert_in_range(sweeper.triangle_tests, 1, 100000);
-  assert_ok(gz_sweep_closest(&sweeper, &a.mover, &b.mover, 0.25, &closest));
+  assert_in_range(context.triangle_tests, 1, 100000);
+  assert_ok(
+      gz_sweep_closest(&context, &a.instance, &b.instance, 0.25, (gz_interval){0, 1}, &closest));
   assert_false(closest.found);
-  gz_sweeper_free(&sweeper);
+  gz_context_free(&context);
   release(&a);
   release(&b);
 }

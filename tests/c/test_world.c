@@ -1,4 +1,5 @@
 // Bodies, selectors, rules and events, on scenes small enough to work out on paper.
+#include "base/text.h"
 #include "support/worlds.h"
 #include "world/rules.h"
 

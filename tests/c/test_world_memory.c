@@ -1,8 +1,10 @@
 // What a world allocates, and what it does when it can't.
+// label: threads
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "mesh/mesh.h"
 #include "support/player.h"
 #include "support/worlds.h"
 
@@ -38,7 +40,7 @@ static void close_books(ledger *books) {
 static void fail_each_allocation(const uint8_t *bytes, size_t size, play_options options) {
   play_result expected = play_calls(bytes, size, options);
   uint64_t retries = 0;
-  for (long failing = 1, made = 1; failing <= made; failing++) {
+  for (long failing = 1, made = 1; failing <= made; failing += 100 / share_of(100)) {
     ledger books = {.failing = failing};
     graze_set_allocator(counting_allocator, &books);
     play_result result = play_calls(bytes, size, options);
@@ -47,12 +49,12 @@ static void fail_each_allocation(const uint8_t *bytes, size_t size, play_options
     retries += result.retries;
     made = books.allocations;
   }
-  assert_true(retries > 50);
+  assert_came_up(retries > 50);
 }
 
 TEST(each_allocation_of_a_world_may_fail) {
   rng random = rng_seeded();
-  for (int round = 0; round < 4; round++) {
+  for (int round = 0; round < share_of(4); round++) {
     uint8_t bytes[350];
     rng_fill(&random, bytes, sizeof bytes);
     bytes[0] = (uint8_t)round;
@@ -93,6 +95,16 @@ enum {
   PERIOD = 16 ///< in steps
 };
 
+static void give_wave(graze_world *world, graze_body_id body) {
+  graze_deformer_def wave = graze_deformer_def_default(GRAZE_DEFORM_WAVE);
+  wave.deformation.amplitude = 0.1;
+  wave.deformation.period = PERIOD;
+  graze_deformer *deformer;
+  assert_ok(graze_deformer_create(&wave, &deformer));
+  assert_ok(graze_body_add_deformer(world, body, deformer));
+  graze_deformer_release(deformer);
+}
+
 /// Balls that swing through each other and a floor, under every kind of rule.
 static graze_world *busy_world(int threads, int balls) {
   graze_world *world = world_with(1, threads, true);
@@ -109,15 +121,12 @@ static graze_world *busy_world(int threads, int balls) {
     give_motion(world, body, swing);
   }
   graze_mesh_release(ball);
-  graze_deformer_def wave = graze_deformer_def_default(GRAZE_DEFORM_WAVE);
-  wave.deformation.amplitude = 0.1;
-  wave.deformation.period = PERIOD;
-  graze_deformer *deformer;
-  assert_ok(graze_deformer_create(&wave, &deformer));
-  assert_ok(graze_body_add_deformer(world, body, deformer));
-  graze_deformer_release(deformer);
+  move_body(world, body, V(0, 0, 1)); // so that it swings into the floor as it deforms
+  give_wave(world, body);
   graze_selector floor = select_one(world, "floor"), some = select_one(world, "body1*");
   assert_ok(graze_world_allow(world, floor, some, &(graze_allow_def){0.2, 0, INFINITY}));
+  graze_selector waving = select_one(world, graze_body_name(world, body));
+  assert_ok(graze_world_allow(world, floor, waving, &(graze_allow_def){0.2, 0, INFINITY}));
   assert_ok(graze_world_clearance(world, some, GRAZE_EVERY_BODY, 0.5));
   assert_ok(graze_world_report_stays(world, floor, GRAZE_EVERY_BODY));
   return world;
@@ -130,6 +139,7 @@ static void take_steps(graze_world *world, int count) {
 }
 
 TEST(a_warm_step_allocates_nothing) {
+  single_threaded();
   ledger books = {0};
   graze_set_allocator(counting_allocator, &books);
   graze_world *world = busy_world(1, 30);
@@ -143,6 +153,50 @@ TEST(a_warm_step_allocates_nothing) {
   close_books(&books);
 }
 
+/// A ball with a hole, or two that cross, which ripple as they dip into a floor under an allowance.
+static graze_world *mended_world(bool holed) {
+  graze_world *world = world_with(1, 1, true);
+  spawn_box(world, "floor", V(-5, -5, -9), V(5, 5, 0));
+  graze_mesh *ball, *mesh;
+  assert_ok(graze_mesh_sphere(1, 10, 0, &ball));
+  uint32_t vertices = ball->vertex_count, triangles = ball->triangle_count;
+  assert_ok(gz_mesh_begin(2 * (uint64_t)vertices, holed ? triangles - 1 : 2 * triangles, &mesh));
+  for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+    mesh->vertices[i] = gz_add(ball->vertices[i % vertices], V(i < vertices ? 0 : 0.7, 0, 0));
+  }
+  for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+    mesh->indices[i] = ball->indices[i % (3 * triangles)] + (i < 3 * triangles ? 0 : vertices);
+  }
+  graze_mesh_release(ball);
+  assert_ok(gz_mesh_finish(mesh, &mesh));
+  graze_body_id body = spawn_mesh(world, "ball", mesh);
+  graze_motion *swing;
+  assert_ok(graze_motion_oscillate(V(0.1, 0, 0.4), PERIOD, &swing));
+  move_body(world, body, V(0, 0, 1));
+  give_motion(world, body, swing);
+  give_wave(world, body);
+  assert_ok(graze_world_allow(world, select_one(world, "floor"), select_one(world, "ball"),
+                              &(graze_allow_def){0.2, 0, INFINITY}));
+  return world;
+}
+
+TEST(nor_does_one_of_a_deforming_solid_with_caps_or_several_shells) {
+  single_threaded();
+  for (int holed = 0; holed < 2; holed++) {
+    ledger books = {0};
+    graze_set_allocator(counting_allocator, &books);
+    graze_world *world = mended_world(holed);
+    take_steps(world, 2 * PERIOD);
+    long warm = books.allocations;
+    uint64_t events = graze_world_get_stats(world).events;
+    take_steps(world, PERIOD);
+    assert_int_equal(books.allocations, warm);
+    assert_true(graze_world_get_stats(world).events >= events + 2);
+    graze_world_destroy(world);
+    close_books(&books);
+  }
+}
+
 TEST(a_million_steps_hold_steady_memory) {
   ledger books = {0};
   graze_set_allocator(counting_allocator, &books);
@@ -151,7 +205,8 @@ TEST(a_million_steps_hold_steady_memory) {
   spawn_mesh(world, "post", graze_mesh_retain(cube));
   graze_body_id visitor = spawn_mesh(world, NULL, graze_mesh_retain(cube));
   long settled = 0;
-  for (int lap = 1; lap <= 10000; lap++) {
+  int laps = share_of(10000);
+  for (int lap = 1; lap <= laps; lap++) {
     assert_ok(graze_world_remove(world, visitor));
     visitor = spawn_mesh(world, "visitor", graze_mesh_retain(cube));
     move_body(world, visitor, V(-4.25, 0.5, 0.25));
@@ -159,7 +214,7 @@ TEST(a_million_steps_hold_steady_memory) {
     take_steps(world, 100);
     settled = lap == 100 ? books.bytes : settled;
   }
-  assert_int_equal(graze_world_get_stats(world).events, 20000);
+  assert_int_equal(graze_world_get_stats(world).events, 2 * laps);
   assert_in_range(books.bytes, 1, settled + 256); // the C library rounds blocks as it likes
   graze_mesh_release(cube);
   graze_world_destroy(world);
@@ -183,6 +238,7 @@ static long bytes_for_row(int count) {
 }
 
 TEST(ten_times_the_bodies_take_at_most_twelve_times_the_memory) {
+  single_threaded();
   assert_true(bytes_for_row(10000) <= 12 * bytes_for_row(1000));
 }
 
@@ -191,6 +247,7 @@ int main(void) {
       cmocka_unit_test(each_allocation_of_a_world_may_fail),
       cmocka_unit_test(each_allocation_of_a_grid_may_fail),
       cmocka_unit_test(a_warm_step_allocates_nothing),
+      cmocka_unit_test(nor_does_one_of_a_deforming_solid_with_caps_or_several_shells),
       cmocka_unit_test(a_million_steps_hold_steady_memory),
       cmocka_unit_test(ten_times_the_bodies_take_at_most_twelve_times_the_memory),
   };

@@ -1,15 +1,17 @@
 // Random worlds against brute force, and against themselves on other threads and cell sizes.
+// label: threads
 #include <stdlib.h>
 
 #include "support/player.h"
 #include "support/rational.h"
 #include "support/worlds.h"
-#include "world/world.h"
+#include "world/step/stepper.h"
 
 TEST(random_calls_give_the_events_of_brute_force) {
+  single_threaded();
   rng random = rng_seeded();
   uint64_t events[GRAZE_EVENT_CLEAR + 1] = {0};
-  for (int round = 0; round < 14; round++) {
+  for (int round = 0; round < share_of(14); round++) {
     uint8_t bytes[1500];
     rng_fill(&random, bytes, sizeof bytes);
     play_result result = play_calls(bytes, sizeof bytes, (play_options){1, .audited = true});
@@ -18,7 +20,7 @@ TEST(random_calls_give_the_events_of_brute_force) {
     }
   }
   for (int type = 0; type <= GRAZE_EVENT_CLEAR; type++) {
-    assert_true(events[type] > 30);
+    assert_came_up(events[type] > 30);
   }
 }
 
@@ -26,7 +28,7 @@ TEST(threads_and_cell_sizes_change_no_bit) {
   rng random = rng_seeded();
   const play_options others[] = {{.threads = 2, .cell_size = 0.3},
                                  {.threads = 5, .cell_size = 100}};
-  for (int round = 0; round < 4; round++) {
+  for (int round = 0; round < share_of(4); round++) {
     uint8_t bytes[2000];
     rng_fill(&random, bytes, sizeof bytes);
     uint64_t expected = play_calls(bytes, sizeof bytes, (play_options){.threads = 1}).digest;
@@ -72,6 +74,7 @@ static void check_triangles(graze_world *world, graze_body_id a, graze_body_id b
 }
 
 TEST(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic) {
+  single_threaded();
   rng random = rng_seeded();
   graze_world *world = world_new(true);
   graze_body_id bodies[SOUPS];
@@ -89,7 +92,7 @@ TEST(lattice_soups_give_the_triangle_pairs_of_rational_arithmetic) {
   for (int step = 0; step < 12; step++) {
     for (int i = 0; i < SOUPS; i += step % 3 ? rng_int(&random, 1, 20) : 1) {
       double yaw = rng_int(&random, 0, 3) * (i % 4 ? 90 : 30);
-      assert_ok(graze_body_set_pose(
+      assert_ok(graze_body_jump_to(
           world, bodies[i], (graze_pose){lattice_point(&random, 4), graze_quat_euler(0, 0, yaw)}));
     }
     assert_ok(graze_world_step(world));
@@ -147,7 +150,7 @@ static void note_enters(graze_world *world, double met[FLIERS][FLIERS]) {
 TEST(sweeps_find_whatever_dense_sampling_does_and_no_later) {
   rng random = rng_seeded();
   int found = 0, on_time = 0;
-  for (int round = 0; round < 6; round++, rng_next(&random)) {
+  for (int round = 0; round < share_of(6); round++, rng_next(&random)) {
     graze_world *swept = fliers(random, 1, true), *sampled = fliers(random, FINE, false);
     double swept_at[FLIERS][FLIERS] = {0}, sampled_at[FLIERS][FLIERS] = {0};
     for (int step = 0; step <= 4 * FINE; step++) {
@@ -165,7 +168,7 @@ TEST(sweeps_find_whatever_dense_sampling_does_and_no_later) {
     graze_world_destroy(swept);
     graze_world_destroy(sampled);
   }
-  assert_true(found > 100 && on_time > 0.8 * found);
+  assert_came_up(found > 100 && on_time > 0.8 * found);
 }
 
 TEST(one_large_pair_is_split_over_threads_with_the_same_pairs) {
@@ -224,7 +227,7 @@ static size_t count_overlaps(graze_world *world, const drifter *drifters) {
 
 TEST(a_slow_crowd_misses_no_pair_while_its_shortlist_stands_in_for_the_grid) {
   rng random = rng_seeded();
-  for (int round = 0; round < 3; round++) {
+  for (int round = 0; round < share_of(3); round++) {
     graze_world *world = world_new(round == 1);
     graze_vec3 middle = gz_vec(round == 2 ? 1e12 : 0, 0, 0);
     drifter drifters[DRIFTERS];
@@ -248,11 +251,38 @@ TEST(a_slow_crowd_misses_no_pair_while_its_shortlist_stands_in_for_the_grid) {
       }
       assert_ok(graze_world_step(world));
       assert_int_equal(graze_world_get_stats(world).contacts, count_overlaps(world, drifters));
-      sifted += world->broad.shortlist.margin > 0;
+      sifted += world->stepper->broad.shortlist.margin > 0;
     }
     assert_in_range(sifted, 100, 199);
     graze_world_destroy(world);
   }
+}
+
+TEST(bodies_that_move_in_turn_meet_those_that_have_stopped) {
+  single_threaded();
+  rng random = rng_seeded();
+  graze_world *world = world_new(false);
+  drifter drifters[DRIFTERS];
+  for (int i = 0; i < DRIFTERS; i++) {
+    drifters[i] = spawn_drifter(world, &random, gz_vec(0, 0, 0), false);
+  }
+  for (int i = 0; i < 3000; i++) { // bystanders, which make a new grid costly
+    spawn_box(world, NULL, gz_vec(20 + 2 * i, 0, 0), gz_vec(21 + 2 * i, 1, 1));
+  }
+  int with_parked = 0;
+  for (int step = 0; step < 600; step++) {
+    drifter *moved = &drifters[rng_int(&random, 0, DRIFTERS - 1)];
+    if (step % 7 == 6) {
+      assert_ok(graze_world_remove(world, moved->id));
+      *moved = spawn_drifter(world, &random, gz_vec(0, 0, 0), false);
+    }
+    move_body(world, moved->id, rng_point(&random, 3));
+    assert_ok(graze_world_step(world));
+    assert_int_equal(graze_world_get_stats(world).contacts, count_overlaps(world, drifters));
+    with_parked += world->stepper->broad.parked.tree.root != 0;
+  }
+  assert_in_range(with_parked, 300, 590);
+  graze_world_destroy(world);
 }
 
 int main(void) {
@@ -263,6 +293,7 @@ int main(void) {
       cmocka_unit_test(sweeps_find_whatever_dense_sampling_does_and_no_later),
       cmocka_unit_test(one_large_pair_is_split_over_threads_with_the_same_pairs),
       cmocka_unit_test(a_slow_crowd_misses_no_pair_while_its_shortlist_stands_in_for_the_grid),
+      cmocka_unit_test(bodies_that_move_in_turn_meet_those_that_have_stopped),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 // Solids, allowances, clearances, sweeps and rays, as a world reports them.
+// label: threads
 #include "support/worlds.h"
 
 #define V gz_vec
@@ -27,7 +28,7 @@ static graze_mesh *hollow_box(void) {
   graze_vec3 vertices[16];
   uint32_t indices[72];
   for (uint32_t i = 0; i < 72; i++) {
-    indices[i] = graze_mesh_indices(shells[i / 36])[i % 36] + 8 * (i / 36);
+    indices[i] = graze_mesh_indices(shells[i / 36])[i < 36 ? i : 71 - i] + 8 * (i / 36);
     vertices[i % 16] = graze_mesh_vertices(shells[i % 16 / 8])[i % 8];
   }
   graze_mesh *mesh;
@@ -140,16 +141,14 @@ TEST(an_allowance_holds_only_in_its_window) {
   graze_world_destroy(world);
 }
 
-TEST(an_allowance_that_could_never_be_exceeded_is_an_error) {
+TEST(a_pair_too_thin_for_its_allowance_is_reported_only_if_it_passes_through) {
   graze_body_id crate;
   graze_world *world = resting_crate(&crate);
-  move_body(world, crate, V(0, 0, 5));
-  allow(world, 0.75, -INFINITY, INFINITY);
-  assert_fails(graze_world_step(world), GRAZE_ERROR_ARGUMENT, "'plate' and 'crate'");
-  assert_ok(graze_world_remove(world, crate));
+  allow(world, 5, -INFINITY, INFINITY);
   assert_step(world, "");
-  spawn_box(world, "late", V(0, 0, 0), V(1, 1, 1));
-  assert_fails(graze_world_step(world), GRAZE_ERROR_ARGUMENT, "too thin");
+  assert_ok(graze_world_remove(world, crate));
+  spawn_box(world, "late", V(0, 0, -4), V(0.5, 0.5, 4));
+  assert_step(world, "enter plate late");
   graze_world_destroy(world);
 }
 
@@ -325,7 +324,7 @@ int main(void) {
       cmocka_unit_test(a_resting_part_is_quiet_until_it_sinks),
       cmocka_unit_test(a_resting_part_may_lift_off_but_not_go_through),
       cmocka_unit_test(an_allowance_holds_only_in_its_window),
-      cmocka_unit_test(an_allowance_that_could_never_be_exceeded_is_an_error),
+      cmocka_unit_test(a_pair_too_thin_for_its_allowance_is_reported_only_if_it_passes_through),
       cmocka_unit_test(a_contact_between_steps_enters_and_exits_in_one),
       cmocka_unit_test(a_jump_is_not_swept),
       cmocka_unit_test(an_allowed_depth_is_judged_midway_through_a_contact_between_steps),

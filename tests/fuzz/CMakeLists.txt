@@ -49,5 +49,5 @@ foreach(reader ${readers})
     FUZZ_SOURCE="${PROJECT_SOURCE_DIR}" FUZZ_BUILD="${PROJECT_BINARY_DIR}"
     $<$<BOOL:${GRAZE_FUZZ}>:FUZZ_COVERAGE>)
   set_target_properties(fuzz_${name} PROPERTIES ENABLE_EXPORTS ON)
-  add_dependencies(fuzz_${name} graze_lua_core graze_lua_system graze_lua_rig)
+  add_dependencies(fuzz_${name} graze_lua_modules)
 endforeach()

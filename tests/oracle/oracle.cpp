@@ -107,12 +107,18 @@ double least_square(const Mesh &mesh_a, const Group &a, const Mesh &mesh_b, cons
 } // namespace
 
 TrianglePairs exact_pairs(const Mesh &a, const Mesh &b) {
+  return exact_pairs(a, b, [](uint32_t, uint32_t) { return true; });
+}
+
+TrianglePairs exact_pairs(const Mesh &a, const Mesh &b,
+                          const std::function<bool(uint32_t, uint32_t)> &wanted) {
   TrianglePairs pairs;
   auto meet = [](const auto &first, const auto &second) -> bool {
     return CGAL::do_intersect(first, second);
   };
   auto test = [&](const Box &first, const Box &second) {
-    if (std::visit(meet, simplex_of(a, first.info()), simplex_of(b, second.info()))) {
+    if (wanted(first.info(), second.info()) &&
+        std::visit(meet, simplex_of(a, first.info()), simplex_of(b, second.info()))) {
       pairs.emplace_back(first.info(), second.info());
     }
   };

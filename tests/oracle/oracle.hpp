@@ -2,6 +2,7 @@
 #ifndef TESTS_ORACLE_ORACLE_HPP
 #define TESTS_ORACLE_ORACLE_HPP
 
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,10 @@ using TrianglePairs = std::vector<std::pair<uint32_t, uint32_t>>;
 
 /// The triangles of `a` and `b` that have a point in common, sorted.
 TrianglePairs exact_pairs(const Mesh &a, const Mesh &b);
+
+/// The same, among the pairs that are `wanted`.
+TrianglePairs exact_pairs(const Mesh &a, const Mesh &b,
+                          const std::function<bool(uint32_t, uint32_t)> &wanted);
 
 /// The distance between two surfaces, to double precision; infinity if it is over `limit`.
 double distance_within(const Mesh &a, const Mesh &b, double limit);

@@ -86,10 +86,10 @@ describe("the assertions", function()
   describe("collides", function()
     it("holds for a pair that met, in either order, by any selector", function()
       holds('expected "cart" and "right" not to collide,\n'
-        .. "but they collided at 1.8 s (impact at 1.75 s), until 2.3 s", "collides", log, "cart",
+        .. "but they collided at 1.75 s, until 2.25 s", "collides", log, "cart",
           "right")
       holds("not to collide", "collides", log, "right", world:body("cart"))
-      holds('3 times: "left" and "cart" at 0.6 s', "collides", log, "#post", { "c*" })
+      holds('3 times: "left" and "cart" at 0.55 s', "collides", log, "#post", { "c*" })
     end)
 
     it("fails for a pair that didn't, and says how close they came", function()
@@ -104,7 +104,7 @@ describe("the assertions", function()
           { at = at })
       end
       for _, at in ipairs { 1.6, 2 } do
-        fails("(within a step),\nbut they collided at 1.8 s", "collides", log, "cart", "right",
+        fails("(within a step),\nbut they collided at 1.75 s", "collides", log, "cart", "right",
           { at = at })
       end
       holds("at 2.5 s", "collides", log, "cart", "left", { at = 2.5 })
@@ -119,8 +119,8 @@ describe("the assertions", function()
 
     it("counts enters with `times`", function()
       holds("not to collide exactly 2 times", "collides", log, "cart", "left", { times = 2 })
-      fails("exactly 1 time,\nbut they collided 2 times: at 0.6 s", "collides", log, "cart", "left",
-        { times = 1 })
+      fails("exactly 1 time,\nbut they collided 2 times: at 0.55 s", "collides", log, "cart",
+        "left", { times = 1 })
       fails("exactly 3 times", "collides", log, "cart", "left", { times = 3 })
       holds("exactly 0 times", "collides", log, "cart", "far", { times = 0 })
       holds("exactly 1 time, between 1 s and 4 s", "collides", log, "cart", "left",
@@ -147,8 +147,13 @@ describe("the assertions", function()
     end)
 
     it("can't decide what happened between steps that it didn't see", function()
-      raises("a contact ended between the steps at 1.5 s and 1.6 s",
-        "collides", log, "cart", "left", { from = 1.53, to = 2 })
+      holds("between 1.53 s and 2 s", "collides", log, "cart", "left", { from = 1.53, to = 2 })
+      fails("between 1.56 s and 2 s", "collides", log, "cart", "left", { from = 1.56, to = 2 })
+      local jumped = yard(function(w)
+        w:at(1, function() w:remove("left") end)
+      end)
+      raises("a contact ended between the steps at 1 s and 1.1 s",
+        "collides", jumped, "cart", "#post", { from = 1.03, to = 1.5 })
       raises("no step falls between from and to",
         "collides", (yard(nil, { continuous = false })), "cart", "left", { from = 1.01, to = 1.02 })
     end)
@@ -193,9 +198,9 @@ describe("the assertions", function()
     end)
 
     it("fails with the others, and when they came", function()
-      fails('expected no collisions,\nbut there were 3: "left" and "cart" at 0.6 s',
+      fails('expected no collisions,\nbut there were 3: "left" and "cart" at 0.55 s',
         "no_collisions", log)
-      fails('but there was 1: "right" and "cart" at 1.8 s (impact at 1.75 s)',
+      fails('but there was 1: "right" and "cart" at 1.75 s',
         "no_collisions", log, { except = { { "cart", "left" } } })
     end)
 
@@ -240,9 +245,9 @@ describe("the assertions", function()
 
   describe("collides_in_order", function()
     it("goes by first contacts", function()
-      holds('not to be in this order,\nbut they were\n  1. "cart" and "left": 0.6 s',
+      holds('not to be in this order,\nbut they were\n  1. "cart" and "left": 0.55 s',
         "collides_in_order", log, { { "cart", "left" }, { "right", "cart" } })
-      fails('in this order,\nbut "cart" and "left" met too early\n  1. "cart" and "right": 1.8 s',
+      fails('in this order,\nbut "cart" and "left" met too early\n  1. "cart" and "right": 1.75 s',
         "collides_in_order", log, { { "cart", "right" }, { "cart", "left" } })
       fails('but "cart" and "far" never met', "collides_in_order", log,
         { { "cart", "left" }, { "cart", "far" } })
@@ -256,7 +261,7 @@ describe("the assertions", function()
     local order = { { "cart", "twin" }, { "cart", "right" } }
 
     it("orders contacts in one step by their impacts", function()
-      holds("(impact at 1.725 s)", "collides_in_order", with_twin(4.45), order)
+      holds('"twin": 1.725 s', "collides_in_order", with_twin(4.45), order)
       fails("met too early", "collides_in_order", with_twin(4.55), order)
     end)
 

@@ -1,3 +1,4 @@
+-- label: threads
 local graze = require "graze"
 
 local METHODS = { "auto", "snake", "bottom_up", "full", "rebuild" }
@@ -262,7 +263,7 @@ describe("the refit option", function()
     assert.equal(1, #body:last_refit().snakes)
   end)
 
-  it("never changes a log", function()
+  it("never changes a log, #unsanitized", function()
     local function log_of(method)
       local world <close> = graze.world { refit = method, rate = 10, seed = 3 }
       local ring = world:spawn {

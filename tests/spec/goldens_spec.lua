@@ -1,4 +1,4 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local shell = require "support.shell"
 local suites = require "support.suites"
 
@@ -19,7 +19,7 @@ local function stored(folder)
   return files.list(folder:file("goldens")) or {}
 end
 
-describe("a golden", function()
+describe("a golden #unsanitized", function()
   it("fails while it is missing, and only --update writes it", function()
     local folder <close> = suites.folder { ["a_spec.lua"] = LANDS }
     contains(expect(1, folder, "graze test"),

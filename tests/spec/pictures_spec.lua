@@ -1,6 +1,6 @@
 -- What is drawn, with no display.
-local files = require "graze.files"
-local flags = require "graze.view.flags"
+local files = require "graze.util.files"
+local flags = require "graze.cli.view_flags"
 local graze = require "graze"
 local images = require "support.images"
 local picture = require "graze.view.picture"
@@ -38,7 +38,7 @@ describe("a picture #unsanitized", function()
     player:pass(0, math.huge)
     assert.is_nil(player:problem())
     local found = picture.draw(ui, player, false)
-    player.tape:close()
+    player.history:close()
     return images.read_png(folder:write("a.png", ui.window:png())), found
   end
 

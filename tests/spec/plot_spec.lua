@@ -1,4 +1,4 @@
-local markup = require "graze.markup"
+local markup = require "graze.util.markup"
 local new_axis = require "graze.plot.axis"
 local plot = require "graze.plot"
 local xml = require "support.xml"

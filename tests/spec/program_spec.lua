@@ -1,3 +1,4 @@
+-- label: threads
 local shell = require "support.shell"
 
 local function script(source, line)
@@ -10,16 +11,18 @@ describe("the program", function()
     assert.matches("^graze %d+%.%d+%.%d+\n$", shell.run("graze --version").out)
     local result = shell.run("graze --help")
     assert.equal(0, result.status)
-    assert.matches("\n  lua +run a plain Lua script", result.out)
+    assert.matches("\n   lua +run a plain Lua script", result.out)
     assert.matches("--timeout S", shell.run("graze lua --help").out, 1, true)
   end)
 
   for line, message in pairs {
     ["graze"] = "Usage: graze COMMAND",
     ["graze lau"] = 'unknown command "lau" (did you mean "lua"?)',
-    ["graze lua"] = "FILE is missing",
-    ["graze lua --timout 1 x"] = 'unknown flag --timout (did you mean "--timeout"?)',
-    ["graze lua --timeout"] = "--timeout needs a value",
+    ["graze lua"] = "missing argument 'FILE'",
+    ["graze lua --timout 1 x"] = "unknown option '--timout'\nDid you mean '--timeout'?",
+    ["graze lua --timeout"] = "option '--timeout' requires an argument",
+    ["graze run --log a --log b x"] = "option '--log' must be used at most 1 time",
+    ["graze run --log= x"] = '--log takes FILE, not ""',
     ["graze lua --timeout=soon x"] = '--timeout takes a number greater than 0, not "soon"',
     ["graze lua missing.lua"] = "cannot open missing.lua",
   } do
@@ -82,7 +85,7 @@ describe("the program", function()
   for signal, status in pairs { INT = 130, TERM = 143 } do
     it("cleans up, and dies of SIG" .. signal .. " #endless", function()
       local result = script(([[
-        require("graze.interrupt").on(print)
+        require("graze.util.interrupt").on(print)
         io.popen("kill -%s $PPID")
         while true do pcall(error) end]]):format(signal), "env --default-signal graze lua s.lua")
       assert.same({ status, "signal\n" }, { result.status, result.out })

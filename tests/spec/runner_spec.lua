@@ -1,5 +1,5 @@
-local files = require "graze.files"
-local json = require "graze.json"
+local files = require "graze.util.files"
+local json = require "graze.util.json"
 local shell = require "support.shell"
 local suites = require "support.suites"
 local xml = require "support.xml"

@@ -1,4 +1,4 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local shell = require "support.shell"
 
 local FOLDER = shell.source .. "/scenes/"

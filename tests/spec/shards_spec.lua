@@ -1,5 +1,5 @@
 local examples = require "support.examples"
-local files = require "graze.files"
+local files = require "graze.util.files"
 local shell = require "support.shell"
 local suites = require "support.suites"
 

@@ -1,5 +1,5 @@
 -- graze.view, the viewer's flags, and the timeline: all that needs no OpenGL.
-local flags = require "graze.view.flags"
+local flags = require "graze.cli.view_flags"
 local graze = require "graze"
 local shell = require "support.shell"
 local viewer = require "graze.viewer"
@@ -89,7 +89,7 @@ describe("the viewer's flags", function()
   end)
 end)
 
-describe("the timeline", function()
+describe("the timeline #unsanitized", function()
   local players
 
   -- A player of the world that `build` makes, and a count of how often that was made.
@@ -116,7 +116,7 @@ describe("the timeline", function()
 
   after_each(function()
     for _, player in ipairs(players) do
-      player.tape:close()
+      player.history:close()
     end
     assert.equal(0, viewer.frame_bytes())
   end)
@@ -148,11 +148,11 @@ describe("the timeline", function()
         player:look_ahead(math.huge)
         assert.equal(math.min(step, 180), player.shown)
         assert.near(player.shown, player:body("clock").position[1], 1e-9)
-        assert.is_true(player.tape:bytes() <= 1e6)
+        assert.is_true(player.history:bytes() <= 1e6)
       end
       assert.is_true(loads.count > 1)
       assert.is_true(#expected.events > 100)
-      assert.same(expected:lines(), player.tape.world.log:lines())
+      assert.same(expected:lines(), player.history.world.log:lines())
     end)
   end
 
@@ -180,7 +180,7 @@ describe("the timeline", function()
 
   it("gives a scenario its keys again when it has to run again", function()
     local player, loads = play(function()
-      local world = graze.world {}
+      local world = graze.world { seed = 0 }
       local body = world:spawn { name = "b" }
       graze.view.on_key("K", function() body:set_pose { math.random(), 0, 0 } end)
       return world
@@ -227,7 +227,7 @@ describe("the timeline", function()
     for step, expected in pairs { [1] = "a", [2] = "abc", [3] = "ab", [5] = "ab", [6] = "a" } do
       show(player, step)
       local seen = ""
-      player.tape.sketch:each_mark(player:moment().notes, 10, function(mark)
+      player.history.sketch:each_mark(player:moment().notes, 10, function(mark)
         seen = seen .. mark.text
       end)
       assert.equal(expected, seen)
@@ -272,9 +272,9 @@ describe("the timeline", function()
     player:set_param("rate", -1)
     assert.equal("failed", player:state())
     player:set_param("rate", 8)
-    assert.equal(8, player.tape.world.rate)
+    assert.equal(8, player.history.world.rate)
     folder:write("s.lua", 'return require("graze").world { rate = 9 }')
     assert.is_true(player:load())
-    assert.equal(9, player.tape.world.rate)
+    assert.equal(9, player.history.world.rate)
   end)
 end)

@@ -51,6 +51,26 @@ describe("the window #unsanitized", function()
     screen:close()
   end)
 
+  it("sizes its panels by the desktop's scale", function()
+    for dots, width in pairs { [96] = 300, [120] = 375 } do
+      local folder <close> =
+        shell.folder { ["s.lua"] = SLIDE, resources = ("Xft.dpi: %d\n"):format(dots) }
+      local window <close> = screen:open(folder, "s.lua", 1000, 600)
+      window:wait_pixels(images.like(theme.panel, 2), function(found)
+        return math.abs(found.width - width) <= 6
+      end, { 0, 400, 1000, 4 })
+    end
+  end)
+
+  it("opens at the worst finding of graze clash, in its clip", function()
+    local folder <close> = shell.folder()
+    local model = shell.quote(shell.source .. "/scenes/assets/character.glb")
+    local window <close> = screen:open(folder, "clash " .. model .. " --clips --view")
+    window:wait_paused(30)
+    window:wait_pixels(images.orange, some, { 300, 100, 600, 400 })
+    assert.equal(1, window:quit().status)
+  end)
+
   it("opens paused at --at, with the pixels of --screenshot", function()
     local folder <close> = shell.folder { ["slide.lua"] = SLIDE }
     folder:run("graze run slide.lua --screenshot a.png --at 2 --size 800x450")
@@ -148,6 +168,8 @@ describe("the window #unsanitized", function()
     window:wait_paused(35)
     window:click(table.unpack(FIRST_EVENT))
     window:wait_paused(15)
+    window:wait_pixels(images.like(theme.crossing, 30), some, SCENE) -- the pair is shown alone
+    window:keys("Escape")
     window:wait_pixels(images.orange, function(found)
       return found.height > 150 and math.abs(found.x - 250) < 40
     end, SCENE)

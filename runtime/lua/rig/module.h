@@ -14,6 +14,10 @@ void gz_lua_open_numbers(lua_State *L);
 void gz_lua_open_shapes(lua_State *L);
 void gz_lua_open_rigs(lua_State *L);
 void gz_lua_open_skins(lua_State *L);
+void gz_lua_open_frames(lua_State *L);
+void gz_lua_open_splines(lua_State *L);
+void gz_lua_open_joints(lua_State *L);
+void gz_lua_open_chains(lua_State *L);
 
 typedef struct gz_numbers {
   const double *items;
@@ -29,11 +33,9 @@ static inline bool gz_is_index(double value, size_t limit) {
   return value >= 0 && value < (double)limit && value == floor(value);
 }
 
-/// Pushes nil and graze_last_error(), and returns 2.
-int gz_lua_push_refusal(lua_State *L);
-
-/// Returns the mesh on top of the stack, or the refusal.
-int gz_lua_return_mesh(lua_State *L, graze_status status, graze_mesh *const *slot);
+/// Returns the mesh on top of the stack, with `deflection` unless that is 0; or nil and the cause.
+int gz_lua_return_mesh(lua_State *L, graze_status status, graze_mesh *const *slot,
+                       double deflection);
 
 gz_rig *gz_lua_check_rig(lua_State *L, int index);
 

@@ -1,12 +1,7 @@
-// Making numbers from a file's text and bytes, and picking among them.
+// Making numbers from a file's bytes, and picking among them.
 #include <string.h>
 
 #include "lua/rig/module.h"
-#include "mesh/formats/number.h"
-
-enum {
-  SHOWN_BYTES = 40
-};
 
 gz_numbers gz_lua_check_numbers(lua_State *L, int index) {
   luaL_checktype(L, index, LUA_TSTRING);
@@ -28,49 +23,6 @@ gz_numbers gz_lua_numbers_field(lua_State *L, int index, const char *name) {
 static void add_number(luaL_Buffer *buffer, double value) {
   memcpy(luaL_prepbuffsize(buffer, sizeof value), &value, sizeof value);
   luaL_addsize(buffer, sizeof value);
-}
-
-static bool is_space(char c) {
-  return c == ' ' || c == '\n' || c == '\t' || c == '\r';
-}
-
-/// parse(text): the numbers between its spaces; or nil, the first other word, and its position.
-static int parse(lua_State *L) {
-  size_t size = 0;
-  const char *text = luaL_checklstring(L, 1, &size), *end = text + size;
-  luaL_Buffer buffer;
-  luaL_buffinit(L, &buffer);
-  for (const char *at = text; at < end; at++) {
-    if (is_space(*at)) {
-      continue;
-    }
-    double value = 0;
-    const char *stop = gz_parse_number(at, end, &value);
-    if (!stop || (stop < end && !is_space(*stop)) || !isfinite(value)) {
-      size_t length = strcspn(at, " \t\r\n");
-      lua_pushnil(L);
-      lua_pushlstring(L, at, length < SHOWN_BYTES ? length : SHOWN_BYTES);
-      lua_pushinteger(L, at - text + 1);
-      return 3;
-    }
-    add_number(&buffer, value);
-    at = stop - 1;
-  }
-  luaL_pushresult(&buffer);
-  return 1;
-}
-
-/// number(word): a finite decimal number with a point or a comma, or nil.
-static int number(lua_State *L) {
-  size_t size = 0;
-  const char *word = luaL_checklstring(L, 1, &size);
-  double value = 0;
-  if (gz_parse_number(word, word + size, &value) == word + size && isfinite(value)) {
-    lua_pushnumber(L, value);
-  } else {
-    lua_pushnil(L);
-  }
-  return 1;
 }
 
 typedef union scalar {
@@ -160,36 +112,8 @@ static int gather(lua_State *L) {
   return 1;
 }
 
-/// base64(text): its bytes, or nil.
-static int base64(lua_State *L) {
-  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  unsigned char values[256] = {0}; // one more than the digit's, so that 0 means none
-  for (unsigned char i = 0; digits[i]; i++) {
-    values[(unsigned char)digits[i]] = i + 1;
-  }
-  size_t size = 0;
-  const char *text = luaL_checklstring(L, 1, &size);
-  luaL_Buffer buffer;
-  luaL_buffinitsize(L, &buffer, size);
-  uint32_t bits = 0, bit_count = 0;
-  for (size_t i = 0; i < size; i++) {
-    uint32_t value = values[(unsigned char)text[i]];
-    if (value > 0) {
-      bits = (bits & 0xff) << 6 | (value - 1);
-      bit_count += 6;
-    } else if (text[i] != '=' && !is_space(text[i])) {
-      return 0;
-    }
-    if (bit_count >= 8) {
-      bit_count -= 8;
-      luaL_addchar(&buffer, (char)(bits >> bit_count & 0xff));
-    }
-  }
-  luaL_pushresult(&buffer);
-  return 1;
-}
-
-/// split(matrices, by_columns): for each 4×4 matrix, the numbers of a move, a turn and a stretch.
+/// split(matrices, by_columns): for each 4×4 matrix, the numbers of its translation, rotation and
+/// stretch.
 static int split(lua_State *L) {
   gz_numbers matrices = gz_lua_check_numbers(L, 1);
   bool by_columns = lua_toboolean(L, 2);
@@ -208,8 +132,7 @@ static int split(lua_State *L) {
 }
 
 void gz_lua_open_numbers(lua_State *L) {
-  static const luaL_Reg functions[] = {{"parse", parse},     {"number", number}, {"decode", decode},
-                                       {"scatter", scatter}, {"gather", gather}, {"base64", base64},
-                                       {"split", split},     {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"decode", decode}, {"scatter", scatter}, {"gather", gather}, {"split", split}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

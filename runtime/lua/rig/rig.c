@@ -10,10 +10,7 @@ gz_rig *gz_lua_check_rig(lua_State *L, int index) {
   return gz_lua_check_handle(L, index, RIG, "the rig");
 }
 
-static int collect(lua_State *L) {
-  gz_rig_release(gz_lua_take_handle(L, RIG));
-  return 0;
-}
+GZ_LUA_RELEASE(collect, RIG, gz_rig_release)
 
 /// `nodes` holds each node's parent (0 for none) and number of operations, and `operations` each
 /// one's kind and slot.
@@ -24,9 +21,9 @@ static void read_structure(lua_State *L, gz_rig *rig, const double *nodes,
     luaL_argcheck(
         L, gz_is_index(nodes[0], i + 1) && gz_is_index(nodes[1], rig->operation_count - next + 1),
         1, "a faulty node");
-    rig->nodes[i] = (gz_node){.parent = (int32_t)nodes[0] - 1,
-                              .first_operation = next,
-                              .operation_count = (uint32_t)nodes[1]};
+    rig->nodes[i] = (gz_rig_node){.parent = (int32_t)nodes[0] - 1,
+                                  .first_operation = next,
+                                  .operation_count = (uint32_t)nodes[1]};
     next += rig->nodes[i].operation_count;
   }
   for (uint32_t i = 0; i < rig->operation_count; i++, operations += 2) {
@@ -39,18 +36,20 @@ static void read_structure(lua_State *L, gz_rig *rig, const double *nodes,
   }
 }
 
-/// { slot, rotation, times, values, segments, handles }
+/// { slot, rotation, times, values, segments, handles, rates }
 static graze_status read_curve(lua_State *L, int index, gz_rig *rig) {
   uint32_t slot = (uint32_t)gz_lua_integer_option(L, index, "slot", 1, rig->slot_count, 1) - 1;
   gz_numbers times = gz_lua_numbers_field(L, index, "times");
   gz_numbers values = gz_lua_numbers_field(L, index, "values");
   gz_numbers handles = gz_lua_numbers_field(L, index, "handles");
+  gz_numbers rates = gz_lua_numbers_field(L, index, "rates");
   bool is_rotation = gz_lua_boolean_option(L, index, "rotation", false);
   gz_lua_require_option(L, index, "a curve", "segments");
   size_t segment_count = 0;
   const char *segments = luaL_checklstring(L, -1, &segment_count);
   if (values.count != times.count * (is_rotation ? 4 : 1) || segment_count != times.count ||
-      (handles.items && handles.count != 4 * times.count)) {
+      (handles.items && handles.count != 4 * times.count) ||
+      (rates.items && rates.count * sizeof(double) != times.count * sizeof(gz_rates))) {
     return graze_fail(GRAZE_ERROR_FORMAT, "a curve has %zu times, but not as many values",
                       times.count);
   }
@@ -59,7 +58,8 @@ static graze_status read_curve(lua_State *L, int index, gz_rig *rig) {
                     .times = (double *)times.items,
                     .values = (double *)values.items,
                     .segments = (char *)segments,
-                    .handles = (gz_handles *)handles.items};
+                    .handles = (gz_handles *)handles.items,
+                    .rates = (gz_rates *)rates.items};
   return gz_rig_set_curve(rig, slot, &curve);
 }
 
@@ -87,13 +87,13 @@ static int new_rig(lua_State *L) {
   for (size_t i = 1; i <= curve_count; i++) {
     lua_rawgeti(L, result + 1, (lua_Integer)i);
     if (read_curve(L, result + 2, rig) != GRAZE_OK) {
-      return gz_lua_push_refusal(L);
+      return gz_lua_push_failure(L);
     }
     lua_settop(L, result + 1);
   }
   lua_settop(L, result);
-  gz_lua_note_memory(L, rig->node_count * sizeof(gz_node) + 2 * values.count * sizeof(double));
-  return gz_rig_finish(rig) == GRAZE_OK ? 1 : gz_lua_push_refusal(L);
+  gz_lua_note_memory(L, rig->node_count * sizeof(gz_rig_node) + 2 * values.count * sizeof(double));
+  return gz_rig_finish(rig) == GRAZE_OK ? 1 : gz_lua_push_failure(L);
 }
 
 static uint32_t check_node(lua_State *L, const gz_rig *rig) {
@@ -106,9 +106,9 @@ static int pose(lua_State *L) {
   uint32_t node = check_node(L, rig);
   double time = luaL_optnumber(L, 3, 0);
   gz_linear inherited = gz_rig_inherited(rig, node, time);
-  graze_pose found = gz_rig_frame(rig, node, &inherited, time).pose;
+  graze_pose found = gz_rig_map(rig, node, &inherited, time).pose;
   if (graze_pose_normalize(&found) != GRAZE_OK) {
-    return gz_lua_push_refusal(L);
+    return gz_lua_push_failure(L);
   }
   gz_lua_push_vec3(L, found.position);
   gz_lua_push_quat(L, found.rotation);
@@ -121,6 +121,15 @@ static int value(lua_State *L) {
   uint32_t slot = (uint32_t)gz_lua_check_integer(L, 2, "the slot", 1, rig->slot_count) - 1;
   lua_pushnumber(L, gz_rig_value(rig, slot, luaL_checknumber(L, 3)));
   return 1;
+}
+
+/// rig:set_offset(node, offset), for a node that ends in a joint.
+static int set_offset(lua_State *L) {
+  const gz_rig *rig = gz_lua_check_rig(L, 1);
+  gz_operation *joint = gz_rig_joint(rig, check_node(L, rig));
+  luaL_argcheck(L, joint, 2, "a node that ends in no joint");
+  joint->offset = luaL_checknumber(L, 3);
+  return 0;
 }
 
 /// rig:motion(node): nil if the node stays where it is.
@@ -149,19 +158,17 @@ static int stretch(lua_State *L) {
 /// rig:keeps_shape(node, rest): whether the node's stretch is always what it is in another rig.
 static int keeps_shape(lua_State *L) {
   const gz_rig *rig = gz_lua_check_rig(L, 1), *rest = gz_lua_check_rig(L, 3);
-  const gz_node *node = &rig->nodes[check_node(L, rig)];
+  const gz_rig_node *node = &rig->nodes[check_node(L, rig)];
   const gz_linear *at_rest = &rest->nodes[check_node(L, rest)].stretch;
   lua_pushboolean(L, node->steady && gz_linear_near(at_rest, &node->stretch, GZ_SCALE_TOLERANCE));
   return 1;
 }
 
 void gz_lua_open_rigs(lua_State *L) {
-  static const luaL_Reg methods[] = {{"pose", pose},
-                                     {"value", value},
-                                     {"motion", motion},
-                                     {"stretch", stretch},
-                                     {"keeps_shape", keeps_shape},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"pose", pose},     {"value", value},     {"set_offset", set_offset},
+      {"motion", motion}, {"stretch", stretch}, {"keeps_shape", keeps_shape},
+      {NULL, NULL}};
   static const gz_lua_class class = {.name = RIG, .methods = methods, .release = collect};
   gz_lua_define_class(L, &class);
   lua_pushcfunction(L, new_rig);

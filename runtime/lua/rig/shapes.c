@@ -95,10 +95,12 @@ static graze_status add_faces(polygons *out, const face_list *list) {
   return GRAZE_OK;
 }
 
-/// mesh(positions, { { kind, first, vertex_count, corners, sizes }, ... }): false without a face.
+/// mesh(positions, { { kind, first, vertex_count, corners, sizes }, ... }, deflection): false
+/// without a face.
 static int make_mesh(lua_State *L) {
   gz_numbers positions = gz_lua_check_numbers(L, 1);
   luaL_checktype(L, 2, LUA_TTABLE);
+  double deflection = luaL_optnumber(L, 3, 0);
   size_t vertex_count = positions.count / 3, room = 0;
   lua_Integer list_count = (lua_Integer)lua_rawlen(L, 2);
   for (lua_Integer i = 1; i <= list_count; i++) {
@@ -109,7 +111,7 @@ static int make_mesh(lua_State *L) {
   for (lua_Integer i = 1; i <= list_count; i++) {
     face_list list = read_face_list(L, i, vertex_count);
     if (add_faces(&out, &list) != GRAZE_OK) {
-      return gz_lua_push_refusal(L);
+      return gz_lua_push_failure(L);
     }
   }
   if (out.count == 0) {
@@ -119,7 +121,7 @@ static int make_mesh(lua_State *L) {
   graze_mesh **slot = gz_lua_push_mesh_slot(L);
   graze_status status = graze_mesh_from_polygons((const graze_vec3 *)positions.items, vertex_count,
                                                  out.corners, out.sizes, out.count, slot);
-  return gz_lua_return_mesh(L, status, slot);
+  return gz_lua_return_mesh(L, status, slot, deflection);
 }
 
 /// unite { { mesh, scale, pose }, ... }
@@ -138,7 +140,7 @@ static int unite(lua_State *L) {
     lua_settop(L, at - 1);
   }
   graze_mesh **slot = gz_lua_push_mesh_slot(L);
-  return gz_lua_return_mesh(L, graze_mesh_unite(shapes, count, slot), slot);
+  return gz_lua_return_mesh(L, graze_mesh_unite(shapes, count, slot), slot, 0);
 }
 
 /// objects(mesh): { name, mesh } for each object of the file that it was read from.
@@ -156,8 +158,8 @@ static int objects(lua_State *L) {
   return 1;
 }
 
-/// survey(mesh): { shells, open_edges (a flat list of vertex pairs), degenerate (triangles) }
-static int survey(lua_State *L) {
+/// topology(mesh): { shells, open_edges (a flat list of vertex pairs), degenerate (triangles) }
+static int topology(lua_State *L) {
   graze_mesh *mesh = gz_lua_check_mesh(L, 1, "mesh");
   graze_mesh_survey found;
   gz_lua_check_status(L, graze_mesh_get_survey(mesh, &found));
@@ -176,11 +178,25 @@ static int survey(lua_State *L) {
   return 1;
 }
 
+/// enclosure(mesh): the fields of graze_enclosure.
+static int enclosure(lua_State *L) {
+  graze_enclosure found;
+  gz_lua_check_status(L, graze_mesh_get_enclosure(gz_lua_check_mesh(L, 1, "mesh"), &found));
+  lua_createtable(L, 0, 8);
+  gz_lua_set_integer(L, "solid_shells", found.solid_shells);
+  gz_lua_set_integer(L, "open_shells", found.open_shells);
+  gz_lua_set_integer(L, "flat_shells", found.flat_shells);
+  gz_lua_set_integer(L, "doubled_triangles", found.doubled_triangles);
+  gz_lua_set_integer(L, "sewn_edges", found.sewn_edges);
+  gz_lua_set_integer(L, "holes", found.holes);
+  gz_lua_set_number(L, "closed_share", found.closed_share);
+  gz_lua_set_number(L, "open_share", found.open_share);
+  return 1;
+}
+
 void gz_lua_open_shapes(lua_State *L) {
-  static const luaL_Reg functions[] = {{"mesh", make_mesh},
-                                       {"unite", unite},
-                                       {"objects", objects},
-                                       {"survey", survey},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"mesh", make_mesh},      {"unite", unite},
+                                       {"objects", objects},     {"topology", topology},
+                                       {"enclosure", enclosure}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

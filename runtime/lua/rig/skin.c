@@ -14,10 +14,7 @@ static gz_skin *check_skin(lua_State *L) {
   return skin;
 }
 
-static int collect(lua_State *L) {
-  gz_skin_release(gz_lua_take_handle(L, SKIN));
-  return 0;
-}
+GZ_LUA_RELEASE(collect, SKIN, gz_skin_release)
 
 /// `bones` holds each one's node, and the bone above it or 0.
 static void read_bones(lua_State *L, gz_skin *skin, gz_numbers bones) {
@@ -150,7 +147,7 @@ static int new_skin(lua_State *L) {
   read_joints(L, skin, joints);
   if (read_list(L, 2, skin, read_weights) != GRAZE_OK ||
       read_list(L, 3, skin, read_morph) != GRAZE_OK) {
-    return gz_lua_push_refusal(L);
+    return gz_lua_push_failure(L);
   }
   gz_skin_finish(skin);
   gz_lua_note_memory(L, (skin->influence_count + skin->shift_count) * sizeof(gz_shift));
@@ -164,7 +161,8 @@ static int posed_mesh(lua_State *L) {
   size_t count = graze_mesh_triangle_count(skin->mesh);
   const uint32_t *source = graze_mesh_indices(skin->mesh);
   uint32_t *indices = gz_lua_push_scratch(L, count, 3 * sizeof *indices);
-  size_t flip = gz_determinant(&skin->joints[skin->influences[0].joint].map.linear) < 0;
+  const gz_linear *map = &skin->joints[skin->influences[0].joint].map.linear;
+  size_t flip = gz_determinant(map) < 0;
   for (size_t i = 0; i < 3 * count; i += 3) {
     indices[i] = source[i];
     indices[i + 1] = source[i + 1 + flip];
@@ -173,7 +171,37 @@ static int posed_mesh(lua_State *L) {
   graze_mesh **slot = gz_lua_push_mesh_slot(L);
   return gz_lua_return_mesh(
       L, graze_mesh_create(vertices, graze_mesh_vertex_count(skin->mesh), indices, count, slot),
-      slot);
+      slot, graze_mesh_deflection(skin->mesh) * gz_greatest_stretch(map));
+}
+
+/// skin:regions(): for each triangle, the joint that weighs most at its corners, as packed `<I4`.
+/// Joint 0 is the mesh's own node.
+static int regions(lua_State *L) {
+  const gz_skin *skin = gz_lua_check_handle(L, 1, SKIN, NULL);
+  size_t vertex_count = graze_mesh_vertex_count(skin->mesh);
+  size_t count = graze_mesh_triangle_count(skin->mesh);
+  gz_influence *heaviest = gz_lua_push_scratch(L, vertex_count, sizeof *heaviest);
+  uint32_t *joints = gz_lua_push_scratch(L, count, sizeof *joints);
+  memset(heaviest, 0, vertex_count * sizeof *heaviest);
+  for (size_t i = 0; i < skin->influence_count; i++) {
+    gz_influence *known = &heaviest[skin->influences[i].vertex];
+    *known = skin->influences[i].weight > known->weight ? skin->influences[i] : *known;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t *corners = &graze_mesh_indices(skin->mesh)[3 * i];
+    double most = -1;
+    for (int k = 0; k < 3; k++) {
+      uint32_t joint = heaviest[corners[k]].joint;
+      double total = 0;
+      for (int j = 0; j < 3; j++) {
+        total += heaviest[corners[j]].joint == joint ? heaviest[corners[j]].weight : 0;
+      }
+      joints[i] = total > most ? joint : joints[i];
+      most = gz_max(most, total);
+    }
+  }
+  lua_pushlstring(L, (const char *)joints, count * sizeof *joints);
+  return 1;
 }
 
 /// skin:deformer(rig)
@@ -185,7 +213,8 @@ static int deformer(lua_State *L) {
 }
 
 void gz_lua_open_skins(lua_State *L) {
-  static const luaL_Reg methods[] = {{"mesh", posed_mesh}, {"deformer", deformer}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"mesh", posed_mesh}, {"deformer", deformer}, {"regions", regions}, {NULL, NULL}};
   static const gz_lua_class class = {.name = SKIN, .methods = methods, .release = collect};
   gz_lua_define_class(L, &class);
   lua_pushcfunction(L, new_skin);

@@ -23,6 +23,18 @@ gz_lua_body *gz_lua_check_body(lua_State *L, int index, const char *what) {
   return body;
 }
 
+gz_lua_body *gz_lua_check_movable(lua_State *L) {
+  gz_lua_body *body = gz_lua_check_body(L, 1, NULL);
+  if (body->is_bone) {
+    gz_lua_fail(
+        L,
+        "\"%s\" is a bone, and its skin would stay behind: pose it with a clip, or move the "
+        "model's root",
+        graze_body_name(body->owner->world, body->id));
+  }
+  return body;
+}
+
 graze_body_id gz_lua_check_member(lua_State *L, int index, const char *what,
                                   const gz_lua_world *owner) {
   const gz_lua_body *body = gz_lua_check_body(L, index, what);

@@ -15,38 +15,44 @@ void *gz_lua_push_scratch(lua_State *L, size_t count, size_t size) {
   return lua_newuserdatauv(L, count * size, 0);
 }
 
-/// A list of numbers, flat or in triples.
+/// A list of numbers, flat or in rows.
 typedef struct number_list {
   const char *what;
   int index;
-  bool triples;
+  size_t width; ///< of its rows; 0 if it is flat
   size_t count;
 } number_list;
 
-static number_list open_list(lua_State *L, int index, const char *what) {
+static number_list open_rows(lua_State *L, int index, const char *what, size_t width) {
   if (!lua_istable(L, index)) {
-    gz_lua_fail_value(L, index, what, SHAPES);
+    gz_lua_fail_value(L, index, what,
+                      width == 3 ? SHAPES : "a flat list, a list of rows or a packed string");
   }
-  bool triples = lua_rawgeti(L, index, 1) == LUA_TTABLE;
+  width = lua_rawgeti(L, index, 1) == LUA_TTABLE ? width : 0;
   lua_pop(L, 1);
-  return (number_list){what, index, triples, lua_rawlen(L, index) * (triples ? 3 : 1)};
+  return (number_list){what, index, width, lua_rawlen(L, index) * (width ? width : 1)};
+}
+
+static number_list open_list(lua_State *L, int index, const char *what) {
+  return open_rows(L, index, what, 3);
 }
 
 static const char *push_item_name(lua_State *L, const number_list *list, size_t i) {
-  if (list->triples) {
-    return lua_pushfstring(L, "%s[%I][%d]", list->what, (lua_Integer)(i / 3) + 1, (int)(i % 3) + 1);
+  if (list->width) {
+    return lua_pushfstring(L, "%s[%I][%d]", list->what, (lua_Integer)(i / list->width) + 1,
+                           (int)(i % list->width) + 1);
   }
   return lua_pushfstring(L, "%s[%I]", list->what, (lua_Integer)i + 1);
 }
 
 static double read_item(lua_State *L, const number_list *list, size_t i) {
   int type = 0;
-  if (list->triples) {
-    lua_Integer row = (lua_Integer)(i / 3) + 1;
-    if (lua_rawgeti(L, list->index, row) != LUA_TTABLE || lua_rawlen(L, -1) != 3) {
-      gz_lua_fail(L, "%s[%I] must be a list of 3 numbers", list->what, row);
+  if (list->width) {
+    lua_Integer row = (lua_Integer)(i / list->width) + 1;
+    if (lua_rawgeti(L, list->index, row) != LUA_TTABLE || lua_rawlen(L, -1) != list->width) {
+      gz_lua_fail(L, "%s[%I] must be a list of %d numbers", list->what, row, (int)list->width);
     }
-    type = lua_rawgeti(L, -1, (lua_Integer)(i % 3) + 1);
+    type = lua_rawgeti(L, -1, (lua_Integer)(i % list->width) + 1);
   } else {
     type = lua_rawgeti(L, list->index, (lua_Integer)i + 1);
   }
@@ -54,7 +60,7 @@ static double read_item(lua_State *L, const number_list *list, size_t i) {
   if (type != LUA_TNUMBER || !isfinite(value)) {
     gz_lua_check_number(L, -2, push_item_name(L, list, i));
   }
-  lua_pop(L, list->triples ? 2 : 1);
+  lua_pop(L, list->width ? 2 : 1);
   return value;
 }
 
@@ -106,6 +112,52 @@ const graze_vec3 *gz_lua_check_points(lua_State *L, int index, const char *what,
     points[i].z = read_item(L, &list, (3 * i) + 2);
   }
   return points;
+}
+
+const graze_pose *gz_lua_check_poses(lua_State *L, int index, const char *what, size_t *count) {
+  enum {
+    WIDTH = sizeof(graze_pose) / sizeof(double)
+  };
+  index = lua_absindex(L, index);
+  if (lua_type(L, index) == LUA_TSTRING) {
+    const char *bytes = open_packed(L, index, what, sizeof(graze_pose), count);
+    if ((uintptr_t)bytes % _Alignof(graze_pose) == 0) {
+      lua_pushvalue(L, index);
+      return (const graze_pose *)(const void *)bytes;
+    }
+    return memcpy(gz_lua_push_scratch(L, *count, sizeof(graze_pose)), bytes,
+                  *count * sizeof(graze_pose));
+  }
+  number_list list = open_rows(L, index, what, WIDTH);
+  if (list.count % WIDTH != 0) {
+    gz_lua_fail(L, "%s must hold 7 numbers for each pose, and holds %I", what,
+                (lua_Integer)list.count);
+  }
+  *count = list.count / WIDTH;
+  graze_pose *poses = gz_lua_push_scratch(L, *count, sizeof *poses);
+  for (size_t i = 0; i < *count; i++) {
+    double row[WIDTH];
+    for (size_t j = 0; j < WIDTH; j++) {
+      row[j] = read_item(L, &list, WIDTH * i + j);
+    }
+    memcpy(&poses[i], row, sizeof row);
+  }
+  return poses;
+}
+
+int gz_lua_options_place(lua_State *L, int index) {
+  if (lua_gettop(L) != index || !lua_istable(L, index) || lua_rawlen(L, index) > 0) {
+    return index + 1;
+  }
+  bool named = lua_getfield(L, index, "jump") != LUA_TNIL;
+  lua_pop(L, 1);
+  return named ? index : index + 1;
+}
+
+bool gz_lua_wants_jump(lua_State *L, int index, const char *what) {
+  static const char *const names[] = {"jump", NULL};
+  return !lua_isnoneornil(L, index) && gz_lua_check_options(L, index, what, names) &&
+         gz_lua_boolean_option(L, index, "jump", false);
 }
 
 static uint32_t check_index(lua_State *L, const number_list *list, size_t i, double value,

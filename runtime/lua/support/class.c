@@ -6,8 +6,10 @@
 
 /// A class's members map each name to a method, or to a field's number.
 #define MEMBERS "__members"
+/// Less than this is about the size of the Lua object itself, which the collector already counts.
 #define LEAST_NOTED_BYTES 1024
-#define LEAST_COLLECTED_BYTES (32u << 20)
+/// Less garbage than this isn't worth a full collection.
+#define LEAST_COLLECTED_BYTES (2u << 20)
 
 static const char *push_member_hint(lua_State *L, int members) {
   if (lua_type(L, 2) != LUA_TSTRING) {
@@ -116,16 +118,16 @@ void *gz_lua_take_handle(lua_State *L, const char *class_name) {
   return taken;
 }
 
-/// Lua's own measure of debt won't do: in generational mode, it never brings a major collection.
+/// Adding to Lua's GC debt isn't enough: in generational mode, that starts no major collection.
 void gz_lua_note_memory(lua_State *L, size_t bytes) {
   if (bytes < LEAST_NOTED_BYTES) {
     return;
   }
   gz_lua_host *host = gz_lua_get_host(L);
   host->unseen_bytes += bytes;
-  // A collection costs in proportion to Lua's heap, so it waits for several times as much.
+  // A collection costs in proportion to Lua's heap, so it waits for as much again.
   if (host->unseen_bytes > LEAST_COLLECTED_BYTES && lua_gc(L, LUA_GCISRUNNING) == 1 &&
-      host->unseen_bytes / 4096 > (size_t)lua_gc(L, LUA_GCCOUNT)) {
+      host->unseen_bytes / 1024 > (size_t)lua_gc(L, LUA_GCCOUNT)) {
     host->unseen_bytes = 0;
     lua_gc(L, LUA_GCCOLLECT);
   }

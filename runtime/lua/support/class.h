@@ -34,6 +34,13 @@ void *gz_lua_check_handle(lua_State *L, int index, const char *class_name, const
 /// Takes that pointer away from the object at index 1. It may be NULL.
 void *gz_lua_take_handle(lua_State *L, const char *class_name);
 
+/// Defines the `release` of such a class, which gives the pointer to `destroy`.
+#define GZ_LUA_RELEASE(name, class_name, destroy)                                                  \
+  static int name(lua_State *L) {                                                                  \
+    destroy(gz_lua_take_handle(L, class_name));                                                    \
+    return 0;                                                                                      \
+  }
+
 /// Tells the collector of memory that an object holds outside Lua, so that it comes in time.
 void gz_lua_note_memory(lua_State *L, size_t bytes);
 

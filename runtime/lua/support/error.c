@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/// Longer words get no suggestion, which keeps the rows of edit_distance on the stack.
 #define LONGEST_WORD 96
 #define LONGEST_QUOTE 60
 
@@ -47,6 +48,12 @@ void gz_lua_fail_status(lua_State *L, graze_status status) {
   }
   // copied first, because a finalizer may run in any allocation, and fail a call of its own
   gz_lua_fail(L, "%s", lua_pushstring(L, graze_last_error()));
+}
+
+int gz_lua_push_failure(lua_State *L) {
+  lua_pushnil(L);
+  lua_pushstring(L, graze_last_error());
+  return 2;
 }
 
 void gz_lua_fail_value(lua_State *L, int index, const char *what, const char *expected) {

@@ -31,6 +31,9 @@ static inline void gz_lua_check_status(lua_State *L, graze_status status) {
   }
 }
 
+/// Pushes nil and graze_last_error(), and returns 2.
+int gz_lua_push_failure(lua_State *L);
+
 /// Raises "WHAT must be EXPECTED, not VALUE", for the value at `index`.
 _Noreturn void gz_lua_fail_value(lua_State *L, int index, const char *what, const char *expected);
 

@@ -11,7 +11,7 @@ graze_mesh *gz_lua_check_mesh(lua_State *L, int index, const char *what) {
 static void follow_body(lua_State *L, int index) {
   graze_tree **slot = (graze_tree **)lua_touserdata(L, index), *present = NULL;
   lua_getiuservalue(L, index, 1);
-  // A mesh object has another size, which is quicker to tell than its class.
+  // A mesh's userdata has another size, and comparing sizes is quicker than comparing classes.
   const gz_lua_body *body =
       lua_rawlen(L, -1) == sizeof *body ? luaL_testudata(L, -1, GZ_LUA_BODY) : NULL;
   if (body && !body->owner->closed &&
@@ -54,4 +54,12 @@ graze_deformer **gz_lua_push_deformer_slot(lua_State *L) {
 void gz_lua_finish_mesh(lua_State *L, graze_status status, graze_mesh *const *slot) {
   gz_lua_check_status(L, status);
   gz_lua_note_memory(L, (size_t)graze_mesh_triangle_count(*slot) * TRIANGLE_BYTES);
+}
+
+void gz_lua_give_deflection(lua_State *L, const graze_mesh *mesh, double deflection) {
+  if (deflection != 0) {
+    graze_mesh **copy = gz_lua_push_mesh_slot(L);
+    gz_lua_finish_mesh(L, graze_mesh_with_deflection(mesh, deflection, copy), copy);
+    lua_remove(L, -2);
+  }
 }

@@ -28,6 +28,8 @@ graze_deformer **gz_lua_push_deformer_slot(lua_State *L);
 
 /// Raises unless `status` is GRAZE_OK, and tells the collector of the new mesh's size.
 void gz_lua_finish_mesh(lua_State *L, graze_status status, graze_mesh *const *slot);
+/// `mesh` is on top of the stack. Unless `deflection` is 0, a copy that has it takes that place.
+void gz_lua_give_deflection(lua_State *L, const graze_mesh *mesh, double deflection);
 
 typedef struct gz_lua_world {
   graze_world *world;
@@ -35,18 +37,21 @@ typedef struct gz_lua_world {
   graze_detail detail;
   bool closed; ///< `world` may last a while longer, if it is in the middle of a call
   graze_refit_def refit;
+  size_t logged_doubts;
 } gz_lua_world;
 
 /// A world's user values.
 enum {
   GZ_LUA_WORLD_STATE = 1, ///< the table that scripts/graze/world keeps
   GZ_LUA_WORLD_BODIES,    ///< the body objects, by their id's index + 1
-  GZ_LUA_WORLD_VALUES = GZ_LUA_WORLD_BODIES,
+  GZ_LUA_WORLD_POSED,     ///< the ids of the last set_poses; its user value lists their objects
+  GZ_LUA_WORLD_VALUES = GZ_LUA_WORLD_POSED,
 };
 
 typedef struct gz_lua_body {
   gz_lua_world *owner;
   graze_body_id id;
+  bool is_bone; ///< of a skin, which follows only its model's clips
 } gz_lua_body;
 
 /// A body's user values.
@@ -63,7 +68,9 @@ enum {
 gz_lua_world *gz_lua_check_world(lua_State *L, int index);
 /// One that has not been removed, in a world that is not closed.
 gz_lua_body *gz_lua_check_body(lua_State *L, int index, const char *what);
-/// The same, and in the world `owner`.
+/// The body whose method was called, if users may move it.
+gz_lua_body *gz_lua_check_movable(lua_State *L);
+/// One that has not been removed, in the world `owner`.
 graze_body_id gz_lua_check_member(lua_State *L, int index, const char *what,
                                   const gz_lua_world *owner);
 

@@ -164,20 +164,35 @@ _Noreturn static void fail_key(lua_State *L, int key, const char *what, const ch
   gz_lua_fail(L, "%s has no option %s%s", what, given, hint);
 }
 
+/// Strings come first, in byte order, so that of several bad keys every run names the same one.
+static bool is_named_first(lua_State *L, int key, int other) {
+  if (lua_type(L, key) == LUA_TSTRING && lua_type(L, other) == LUA_TSTRING) {
+    return strcmp(lua_tostring(L, key), lua_tostring(L, other)) < 0;
+  }
+  return lua_isnil(L, other) || lua_type(L, key) == LUA_TSTRING;
+}
+
 static uint32_t check_keys(lua_State *L, int index, const char *what, const char *const names[],
                            size_t length) {
   uint32_t given = 0;
   index = lua_absindex(L, index);
+  lua_pushnil(L);
+  int unknown = lua_gettop(L);
   lua_pushnil(L);
   while (lua_next(L, index)) {
     lua_pop(L, 1);
     int name = lua_type(L, -1) == LUA_TSTRING ? find_name(lua_tostring(L, -1), names) : -1;
     if (name >= 0) {
       given |= name < 32 ? UINT32_C(1) << name : 0;
-    } else if (!lua_isinteger(L, -1) || (size_t)lua_tointeger(L, -1) - 1 >= length) {
-      fail_key(L, lua_gettop(L), what, names);
+    } else if ((!lua_isinteger(L, -1) || (size_t)lua_tointeger(L, -1) - 1 >= length) &&
+               is_named_first(L, -1, unknown)) {
+      lua_copy(L, -1, unknown);
     }
   }
+  if (!lua_isnil(L, unknown)) {
+    fail_key(L, unknown, what, names);
+  }
+  lua_pop(L, 1);
   return given;
 }
 

@@ -1,6 +1,5 @@
 #include "lua/system/system.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FOLDER "graze.folder"
+/// Linux's own limit on a chain of symbolic links.
 #define MOST_LINKS 40
 
 static int push_failure(lua_State *L, const char *path, int error) {
@@ -50,48 +49,6 @@ static int file_status(lua_State *L) {
   gz_lua_set_integer(L, "size", status.st_size);
   gz_lua_set_number(L, "modified",
                     (double)status.st_mtim.tv_sec + ((double)status.st_mtim.tv_nsec * 1e-9));
-  return 1;
-}
-
-static int make_folder(lua_State *L) {
-  const char *path = gz_lua_check_string(L, 1, "the path");
-  int error = mkdir(path, 0777) == 0 ? 0 : errno;
-  struct stat status;
-  bool exists = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-  return push_outcome(L, path, exists ? 0 : error);
-}
-
-static int close_folder(lua_State *L) {
-  DIR **folder = (DIR **)luaL_checkudata(L, 1, FOLDER);
-  if (*folder) {
-    closedir(*folder);
-    *folder = NULL;
-  }
-  return 0;
-}
-
-static int list_folder(lua_State *L) {
-  const char *path = gz_lua_check_string(L, 1, "the path");
-  DIR **folder = (DIR **)lua_newuserdatauv(L, sizeof(DIR *), 0);
-  *folder = NULL;
-  if (luaL_newmetatable(L, FOLDER)) {
-    lua_pushcfunction(L, close_folder);
-    lua_setfield(L, -2, "__close");
-  }
-  lua_setmetatable(L, -2);
-  lua_toclose(L, -1);
-  *folder = opendir(path);
-  if (!*folder) {
-    return push_failure(L, path, errno);
-  }
-  lua_newtable(L);
-  lua_Integer count = 0;
-  for (const struct dirent *entry = readdir(*folder); entry; entry = readdir(*folder)) {
-    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-      lua_pushstring(L, entry->d_name);
-      lua_rawseti(L, -2, ++count);
-    }
-  }
   return 1;
 }
 
@@ -221,8 +178,6 @@ static int hash_file(lua_State *L) {
 void gz_lua_open_files(lua_State *L) {
   static const luaL_Reg functions[] = {{"real_path", real_path},
                                        {"status", file_status},
-                                       {"make_folder", make_folder},
-                                       {"list_folder", list_folder},
                                        {"write_file", write_file},
                                        {"hash_file", hash_file},
                                        {NULL, NULL}};

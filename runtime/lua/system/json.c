@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/// The reader recurses, so this bounds its use of the C stack.
 #define DEEPEST_NESTING 256
 #define DIGITS "0123456789"
 
@@ -197,11 +198,10 @@ static int push_fault(const reader *in, const char *text) {
   return 2;
 }
 
-static int decode_json(lua_State *L) {
+int gz_lua_decode_json(lua_State *L) {
   size_t length = 0;
   const char *text = luaL_checklstring(L, 1, &length);
   reader in = {.L = L, .at = text};
-  take_word(&in, "\xef\xbb\xbf");
   if (read_value(&in)) {
     skip_space(&in);
     if (in.at == text + length) {
@@ -210,9 +210,4 @@ static int decode_json(lua_State *L) {
     expected(&in, "nothing more");
   }
   return push_fault(&in, text);
-}
-
-void gz_lua_open_json(lua_State *L) {
-  lua_pushcfunction(L, decode_json);
-  lua_setfield(L, -2, "decode_json");
 }

@@ -13,6 +13,7 @@
 
 #define PROCESS "graze.process"
 #define LONGEST_WAIT_MS 50
+/// What a pipe holds on Linux.
 #define READ_SIZE (1 << 16)
 
 typedef struct process {
@@ -86,21 +87,6 @@ static int process_signal(lua_State *L) {
   return 0;
 }
 
-static process *push_process(lua_State *L) {
-  static const luaL_Reg methods[] = {{"read", process_read},     {"ending", process_ending},
-                                     {"signal", process_signal}, {"close", process_close},
-                                     {"__gc", process_close},    {NULL, NULL}};
-  process *worker = lua_newuserdatauv(L, sizeof *worker, 0);
-  *worker = (process){.owner = getpid(), .output = -1};
-  if (luaL_newmetatable(L, PROCESS)) {
-    luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
-  }
-  lua_setmetatable(L, -2);
-  return worker;
-}
-
 static int close_stream(lua_State *L) {
   const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   return luaL_fileresult(L, fclose(stream->f) == 0, NULL);
@@ -121,7 +107,8 @@ static void become_worker(lua_State *L, pid_t parent, int pipe) {
 /// Returns the worker in the parent; in the worker, false and a file that the parent reads.
 /// The caller must have started no threads.
 static int fork_worker(lua_State *L) {
-  process *worker = push_process(L);
+  process *worker = gz_lua_new_object(L, PROCESS, sizeof *worker, 0);
+  *worker = (process){.owner = getpid(), .output = -1};
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
     return luaL_fileresult(L, false, NULL);
@@ -172,5 +159,12 @@ static int wait_for_workers(lua_State *L) {
 void gz_lua_open_process(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"fork_worker", fork_worker}, {"wait_for_workers", wait_for_workers}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"read", process_read},
+                                     {"ending", process_ending},
+                                     {"signal", process_signal},
+                                     {"close", process_close},
+                                     {NULL, NULL}};
+  static const gz_lua_class class = {PROCESS, methods, .release = process_close};
+  gz_lua_define_class(L, &class);
   luaL_setfuncs(L, functions, 0);
 }

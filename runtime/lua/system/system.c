@@ -1,6 +1,5 @@
 #include "lua/system/system.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -33,8 +32,7 @@ static int terminal_width(lua_State *L) {
 }
 
 static int cpu_count(lua_State *L) {
-  cpu_set_t allowed;
-  lua_pushinteger(L, sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1);
+  lua_pushinteger(L, graze_cpu_count());
   return 1;
 }
 
@@ -43,11 +41,14 @@ int luaopen_graze_system(lua_State *L) {
                                        {"is_terminal", is_terminal},
                                        {"terminal_width", terminal_width},
                                        {"cpu_count", cpu_count},
+                                       {"decode_json", gz_lua_decode_json},
+                                       {"encode_json", gz_lua_encode_json},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   gz_lua_open_files(L);
   gz_lua_open_text(L);
-  gz_lua_open_json(L);
+  gz_lua_open_decoders(L);
+  gz_lua_open_cells(L);
   gz_lua_open_calls(L);
   gz_lua_open_process(L);
   gz_lua_set_string(L, "version", graze_version());

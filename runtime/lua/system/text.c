@@ -1,40 +1,24 @@
-// Text that must not depend on the locale.
+// Text that must not depend on the locale, and the checks that Lua shares with the bindings.
+#include "base/text.h"
+#include "lua/support/bulk.h"
 #include "lua/system/system.h"
 
 #include <float.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-/// Pushes printf's text of a finite number with a point, whatever the locale put in its place.
-static void push_with_point(lua_State *L, const char *text) {
-  size_t whole = strspn(text, "-0123456789");
-  size_t separator = strcspn(text + whole, "e0123456789");
-  lua_pushlstring(L, text, whole);
-  lua_pushstring(L, separator ? "." : "");
-  lua_pushstring(L, text + whole + separator);
-  lua_concat(L, 3);
-}
 
 /// The fewest digits that read back as the same double, or at most `digits` if they are given.
 static int format_number(lua_State *L) {
-  double value = gz_lua_check_number(L, 1, "a number in text") + 0.0;
-  char text[48];
+  double value = gz_lua_check_number(L, 1, "a number in text");
+  char text[GZ_NUMBER_SIZE];
+  size_t length = 0;
   if (!lua_isnoneornil(L, 2)) {
     int digits = (int)gz_lua_check_integer(L, 2, "digits", 1, DBL_DECIMAL_DIG);
-    (void)snprintf(text, sizeof text, "%.*g", digits, value);
-  } else if (lua_isinteger(L, 1)) {
-    luaL_tolstring(L, 1, NULL);
-    return 1;
+    length = gz_format_digits(value, digits, text);
   } else {
-    // %g drops trailing zeros, and up to DBL_DIG digits survive any normal double
-    int digits = fabs(value) < DBL_MIN ? 1 : DBL_DIG;
-    do {
-      (void)snprintf(text, sizeof text, "%.*g", digits, value);
-    } while (digits++ < DBL_DECIMAL_DIG && strtod(text, NULL) != value);
+    length = lua_isinteger(L, 1) ? gz_format_integer(lua_tointeger(L, 1), text)
+                                 : gz_format_number(value, text);
   }
-  push_with_point(L, text);
+  lua_pushlstring(L, text, length);
   return 1;
 }
 
@@ -60,11 +44,39 @@ static int suggest(lua_State *L) {
   return 1;
 }
 
+static int glob_matches(lua_State *L) {
+  lua_pushboolean(L, gz_glob_matches(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
+  return 1;
+}
+
+/// The strings of the list at index 3, and then NULL.
+static const char *const *check_names(lua_State *L) {
+  size_t count = (size_t)luaL_len(L, 3);
+  const char **names = (const char **)gz_lua_push_scratch(L, count + 1, sizeof *names);
+  for (size_t i = 0; i <= count; i++) {
+    names[i] = lua_rawgeti(L, 3, (lua_Integer)i + 1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+    lua_pop(L, 1);
+  }
+  return names;
+}
+
+/// check_options(options, what, names)
+static int check_options(lua_State *L) {
+  gz_lua_check_options(L, 1, luaL_checkstring(L, 2), check_names(L));
+  return 0;
+}
+
+/// check_choice(value, what, names)
+static int check_choice(lua_State *L) {
+  gz_lua_check_choice(L, 1, luaL_checkstring(L, 2), check_names(L));
+  return 0;
+}
+
 void gz_lua_open_text(lua_State *L) {
-  static const luaL_Reg functions[] = {{"format_number", format_number},
-                                       {"bytes_before", bytes_before},
-                                       {"describe", describe},
-                                       {"suggest", suggest},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"format_number", format_number}, {"bytes_before", bytes_before},
+      {"describe", describe},           {"suggest", suggest},
+      {"glob_matches", glob_matches},   {"check_options", check_options},
+      {"check_choice", check_choice},   {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,9 +1,8 @@
 // The window's methods that draw in the world. Each uses the camera that was last set.
 #include "lua/viewer/viewer.h"
 
+#include "lua/support/regions.h"
 #include "viewer/marks.h"
-#include "viewer/stages.h"
-#include "viewer/survey.h"
 
 #define ORIGIN ((graze_vec3){0, 0, 0})
 
@@ -24,6 +23,8 @@ static int set_camera(lua_State *L) {
       .slope = gz_lua_number_option(L, 2, "slope", 1),
       .width = (int)gz_lua_check_integer(L, 3, "the width", 1, INT16_MAX),
       .height = (int)gz_lua_check_integer(L, 4, "the height", 1, INT16_MAX),
+      .section_normal = gz_lua_vec3_option(L, 2, "section_normal", ORIGIN),
+      .section_offset = gz_lua_number_option(L, 2, "section_offset", 0),
   };
   self->pen.scale = (float)luaL_checknumber(L, 5);
   return 0;
@@ -41,15 +42,25 @@ static int project(lua_State *L) {
 }
 
 static int pick(lua_State *L) {
-  const gz_camera *camera = &gz_lua_check_window(L)->camera;
-  graze_vec3 ray = gz_camera_ray(camera, luaL_checknumber(L, 3), luaL_checknumber(L, 4)), point;
-  const gz_figure *hit =
-      gz_frame_pick(gz_lua_check_frame(L, 2), gz_camera_eye(camera), ray, &point);
-  if (!hit) {
+  gz_lua_window *self = gz_lua_check_window(L);
+  graze_vec3 ray = gz_camera_ray(&self->camera, luaL_checknumber(L, 3), luaL_checknumber(L, 4));
+  uint32_t id;
+  graze_tree_hit hit;
+  // What a section has cut away is not there to be picked.
+  graze_vec3 from = gz_camera_eye(&self->camera), cut = self->camera.section_normal;
+  double height = gz_dot(cut, from) - self->camera.section_offset;
+  if (height > 0 && gz_dot(cut, ray) >= 0) {
     return 0;
   }
-  lua_pushinteger(L, hit->id);
-  gz_lua_push_vec3(L, point);
+  from = height > 0 ? gz_sub(from, gz_scale(ray, height / gz_dot(cut, ray))) : from;
+  gz_lua_check_status(
+      L, gz_models_pick(&self->models, gz_lua_check_frame(L, 2), from, ray, &id, &hit));
+  if (hit.distance == INFINITY ||
+      (height <= 0 && gz_dot(cut, hit.point) > self->camera.section_offset)) {
+    return 0;
+  }
+  lua_pushinteger(L, id);
+  gz_lua_push_vec3(L, hit.point);
   return 2;
 }
 
@@ -64,11 +75,29 @@ static void read_palette(lua_State *L, int index, gz_body_style *style) {
   }
 }
 
+/// The style's option of that name is nil, or { id, color, regions, region }.
+static gz_isolated read_isolated(lua_State *L, const gz_frame *frame, const char *name) {
+  gz_isolated part = {0};
+  if (gz_lua_get_option(L, 3, name)) {
+    int index = lua_gettop(L);
+    part = (gz_isolated){word_option(L, index, "id"), word_option(L, index, "color"),
+                         .region = word_option(L, index, "region")};
+    const gz_frame_body *body = gz_frame_find(frame, part.id);
+    if (body && body->look->mesh && gz_lua_get_option(L, index, "regions")) {
+      part.regions = gz_lua_check_regions(L, -1, body->look->mesh);
+    }
+  }
+  return part;
+}
+
 static int bodies(lua_State *L) {
   static const char *const shadows[] = {"none", "hard", "soft", NULL};
   gz_lua_window *self = gz_lua_check_window(L);
   luaL_checktype(L, 3, LUA_TTABLE);
   gz_body_style style = {
+      .isolated = {read_isolated(L, gz_lua_check_frame(L, 2), "first"),
+                   read_isolated(L, gz_lua_check_frame(L, 2), "second")},
+      .faded = word_option(L, 3, "faded"),
       .floor = word_option(L, 3, "floor"),
       .touching = word_option(L, 3, "touching"),
       .touched = word_option(L, 3, "touched"),
@@ -113,29 +142,30 @@ static int contacts(lua_State *L) {
   return 0;
 }
 
-/// (window, from, to, width, color)
+/// (window, from, to, width, color, whether it shows in full behind a body)
 static int world_line(lua_State *L) {
   const gz_pen *pen = &gz_lua_check_window(L)->pen;
   graze_vec3 from = gz_lua_check_vec3(L, 2, "from"), to = gz_lua_check_vec3(L, 3, "to");
   float width = (float)luaL_checknumber(L, 4);
   gz_color color = gz_lua_check_packed_color(L, 5);
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  pen->canvas->behind = lua_toboolean(L, 6) ? GZ_BEHIND_SHOWN : GZ_BEHIND_FAINT;
   gz_pen_line(pen, from, to, width, color);
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  pen->canvas->behind = GZ_BEHIND_SHOWN;
   return 0;
 }
 
 /// (window, frame, body, color)
 static int outline(lua_State *L) {
   const gz_pen *pen = &gz_lua_check_window(L)->pen;
-  const gz_figure *figure = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 3));
+  const gz_frame_body *body = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 3));
   gz_color color = gz_lua_check_packed_color(L, 4);
-  if (figure && figure->look->mesh) {
-    gz_transform transform = gz_transform_of(figure->pose);
-    gz_box box = gz_box_placed(gz_box_of_bounds(gz_figure_local_bounds(figure)), &transform);
-    gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  if (body && body->look->mesh) {
+    gz_transform transform = gz_transform_of(body->pose);
+    gz_wire_box box =
+        gz_wire_box_placed(gz_wire_box_of_bounds(gz_frame_body_local_bounds(body)), &transform);
+    pen->canvas->behind = GZ_BEHIND_FAINT;
     gz_pen_box(pen, box, gz_pen_brackets, 1.8f, color);
-    gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+    pen->canvas->behind = GZ_BEHIND_SHOWN;
   }
   return 0;
 }
@@ -151,12 +181,13 @@ static int overlay(lua_State *L) {
                       .selected = word_option(L, 4, "selected"),
                       .depth = word_option(L, 4, "depth")};
   const graze_world *world = gz_lua_check_world(L, 5)->world;
+  drawn.detail = gz_lua_check_world(L, 5)->detail;
   const gz_pen *pen = &self->pen;
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_FAINT);
+  pen->canvas->behind = GZ_BEHIND_FAINT;
   graze_status status = stage == 0   ? gz_draw_cells(pen, frame, &drawn)
                         : stage == 1 ? gz_draw_trees(pen, &self->models, frame, &drawn)
                                      : gz_draw_tasks(pen, &self->models, world, frame, &drawn);
-  gz_canvas_set_behind(pen->canvas, GZ_BEHIND_SHOWN);
+  pen->canvas->behind = GZ_BEHIND_SHOWN;
   gz_lua_check_status(L, status);
   lua_newtable(L);
   gz_lua_set_integer(L, "first", (lua_Integer)drawn.counts[0]);
@@ -167,35 +198,6 @@ static int overlay(lua_State *L) {
   gz_lua_set_integer(L, "box_tests", (lua_Integer)drawn.box_tests);
   gz_lua_set_integer(L, "triangle_tests", (lua_Integer)drawn.triangle_tests);
   return 1;
-}
-
-static void push_contour(lua_State *L, const graze_snake_point *points, int count) {
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    lua_createtable(L, 0, 5);
-    gz_lua_set_integer(L, "x", points[i].x);
-    gz_lua_set_integer(L, "y", points[i].y);
-    gz_lua_set_number(L, "internal", points[i].internal);
-    gz_lua_set_number(L, "image", points[i].image);
-    gz_lua_set_number(L, "total", points[i].total);
-    lua_rawseti(L, -2, i + 1);
-  }
-}
-
-static void push_snake(lua_State *L, const graze_snake *snake) {
-  lua_newtable(L);
-  gz_lua_set_integer(L, "node", snake->node);
-  gz_lua_set_integer(L, "across", snake->axes[0] + 1);
-  gz_lua_set_integer(L, "along", snake->axes[1] + 1);
-  gz_lua_set_integer(L, "resolution", snake->resolution);
-  lua_pushlstring(L, (const char *)snake->image, (size_t)snake->resolution * snake->resolution);
-  lua_setfield(L, -2, "image");
-  lua_createtable(L, snake->iteration_count, 0);
-  for (int i = 0; i < snake->iteration_count; i++) {
-    push_contour(L, snake->points + (size_t)i * snake->point_count, snake->point_count);
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_setfield(L, -2, "iterations");
 }
 
 static size_t longest_snake(const graze_refit_result *result) {
@@ -213,27 +215,27 @@ static size_t longest_snake(const graze_refit_result *result) {
 static int snake(lua_State *L) {
   gz_lua_window *self = gz_lua_check_window(L);
   const gz_frame *previous = lua_isnil(L, 3) ? NULL : gz_lua_check_frame(L, 3);
-  const gz_figure *figure = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 4));
+  const gz_frame_body *body = gz_frame_find(gz_lua_check_frame(L, 2), luaL_checkinteger(L, 4));
   luaL_checktype(L, 5, LUA_TTABLE);
   gz_color colors[] = {word_option(L, 5, "first"), word_option(L, 5, "second")};
   size_t index = word_option(L, 5, "index");
   graze_refit_result result = {0};
-  if (figure && figure->shape) {
-    const gz_figure *before = gz_frame_find(previous, figure->id);
-    gz_lua_check_status(L, gz_trace_snakes(&self->models, before, figure, &result));
+  if (body && body->shape) {
+    const gz_frame_body *before = gz_frame_find(previous, body->id);
+    gz_lua_check_status(L, gz_trace_snakes(&self->models, before, body, &result));
   }
   if (result.snake_count == 0) {
     return 0;
   }
   index = index ? (index - 1) % result.snake_count : longest_snake(&result);
   const graze_snake *chosen = &result.snakes[index];
-  gz_transform transform = gz_transform_of(figure->pose);
+  gz_transform transform = gz_transform_of(body->pose);
   for (int after = 0; after < 2; after++) {
-    gz_box box = gz_box_of_bounds(after ? chosen->after : chosen->before);
-    gz_pen_box(&self->pen, gz_box_placed(box, &transform), after ? gz_pen_line : gz_pen_dashes,
+    gz_wire_box box = gz_wire_box_of_bounds(after ? chosen->after : chosen->before);
+    gz_pen_box(&self->pen, gz_wire_box_placed(box, &transform), after ? gz_pen_line : gz_pen_dashes,
                1.4f, colors[after]);
   }
-  push_snake(L, chosen);
+  gz_lua_push_snake(L, chosen);
   gz_lua_set_integer(L, "index", (lua_Integer)index + 1);
   gz_lua_set_integer(L, "count", (lua_Integer)result.snake_count);
   return 1;

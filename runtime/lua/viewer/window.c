@@ -1,8 +1,6 @@
 // The window itself: its input, its pictures, and flat drawing.
 #include "lua/viewer/viewer.h"
 
-#include "lua/support/bulk.h"
-
 gz_lua_window *gz_lua_check_window(lua_State *L) {
   gz_lua_check_handle(L, 1, GZ_LUA_WINDOW, NULL);
   return lua_touserdata(L, 1);
@@ -10,11 +8,11 @@ gz_lua_window *gz_lua_check_window(lua_State *L) {
 
 static int close_window(lua_State *L) {
   gz_lua_window *self = gz_lua_check_object(L, 1, GZ_LUA_WINDOW, NULL);
-  if (self->window) {
+  if (self->window.handle) {
     gz_models_free(&self->models);
-    gz_body_renderer_free(&self->bodies);
-    gz_canvas_destroy(self->pen.canvas);
-    gz_window_close(self->window);
+    gz_free(self->bodies.drawn.items);
+    gz_canvas_free(&self->canvas);
+    gz_window_close(&self->window);
     *self = (gz_lua_window){0};
   }
   return 0;
@@ -27,23 +25,26 @@ static int open_window(lua_State *L) {
   bool visible = lua_toboolean(L, 3);
   lua_settop(L, 0);
   gz_lua_window *self = gz_lua_new_object(L, GZ_LUA_WINDOW, sizeof *self, 0);
-  self->pen.camera = &self->camera;
+  self->pen = (gz_pen){.canvas = &self->canvas, .camera = &self->camera};
   if (gz_window_open(width, height, visible, &self->window) == GRAZE_OK &&
-      gz_canvas_create(&self->pen.canvas) == GRAZE_OK) {
+      gz_canvas_start(&self->canvas) == GRAZE_OK) {
     return 1;
   }
   close_window(L);
-  lua_pushnil(L);
-  lua_pushstring(L, graze_last_error());
-  return 2;
+  return gz_lua_push_failure(L);
 }
 
 static int size(lua_State *L) {
   int width, height;
-  gz_window_size(gz_lua_check_window(L)->window, &width, &height);
+  gz_window_size(&gz_lua_check_window(L)->window, &width, &height);
   lua_pushinteger(L, width);
   lua_pushinteger(L, height);
   return 2;
+}
+
+static int scale(lua_State *L) {
+  lua_pushnumber(L, gz_window_scale(&gz_lua_check_window(L)->window));
+  return 1;
 }
 
 static int renderer(lua_State *L) {
@@ -53,7 +54,7 @@ static int renderer(lua_State *L) {
 }
 
 static int set_title(lua_State *L) {
-  gz_window_set_title(gz_lua_check_window(L)->window, luaL_checkstring(L, 2));
+  SDL_SetWindowTitle(gz_lua_check_window(L)->window.handle, luaL_checkstring(L, 2));
   return 0;
 }
 
@@ -61,12 +62,13 @@ static int input(lua_State *L) {
   static const char *const types[] = {"quit",  "expose",  "key",  "text",
                                       "press", "release", "move", "wheel"};
   gz_input got;
-  if (!gz_window_input(gz_lua_check_window(L)->window, luaL_checknumber(L, 2), &got)) {
+  if (!gz_window_input(&gz_lua_check_window(L)->window, luaL_checknumber(L, 2), &got)) {
     return 0;
   }
   lua_createtable(L, 0, 9);
   gz_lua_set_string(L, "type", types[got.type]);
   gz_lua_set_string(L, "text", got.text);
+  gz_lua_set_string(L, "place", got.place);
   gz_lua_set_number(L, "x", got.x);
   gz_lua_set_number(L, "y", got.y);
   gz_lua_set_integer(L, "button", got.button);
@@ -83,7 +85,7 @@ static int begin(lua_State *L) {
   self->width = (int)luaL_checkinteger(L, 2);
   self->height = (int)luaL_checkinteger(L, 3);
   gz_models_age(&self->models);
-  gz_lua_check_status(L, gz_window_begin(self->window, self->width, self->height,
+  gz_lua_check_status(L, gz_window_begin(&self->window, self->width, self->height,
                                          lua_toboolean(L, 4), gz_lua_check_packed_color(L, 5)));
   return 0;
 }
@@ -91,12 +93,12 @@ static int begin(lua_State *L) {
 static int finish(lua_State *L) {
   gz_lua_window *self = gz_lua_check_window(L);
   gz_lua_check_status(L, gz_canvas_flush(self->pen.canvas, self->width, self->height));
-  gz_lua_check_status(L, gz_window_end(self->window));
+  gz_lua_check_status(L, gz_window_end(&self->window));
   return 0;
 }
 
 static int png(lua_State *L) {
-  gz_window *window = gz_lua_check_window(L)->window;
+  gz_window *window = &gz_lua_check_window(L)->window;
   char *bytes = gz_lua_push_scratch(L, gz_window_png_bound(window), 1);
   size_t length = 0;
   gz_lua_check_status(L, gz_window_png(window, bytes, &length));
@@ -110,13 +112,11 @@ static gz_canvas *check_canvas(lua_State *L) {
 
 /// Gives the font and its height, or nil and the reason.
 static int add_font(lua_State *L) {
-  gz_fonts *fonts = gz_canvas_fonts(check_canvas(L));
+  gz_fonts *fonts = &check_canvas(L)->fonts;
   int font;
   if (gz_fonts_add(fonts, luaL_checkstring(L, 2), (int)luaL_checkinteger(L, 3), &font) !=
       GRAZE_OK) {
-    lua_pushnil(L);
-    lua_pushstring(L, graze_last_error());
-    return 2;
+    return gz_lua_push_failure(L);
   }
   lua_pushinteger(L, font);
   lua_pushinteger(L, gz_fonts_height(fonts, font));
@@ -124,12 +124,12 @@ static int add_font(lua_State *L) {
 }
 
 static int check_font(lua_State *L) {
-  int count = gz_fonts_count(gz_canvas_fonts(check_canvas(L)));
+  int count = (int)check_canvas(L)->fonts.caches.count;
   return (int)gz_lua_check_integer(L, 2, "the font", 0, count - 1);
 }
 
 static int measure(lua_State *L) {
-  gz_fonts *fonts = gz_canvas_fonts(check_canvas(L));
+  gz_fonts *fonts = &check_canvas(L)->fonts;
   lua_pushinteger(L, gz_fonts_measure(fonts, check_font(L), luaL_checkstring(L, 3)));
   return 1;
 }
@@ -165,15 +165,22 @@ static int triangle(lua_State *L) {
   return 0;
 }
 
-void gz_lua_open_window(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"close", close_window},  {"size", size},         {"renderer", renderer},
-      {"set_title", set_title}, {"input", input},       {"begin", begin},
-      {"finish", finish},       {"png", png},           {"add_font", add_font},
-      {"measure", measure},     {"text", text},         {"box", box},
-      {"line", line},           {"triangle", triangle}, {NULL, NULL}};
+int luaopen_graze_viewer(lua_State *L) {
+  static const luaL_Reg methods[] = {{"close", close_window}, {"size", size},
+                                     {"renderer", renderer},  {"set_title", set_title},
+                                     {"input", input},        {"begin", begin},
+                                     {"finish", finish},      {"png", png},
+                                     {"add_font", add_font},  {"measure", measure},
+                                     {"text", text},          {"box", box},
+                                     {"line", line},          {"triangle", triangle},
+                                     {"scale", scale},        {NULL, NULL}};
   static const gz_lua_class class = {GZ_LUA_WINDOW, methods, .release = close_window};
+  luaL_checkversion(L);
+  lua_newtable(L);
   gz_lua_define_class(L, &class);
+  gz_lua_open_scene(L);
+  gz_lua_open_frame(L);
   lua_pushcfunction(L, open_window);
   lua_setfield(L, -2, "open");
+  return 1;
 }

@@ -1,11 +1,12 @@
 #include "mesh/formats/builder.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/sort.h"
+#include "base/table.h"
 #include "mesh/hash.h"
 #include "mesh/polygon.h"
-#include "mesh/weld.h"
 
 enum {
   INTERRUPT_PERIOD = 1 << 16
@@ -73,10 +74,32 @@ graze_status gz_end_face_or_line(gz_builder *builder) {
 graze_status gz_begin_object(gz_builder *builder, gz_word name) {
   uint32_t first = (uint32_t)(builder->face_start / 3);
   if (builder->runs.count == 0) {
-    GZ_TRY(GZ_PUSH(&builder->runs, (gz_name_run){{"", 0}, 0, 0}));
+    GZ_TRY(GZ_PUSH(&builder->runs, (gz_name_run){.name = {"", 0}}));
   }
   builder->runs.count -= builder->runs.items[builder->runs.count - 1].first_triangle == first;
-  return GZ_PUSH(&builder->runs, (gz_name_run){name, first, 0});
+  return GZ_PUSH(&builder->runs, (gz_name_run){.name = name, .first_triangle = first});
+}
+
+void gz_separate_object(gz_builder *builder) {
+  builder->runs.items[builder->runs.count - 1].is_new = true;
+}
+
+/// Of the corners of every face, while the polygons are still pending.
+static uint64_t hash_faces(const gz_builder *builder) {
+  uint64_t hash = 0;
+  const gz_pending_polygon *polygon = builder->polygons.items;
+  const gz_pending_polygon *end = polygon + builder->polygons.count;
+  for (size_t triangle = 0; 3 * triangle < builder->indices.count;) {
+    uint32_t count =
+        polygon < end && polygon->first_triangle == triangle ? (polygon++)->corner_count : 3;
+    uint64_t face = count;
+    for (uint32_t corner = 0; corner < count; corner++) {
+      face = gz_hash_word(face, builder->indices.items[3 * triangle + corner]);
+    }
+    hash = gz_hash_word(hash, face);
+    triangle += count - 2;
+  }
+  return hash;
 }
 
 static graze_status triangulate_polygons(gz_builder *builder) {
@@ -119,27 +142,25 @@ static bool same_name(gz_word a, gz_word b) {
   return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-/// Sets each run's `object` to the first run of the same name.
+/// Sets each run's `object` to the first run of its object.
 static graze_status match_names(gz_name_run *runs, uint32_t count) {
   uint64_t *keys = gz_alloc(count, 2 * sizeof *keys);
   if (!keys) {
     return gz_out_of_memory();
   }
   for (uint32_t i = 0; i < count; i++) {
-    uint64_t hash = 0;
-    for (size_t k = 0; k < runs[i].name.length; k++) {
-      hash = gz_hash_word(hash, (unsigned char)runs[i].name.start[k]);
-    }
-    keys[i] = hash << 32 | i;
+    keys[i] = gz_hash_bytes(runs[i].name.start, runs[i].name.length) << 32 | i;
   }
   gz_sort_keys(keys, keys + count, count);
-  for (uint32_t i = 0, group = 0; i < count; i++) {
-    group = keys[i] >> 32 == keys[group] >> 32 ? group : i;
-    uint32_t match = group;
-    while (!same_name(runs[(uint32_t)keys[match]].name, runs[(uint32_t)keys[i]].name)) {
-      match++;
+  for (uint32_t i = 0; i < count; i++) {
+    gz_name_run *run = &runs[(uint32_t)keys[i]];
+    run->object = (uint32_t)keys[i];
+    for (uint32_t k = i; !run->is_new && k-- > 0 && keys[k] >> 32 == keys[i] >> 32;) {
+      if (same_name(runs[(uint32_t)keys[k]].name, run->name)) {
+        run->object = runs[(uint32_t)keys[k]].object;
+        break;
+      }
     }
-    runs[(uint32_t)keys[i]].object = (uint32_t)keys[match];
   }
   gz_free(keys);
   return GRAZE_OK;
@@ -183,10 +204,13 @@ static graze_status list_objects(gz_builder *builder, graze_mesh *mesh) {
   GZ_TRY(name_objects(runs, run_count, objects));
   objects->starts = gz_alloc_zeroed((size_t)objects->count + 1, sizeof *objects->starts);
   objects->triangles = gz_alloc(mesh->triangle_count, sizeof *objects->triangles);
-  if (!objects->starts || !objects->triangles) {
+  mesh->part_ends = gz_alloc(run_count, sizeof *mesh->part_ends);
+  if (!objects->starts || !objects->triangles || !mesh->part_ends) {
     return gz_out_of_memory();
   }
+  mesh->part_count = run_count;
   for (uint32_t i = 0; i < run_count; i++) {
+    mesh->part_ends[i] = runs[i + 1].first_triangle;
     objects->starts[runs[i].object] += runs[i + 1].first_triangle - runs[i].first_triangle;
   }
   for (uint32_t i = 0; i < objects->count; i++) {
@@ -216,6 +240,7 @@ graze_status gz_builder_finish(gz_builder *builder, graze_mesh **draft) {
                           ? "vertices but no faces: it is a point cloud, only lines, or cut off"
                           : "no vertices and no faces");
   }
+  uint64_t face_hash = builder->polygons.count > 0 && !builder->weld ? hash_faces(builder) : 0;
   GZ_TRY(triangulate_polygons(builder));
   if (builder->weld) {
     GZ_TRY(drop_repeated_vertices(builder));
@@ -226,6 +251,7 @@ graze_status gz_builder_finish(gz_builder *builder, graze_mesh **draft) {
   builder->vertices.items = NULL;
   builder->indices.items = NULL;
   GZ_TRY(gz_mesh_adopt(vertices, vertex_count, indices, index_count / 3, draft));
+  (*draft)->face_hash = face_hash;
   graze_status status = list_objects(builder, *draft);
   if (status != GRAZE_OK) {
     graze_mesh_release(*draft);

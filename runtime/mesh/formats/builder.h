@@ -17,6 +17,7 @@ typedef struct gz_pending_polygon {
 typedef struct gz_name_run {
   gz_word name;
   uint32_t first_triangle, object;
+  bool is_new; ///< it is not more of the last object of that name
 } gz_name_run;
 
 /// All zeros is an empty one.
@@ -39,6 +40,8 @@ graze_status gz_end_face(gz_builder *builder);
 graze_status gz_end_face_or_line(gz_builder *builder);
 /// The faces that follow belong to `name`, which must last until gz_builder_finish.
 graze_status gz_begin_object(gz_builder *builder, gz_word name);
+/// The object that has just begun is another than any earlier one of its name.
+void gz_separate_object(gz_builder *builder);
 
 /// Refuses a header's counts if they are past the limits.
 graze_status gz_check_claim(uint64_t vertex_count, uint64_t face_count);

@@ -7,6 +7,8 @@ typedef struct obj_reader {
   gz_source *source;
   gz_builder *builder;
   bool has_objects;
+  bool starts_object;     ///< an `o` line has come since the last face
+  size_t vertices_before; ///< how many there were at that face
   /// A face may come before its vertices, so the highest one used is checked at the end.
   int64_t highest;
   const char *highest_at;
@@ -42,6 +44,12 @@ static graze_status read_vertex(obj_reader *reader) {
 static graze_status read_face(obj_reader *reader) {
   gz_source *source = reader->source;
   int64_t known = (int64_t)reader->builder->vertices.count;
+  // A repeated name is another object if it brings vertices of its own, as in joined files.
+  if (reader->starts_object && reader->builder->vertices.count > reader->vertices_before) {
+    gz_separate_object(reader->builder);
+  }
+  reader->starts_object = false;
+  reader->vertices_before = reader->builder->vertices.count;
   while (!gz_at_line_end(source)) {
     int64_t number = 0;
     GZ_TRY(gz_take_integer(source, "a vertex number", &number));
@@ -60,11 +68,14 @@ static graze_status read_face(obj_reader *reader) {
       gz_take_word(source);
     }
   }
-  return gz_end_face(reader->builder);
+  // A point or a line is dropped, but for one without a line end: that file was cut off.
+  return source->at == source->end ? gz_end_face(reader->builder)
+                                   : gz_end_face_or_line(reader->builder);
 }
 
 static graze_status read_name(obj_reader *reader, bool is_object) {
   gz_word name = gz_take_line(reader->source);
+  reader->starts_object |= is_object;
   if (is_object && !reader->has_objects) {
     reader->has_objects = true;
     reader->builder->runs.count = 0;

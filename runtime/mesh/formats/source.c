@@ -1,9 +1,7 @@
 #include "mesh/formats/source.h"
 
-#include <string.h>
-
 #include "base/memory.h"
-#include "mesh/formats/number.h"
+#include "base/text.h"
 
 enum {
   SHOWN_BYTES = 40,
@@ -12,57 +10,19 @@ enum {
 
 #define HUGE_INTEGER INT64_C(100000000000000000)
 
-static char *put_utf8(char *out, uint32_t code) {
-  static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-  int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  *out++ = (char)(leads[more] | code >> 6 * more);
-  while (more-- > 0) {
-    *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-  }
-  return out;
-}
-
-static graze_status decode_utf16(gz_source *source, bool big_endian) {
-  size_t size = gz_source_left(source);
-  if (size % 2) {
-    source->binary = true;
-    source->at = source->end - 1;
-    return graze_fail(GRAZE_ERROR_FORMAT, "the UTF-16 text is cut off within a character");
-  }
-  char *out = source->decoded = gz_alloc(size / 2, 3);
-  if (!out) {
-    return gz_out_of_memory();
-  }
-  for (const char *at = source->at; at < source->end; at += 2) {
-    uint32_t code = (uint32_t)gz_decode_unsigned(at, 2, big_endian);
-    uint32_t next = at + 2 < source->end ? (uint32_t)gz_decode_unsigned(at + 2, 2, big_endian) : 0;
-    if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-      code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-      at += 2;
-    }
-    out = put_utf8(out, code);
-  }
-  source->start = source->at = source->decoded;
-  source->end = out;
-  return GRAZE_OK;
-}
-
-static bool starts_with(const gz_source *source, const char *bytes) {
-  return gz_source_left(source) >= strlen(bytes) && memcmp(source->at, bytes, strlen(bytes)) == 0;
+static void *allocate_decoded(void *context, size_t size) {
+  gz_source *source = context;
+  source->decoded = gz_alloc(size, 1);
+  return source->decoded;
 }
 
 graze_status gz_source_decode(gz_source *source) {
-  const char *at = source->at;
-  // Without a mark, UTF-16 shows in the zero bytes of its first two characters.
-  bool wide = gz_source_left(source) >= 4 && !at[0] == !at[2] && !at[1] == !at[3];
-  if (starts_with(source, "\xfe\xff") || (wide && !at[0] && at[1])) {
-    GZ_TRY(decode_utf16(source, true));
-  } else if (starts_with(source, "\xff\xfe") || (wide && at[0] && !at[1])) {
-    GZ_TRY(decode_utf16(source, false));
-  }
-  while (starts_with(source, "\xef\xbb\xbf")) {
-    source->at += 3;
-  }
+  gz_text text = {source->at, gz_source_left(source)};
+  source->at = NULL; // a failure names its own place
+  GZ_TRY(gz_decode_text(&text, allocate_decoded, source));
+  source->start = source->decoded ? source->decoded : source->start;
+  source->at = text.start;
+  source->end = text.start + text.size;
   return GRAZE_OK;
 }
 

@@ -10,7 +10,7 @@ typedef struct gz_source {
   const char *at; ///< NULL when a failure concerns the whole file
   bool binary;    ///< places are byte offsets, not lines
   bool comments;  ///< # ends a line, and a backslash before a line end continues it
-  char *decoded;  ///< owns `start`, once UTF-16 has been turned into UTF-8
+  char *decoded;  ///< owns `start`, once another encoding has been turned into UTF-8
 } gz_source;
 
 typedef struct gz_word {
@@ -18,7 +18,7 @@ typedef struct gz_word {
   size_t length; ///< 0 at the end of a line or of the file
 } gz_word;
 
-/// Drops a byte order mark, and turns UTF-16 into UTF-8.
+/// Decodes the rest of the bytes with gz_decode_text.
 graze_status gz_source_decode(gz_source *source);
 
 /// Puts "name:line: " or "name: at byte N: " before the last error, and returns `status`.

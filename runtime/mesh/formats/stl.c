@@ -102,6 +102,7 @@ static graze_status read_facet(gz_source *source, gz_builder *builder) {
 static graze_status read_solid(gz_source *source, gz_builder *builder) {
   GZ_TRY(expect(source, gz_take_word(source), "solid"));
   GZ_TRY(gz_begin_object(builder, gz_take_line(source)));
+  gz_separate_object(builder);
   for (gz_word word = next_word(source); !gz_word_is(word, "endsolid"); word = next_word(source)) {
     if (gz_word_is(word, "facet")) {
       GZ_TRY(read_facet(source, builder));

@@ -1,16 +1,21 @@
 // Uphill to a peak of depth. Near a point, depth is the least of the distances to a few faces, and
 // the highest place under their planes is a linear program in position and depth. The dual simplex
 // method solves it, taking as each new constraint the face nearest to the last solution.
-#include "query/depth/sounding.h"
+#include "query/depth/search.h"
 #include "query/inside.h"
 
 enum {
-  MOST_STRIDES = 40,
-  MOST_PIVOTS = 48,
+  MOST_STRIDES = 40, ///< each may deepen by half, so these span a ratio of ten million
+  MOST_PIVOTS = 48,  ///< a finely cut ball, with a new face at each, needs about 30
+  MOST_ROUNDS = 96,  ///< of a climb within two shapes, whose strides double or shrink fourfold
 };
 
 /// Lengths are in units of the depth where a stride starts. So this keeps it within the solid.
 static const double STRIDE = 0.5;
+
+/// Between parallel faces a whole plane is deepest, and the method could cycle among its corners.
+/// This slight tilt of the objective singles one out.
+static const double TILT[3] = {0.36 * 0x1p-36, 0.48 * 0x1p-36, 0.8 * 0x1p-36};
 
 /// row · (x, y, z, depth) <= limit
 typedef struct constraint {
@@ -31,8 +36,8 @@ static constraint under_plane(graze_vec3 point, double depth, graze_vec3 uphill)
 static basis first_basis(graze_vec3 uphill) {
   basis b = {.limits = {STRIDE, STRIDE, STRIDE, 1}, .columns[3][3] = 1};
   for (int axis = 0; axis < 3; axis++) {
-    b.columns[axis][axis] = gz_component(uphill, axis) < 0 ? -1 : 1;
-    b.columns[axis][3] = fabs(gz_component(uphill, axis));
+    b.columns[axis][axis] = gz_component(uphill, axis) + TILT[axis] < 0 ? -1 : 1;
+    b.columns[axis][3] = b.columns[axis][axis] * gz_component(uphill, axis);
   }
   return b;
 }
@@ -45,6 +50,12 @@ static double solution(const basis *b, int variable) {
   return sum;
 }
 
+/// What easing one of the constraints would gain.
+static double price(const basis *b, int i) {
+  const double *column = b->columns[i];
+  return column[3] + (TILT[0] * column[0] + TILT[1] * column[1] + TILT[2] * column[2]);
+}
+
 static bool pivot(basis *b, const constraint *entering) {
   double shares[4] = {0};
   int leaving = -1;
@@ -53,7 +64,7 @@ static bool pivot(basis *b, const constraint *entering) {
       shares[i] += entering->row[k] * b->columns[i][k];
     }
     if (shares[i] > 0x1p-30 &&
-        (leaving < 0 || b->columns[i][3] * shares[leaving] < b->columns[leaving][3] * shares[i])) {
+        (leaving < 0 || price(b, i) * shares[leaving] < price(b, leaving) * shares[i])) {
       leaving = i;
     }
   }
@@ -81,56 +92,118 @@ static bool oversteps(graze_vec3 step, constraint *wall) {
   return false;
 }
 
-typedef struct place {
-  graze_vec3 point, uphill;
-  double depth;
-} place;
-
-static place place_at(const gz_sounding *s, graze_vec3 point) {
-  gz_foot foot = gz_nearest_on_surface(&s->solid->placed, point);
-  return (place){point, gz_normalize(gz_sub(point, foot.point)), foot.distance};
-}
-
-static place stride_from(const gz_sounding *s, place start) {
-  place best = start;
-  basis b = first_basis(start.uphill);
+gz_depth_sample gz_stride(const gz_boundary *solid, gz_depth_sample start, double noise) {
+  const gz_transform *frame = &solid->solid.instance.transform;
+  gz_depth_sample best = start;
+  basis b = first_basis(gz_unrotate(frame, start.uphill));
   for (int pivots = 0; pivots < MOST_PIVOTS; pivots++) {
     graze_vec3 step = gz_vec(solution(&b, 0), solution(&b, 1), solution(&b, 2));
     double hoped = solution(&b, 3) * start.depth;
     constraint broken;
     if (!oversteps(step, &broken)) {
-      place tried = place_at(s, gz_add(start.point, gz_scale(step, start.depth)));
+      gz_depth_sample tried = gz_sample_depth(
+          solid, gz_add(start.point, gz_rotate(frame, gz_scale(step, start.depth))));
       best = tried.depth > best.depth ? tried : best;
-      broken = under_plane(step, tried.depth / start.depth, tried.uphill);
+      broken = under_plane(step, tried.depth / start.depth, gz_unrotate(frame, tried.uphill));
     }
-    if (best.depth >= hoped - s->noise / 16 || !pivot(&b, &broken)) {
+    if (best.depth >= hoped - noise / 16 || !pivot(&b, &broken)) {
       break;
     }
   }
   return best;
 }
 
-graze_status gz_climb(gz_sounding *s, graze_vec3 from) {
-  place here = place_at(s, from);
+graze_status gz_climb(gz_depth_search *s, graze_vec3 from) {
+  gz_depth_sample here = gz_sample_depth(s->solid, from);
   if (here.depth <= 4 * s->noise) {
     return GRAZE_OK;
   }
-  for (int strides = 0; strides < MOST_STRIDES && !gz_sounding_is_over(s); strides++) {
-    place next = stride_from(s, here);
+  for (int strides = 0; strides < MOST_STRIDES && !gz_depth_is_settled(s); strides++) {
+    gz_depth_sample next = gz_stride(s->solid, here, s->noise);
     bool in_other = next.depth > here.depth;
-    if (in_other && s->other) {
-      GZ_TRY(gz_contains(s->scratch, s->other, next.point, &in_other));
+    if (in_other) {
+      GZ_TRY(gz_contains(s->context, s->other, next.point, &in_other));
     }
-    // A peak beyond the other figure is no matter: the way there crosses its surface.
+    // A peak beyond the other shape is no matter: the way there crosses its surface.
     if (!in_other) {
       break;
     }
-    gz_sounding_note(s, next.point, next.depth);
+    gz_depth_note(s, next.point, next.depth);
     if (next.depth <= here.depth + s->noise) {
       break;
     }
     here = next;
     GZ_TRY(gz_check_interrupt());
+  }
+  return GRAZE_OK;
+}
+
+typedef struct overlap_climb {
+  gz_context *context;
+  const gz_boundary *solid;
+  const gz_instance *other;
+  double tolerance;
+} overlap_climb;
+
+/// A stride in units of `unit`, and depths from the start's. A solution that is not in the other
+/// shape is cut off by the plane at its foot, so the planes are true only for a short stride.
+static graze_status stride_in_overlap(const overlap_climb *c, double unit, gz_depth_sample *best) {
+  const gz_transform *frame = &c->solid->solid.instance.transform;
+  gz_depth_sample start = *best;
+  basis b = first_basis(gz_unrotate(frame, start.uphill));
+  for (int pivots = 0; pivots < MOST_PIVOTS / 2; pivots++) {
+    graze_vec3 step = gz_vec(solution(&b, 0), solution(&b, 1), solution(&b, 2));
+    double hoped = solution(&b, 3);
+    constraint broken;
+    if (!oversteps(step, &broken)) {
+      gz_depth_sample tried;
+      GZ_TRY(gz_sample_overlap(c->context, c->solid, c->other,
+                               gz_add(start.point, gz_rotate(frame, gz_scale(step, unit))),
+                               &tried));
+      *best = tried.depth > best->depth ? tried : *best;
+      graze_vec3 foot = gz_scale(gz_unrotate(frame, gz_sub(tried.point, start.point)), 1 / unit);
+      graze_vec3 off = gz_sub(step, foot), away = gz_normalize(off);
+      broken = under_plane(foot, 1 + (tried.depth - start.depth) / unit,
+                           gz_unrotate(frame, tried.uphill));
+      double excess =
+          hoped - broken.limit + gz_dot(step, gz_vec(broken.row[0], broken.row[1], broken.row[2]));
+      if (gz_length(off) > excess || tried.depth == 0) {
+        broken = (constraint){{away.x, away.y, away.z, 0}, gz_dot(away, foot)};
+      }
+    }
+    // Most of what there is to gain will do, since another stride follows.
+    double left = start.depth + (hoped - 1) * unit - best->depth;
+    if (left <= gz_max(c->tolerance / 4, (best->depth - start.depth) / 4) || !pivot(&b, &broken)) {
+      break;
+    }
+  }
+  return GRAZE_OK;
+}
+
+graze_status gz_climb_overlap(gz_context *context, const gz_boundary *solid,
+                              const gz_instance *other, double tolerance, gz_depth_sample *here) {
+  overlap_climb climb = {context, solid, other, tolerance};
+  double unit = gz_max(here->depth, 16 * tolerance);
+  for (int round = 0; round < MOST_ROUNDS && here->depth > 0 && unit > tolerance; round++) {
+    gz_depth_sample before = *here;
+    GZ_TRY(stride_in_overlap(&climb, unit, here));
+    bool went_far = 4 * gz_norm(gz_sub(here->point, before.point)) > unit;
+    unit *= went_far && here->depth > before.depth + tolerance * 0x1p-12 ? 2 : 0.25;
+    GZ_TRY(gz_check_interrupt());
+  }
+  return GRAZE_OK;
+}
+
+graze_status gz_finish_peak(gz_depth_search *s) {
+  double flush = 8 * s->noise;
+  if (!s->has_point || !s->other->solid ||
+      gz_nearest_within(s->other, s->point, flush, flush).distance < flush) {
+    return GRAZE_OK;
+  }
+  gz_depth_sample here = gz_sample_depth(s->solid, s->point);
+  GZ_TRY(gz_climb_overlap(s->context, s->solid, s->other, 0x1p-34 * here.depth + s->noise, &here));
+  if (here.depth > s->depth + flush) {
+    gz_depth_note(s, here.point, here.depth);
   }
   return GRAZE_OK;
 }

@@ -1,137 +1,248 @@
 ---What a run watched: whether a log can vouch for the pairs between two sets of bodies.
----Bodies come and go, change their tags and meet rules made midway, so it is judged step by step.
+local Progress = require "graze.log.progress"
+local RuleIndex = require "graze.log.rules"
 local selectors = require "graze.log.select"
+local telling_pairs = require "graze.log.telling_pairs"
 
 ---@class graze.Coverage
 ---@field pairs boolean some pair could have met: it shared a step, or a body tested itself
----@field ignored string[]? the names of a pair that was ignored at some step
+---@field ignored string[]? the names of a pair that was ignored at some time
 ---@field all_ignored boolean no pair was ever tested
 ---@field clearance number every pair of different bodies was always watched to this distance
 ---@field unwatched string[]? the names of a pair that was watched no further
+---@field visual_only string? a link that would have been tested, had it more than a <visual>
 
----Bodies that every rule treats alike, over the same steps. There are few, however many bodies.
----@class graze.Stretch
----@field from integer
----@field to integer the first step after it
----@field sides table<integer, boolean> rule r's `a` is at 2r - 1, and its `b` at 2r
----@field numbers integer[] the first two such bodies
+---Periods of bodies that the rules treat alike, over the same time. There are few, however many
+---bodies.
+---@class graze.BodyClass
+---@field period graze.Period that of its first body
+---@field other integer? a second body
 
-local function in_terms(terms, number, name, tags)
-  for _, term in ipairs(terms) do
-    if term == number or type(term) == "string" and selectors.matches(term, name, tags) then
+local coverage = {}
+
+---A tested pair is nearly always among the first bodies, which spares a look at all of a crowd.
+local FEW = 8
+
+---@param index graze.RuleIndex
+---@param chosen graze.Chosen
+---@param numbers integer[]? by default, its bodies that have a mesh
+---@return graze.BodyClass[]
+function coverage.classes(index, chosen, numbers)
+  local classes, by_key = {}, {}
+  for _, number in ipairs(numbers or chosen.numbers) do
+    for _, period in ipairs(index:periods(number)) do
+      if selectors.has(index.log.bodies, chosen, number, period.step) then
+        local key = ("%a %a %s"):format(period.from, period.to, period.key)
+        if by_key[key] then
+          by_key[key].other = by_key[key].other or number
+        else
+          by_key[key] = { period = period }
+          classes[#classes + 1] = by_key[key]
+        end
+      end
+    end
+  end
+  return classes
+end
+
+local function different_bodies(bodies, a, b)
+  local first, second = a.period.number, b.period.number
+  if first == second then
+    first, second = b.other and first or a.other, b.other or second
+  end
+  return first and { bodies[first].name, bodies[second].name }
+end
+
+local function all_pairs(_, classes_a, classes_b)
+  local keys = {}
+  for i = 1, #classes_a do
+    for j = 1, #classes_b do
+      keys[#keys + 1] = i << 32 | j
+    end
+  end
+  return keys
+end
+
+---Shows `visit` all that the rules ever said of a pair of different bodies from two lists of
+---classes, each with such a pair. Stops at the first for which it gives true, and returns that.
+---@param index graze.RuleIndex
+---@param classes_a graze.BodyClass[]
+---@param classes_b graze.BodyClass[]
+---@param window { from: number?, to: number? }
+---@param visit fun(rule: graze.PairRule, names: string[]): any
+---@return string[]?
+function coverage.find_pair(index, classes_a, classes_b, window, visit)
+  local start, finish = RuleIndex.interval(index.log, window)
+  local choose = #classes_a * #classes_b <= FEW * FEW and all_pairs or telling_pairs
+  for _, key in ipairs(choose(index, classes_a, classes_b, start, finish)) do
+    local a, b = classes_a[key >> 32], classes_b[key & 0xffffffff]
+    local from = math.max(a.period.from, b.period.from, start)
+    local to = math.min(a.period.to, b.period.to, finish)
+    local names = from < to and different_bodies(index.log.bodies, a, b)
+    if names then
+      local held = index:between(a.period, b.period)
+      local times = RuleIndex.breakpoints(from, to, held)
+      for i = 2, #times do
+        if visit(RuleIndex.at(held, times[i]), names) then
+          return names
+        end
+      end
+    end
+  end
+end
+
+local function first_few(index, chosen)
+  return coverage.classes(index, chosen, { table.unpack(chosen.numbers, 1, FEW) })
+end
+
+---Whether the rules of some pair between two sets were ever such that `accept` accepts them.
+---@param index graze.RuleIndex
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@param accept fun(rule: graze.PairRule): any
+---@return boolean
+function coverage.any_pair(index, a, b, accept)
+  for _, classes in ipairs { first_few, coverage.classes } do
+    if coverage.find_pair(index, classes(index, a), classes(index, b), {}, accept) then
       return true
     end
   end
   return false
 end
 
----Calls `visit(from, to, state)` for each run of steps in which a body stayed the same.
-local function each_state(log, body, visit)
-  local from, state = body.spawned, body
-  local last = math.min(body.removed or log.steps, log.steps)
-  for i = 1, #(body.changes or {}) + 1 do
-    local change = body.changes and body.changes[i]
-    local to = math.min(change and change.step or last, last)
-    if from < to then
-      visit(from, to, state)
-    end
-    from, state = to, change
-  end
-end
-
----@return graze.Stretch[]
-local function stretches_of(log, numbers)
-  local stretches, by_key = {}, {}
-  for _, number in ipairs(numbers) do
-    local body = log.bodies[number]
-    each_state(log, body, function(from, to, state)
-      local sides, key = {}, { from, to }
-      for r, rule in ipairs(log.rules) do
-        sides[2 * r - 1] = in_terms(rule.a, number, body.name, state.tags)
-        sides[2 * r] = in_terms(rule.b, number, body.name, state.tags)
-        key[r + 2] = (sides[2 * r - 1] and 1 or 0) + (sides[2 * r] and 2 or 0)
-      end
-      local text = table.concat(key, " ")
-      if not by_key[text] then
-        by_key[text] = { from = from, to = to, sides = sides, numbers = { number } }
-        stretches[#stretches + 1] = by_key[text]
-      elseif #by_key[text].numbers == 1 then
-        by_key[text].numbers[2] = number
-      end
-    end)
-  end
-  return stretches
-end
-
-local function different_bodies(log, a, b)
-  for _, number_a in ipairs(a.numbers) do
-    for _, number_b in ipairs(b.numbers) do
-      if number_a ~= number_b then
-        return { log.bodies[number_a].name, log.bodies[number_b].name }
+---A period in which a body of both sets was tested against itself, and that `accept` accepts.
+---@param index graze.RuleIndex
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@param accept fun(period: graze.Period): any
+---@return graze.Period?
+function coverage.find_self_test(index, a, b, accept)
+  local bodies = index.log.bodies
+  for _, number in ipairs(a.numbers) do
+    local may_have = bodies[number].self_collision or bodies[number].changes
+    for _, period in ipairs(may_have and index:periods(number) or {}) do
+      if period.state.self_collision and selectors.has(bodies, a, number, period.step)
+        and selectors.has(bodies, b, number, period.step) and accept(period) then
+        return period
       end
     end
   end
 end
 
----The step from which the pair is ignored, and the clearance that holds at step `from`.
-local function apply_rules(log, a, b, from)
-  local ignored_from, clearance = math.huge, 0
-  for r, rule in ipairs(log.rules) do
-    if a.sides[2 * r - 1] and b.sides[2 * r] or a.sides[2 * r] and b.sides[2 * r - 1] then
-      if rule.type == "ignore" then
-        ignored_from = math.min(ignored_from, rule.step)
-      elseif rule.type == "clearance" and rule.step <= from then
-        clearance = math.max(clearance, rule.distance)
-      end
+---@param rule graze.PairRule
+---@return boolean
+function coverage.is_tested(rule)
+  return not rule.ignored
+end
+
+---A group against itself, such as a robot, means those of its pairs that are tested at all.
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@return boolean
+function coverage.is_one_group(a, b)
+  return a == b
+    or #a.numbers == #b.numbers and table.concat(a.numbers, " ") == table.concat(b.numbers, " ")
+end
+
+---A link of either set that has only a <visual>, and that no rule keeps from the other set.
+---@param index graze.RuleIndex
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@param window { from: number?, to: number? }
+---@return string? name
+function coverage.find_visual_only(index, a, b, window)
+  for _, sets in ipairs { { a, b }, { b, a } } do
+    local links = coverage.classes(index, sets[1], sets[1].unshaped)
+    local names = links[1] and coverage.find_pair(index, links, coverage.classes(index, sets[2]),
+      window, coverage.is_tested)
+    if names then
+      return names[1]
     end
   end
-  return ignored_from, clearance
 end
 
-local function add_pair(result, log, a, b)
-  local from, to = math.max(a.from, b.from), math.min(a.to, b.to)
-  local names = from < to and different_bodies(log, a, b)
-  if not names then
-    return
-  end
-  local ignored_from, clearance = apply_rules(log, a, b, from)
-  if ignored_from < to then
-    result.ignored, clearance = result.ignored or names, 0
-  end
-  result.pairs = true
-  result.all_ignored = result.all_ignored and ignored_from <= from
-  if not result.unwatched or clearance < result.clearance then
-    result.clearance, result.unwatched = clearance, names
-  end
+local function new_findings(one_group)
+  return { one_group = one_group, pairs = false, clearance = 0, rules = {}, repeats = 0 }
 end
 
-local function add_self_collisions(result, log, numbers_a, numbers_b)
-  local in_a = {}
-  for _, number in ipairs(numbers_a) do
-    in_a[number] = true
+---Adds what some bodies show within a window. Showing the same again changes nothing.
+local function add_findings(found, index, a, b, window)
+  found.visual_only = found.visual_only or coverage.find_visual_only(index, a, b, window)
+  local classes_a, classes_b = coverage.classes(index, a), coverage.classes(index, b)
+  coverage.find_pair(index, classes_a, classes_b, window, function(rule, names)
+    local clearance = rule.ignored and 0 or math.max(0, table.unpack(rule.clearances))
+    found.pairs = true
+    found.ignored = found.ignored or rule.ignored and names or nil
+    if not (rule.ignored and found.one_group)
+      and (not found.unwatched or clearance < found.clearance) then
+      found.clearance, found.unwatched = clearance, names
+    end
+    if not rule.ignored then
+      local format = ("%a"):rep(#rule.clearances)
+      found.tested, found.rules[format:format(table.unpack(rule.clearances))] = true, rule
+    end
+  end)
+  local from, to = RuleIndex.interval(index.log, window)
+  if coverage.find_self_test(index, a, b, function(period)
+    return math.max(period.from, from) < math.min(period.to, to)
+  end) then
+    found.pairs, found.tested = true, true
   end
-  for _, number in ipairs(numbers_b) do
-    each_state(log, log.bodies[number], function(_, _, state)
-      if in_a[number] and state.self_collision then
-        result.pairs, result.all_ignored = true, false
-      end
-    end)
+  return found
+end
+
+---Whether a window opens or closes from one step to another, give or take the rounding of either.
+local function has_edge(index, first, last)
+  for step = first - 1, last + 1 do
+    if index.edges[step] then
+      return true
+    end
   end
+  return false
+end
+
+---The findings of the whole run, to which each call adds the steps since the last.
+local function findings_so_far(index, a, b, one_group)
+  local log = index.log
+  local progress = Progress.of(log, one_group and "one group's coverage" or "coverage", a, b)
+  local found = progress.answer or new_findings(one_group)
+  if progress.steps == log.steps then
+    return found
+  end
+  -- A body or rule counts from the step after it is made, so the second look has seen all that it
+  -- brings. Removing a body brings nothing.
+  local stamp = #index.rules + #a.numbers + #a.unshaped + #b.numbers + #b.unshaped
+  found.stamp, found.repeats = stamp, found.stamp == stamp and found.repeats + 1 or 0
+  if found.repeats < 2 or has_edge(index, progress.steps - 1, log.steps - 1) then
+    local recent_a, recent_b = progress:recent_bodies(log)
+    add_findings(found, index, recent_a, recent_b, { from = (progress.steps - 1) / log.rate })
+  end
+  progress.answer, progress.steps = found, log.steps
+  return found
 end
 
 ---@param log graze.Log
----@param numbers_a integer[]
----@param numbers_b integer[]
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@param window { from: number?, to: number? }
+---@param visit fun(rule: graze.PairRule)? is shown each list of clearances that a tested pair had
 ---@return graze.Coverage
-return function(log, numbers_a, numbers_b)
-  local result = { pairs = false, all_ignored = true, clearance = 0 }
-  local stretches_b = stretches_of(log, numbers_b)
-  for _, a in ipairs(stretches_of(log, numbers_a)) do
-    for _, b in ipairs(stretches_b) do
-      add_pair(result, log, a, b)
-    end
+function coverage.of(log, a, b, window, visit)
+  local index = RuleIndex.of(log, { ignore = true, clearance = true })
+  local one_group = coverage.is_one_group(a, b)
+  local found = (window.from or window.to)
+    and add_findings(new_findings(one_group), index, a, b, window)
+    or findings_so_far(index, a, b, one_group)
+  for _, rule in pairs(visit and found.rules or {}) do
+    ---@cast visit function
+    visit(rule)
   end
-  add_self_collisions(result, log, numbers_a, numbers_b)
-  result.all_ignored = result.all_ignored and result.pairs
-  return result
+  return {
+    pairs = found.pairs, all_ignored = found.pairs and not found.tested,
+    ignored = found.ignored and { table.unpack(found.ignored) }, clearance = found.clearance,
+    unwatched = found.unwatched and { table.unpack(found.unwatched) },
+    visual_only = found.visual_only,
+  }
 end
+
+return coverage

@@ -1,16 +1,21 @@
 ---The log of a run: its events, and enough about the run to say what they do and don't show.
-local check = require "graze.check"
-local files = require "graze.files"
+local Progress = require "graze.log.progress"
+local allowed = require "graze.log.allowed"
+local by_body = require "graze.log.by_body"
+local carried = require "graze.log.carried"
+local check = require "graze.util.check"
+local files = require "graze.util.files"
+local regions = require "graze.log.regions"
 local scenario = require "graze.scenario"
 local selectors = require "graze.log.select"
 local system = require "graze.system"
-local time = require "graze.time"
+local time = require "graze.util.time"
 
-local logs = {}
+local logs = { VERSION = 2 }
 
 ---Plain data, with bodies by name.
 ---@class graze.LogEvent
----@field type "enter"|"exit"|"near"|"clear"
+---@field type "enter"|"spread"|"exit"|"near"|"clear"|"zone"
 ---@field step integer
 ---@field time number
 ---@field a string
@@ -19,20 +24,33 @@ local logs = {}
 ---@field count integer? of an enter, with `detail = "all"`
 ---@field point graze.Point? likewise
 ---@field normal graze.Point? likewise; from a to b
----@field impact_time number? of an enter that a sweep found
+---@field impact_time number? of an enter: when it happened, unless that was by a jump
+---@field parting_time number? of an exit, likewise
+---@field crossing_time number? of a near, clear or zone, likewise
+---@field region_a string? of an enter or spread, where a body has regions
+---@field region_b string?
+---@field depth number? of an enter or spread: at step 0, or with `depths` its greatest
+---@field deepest_time number? with `depths`
+---@field span graze.RegionSpan? of an event that a region's selector found
 ---@field clearance number? of a near or clear: the rule's distance
 ---@field distance number? of a near: the closest that they came in that step
+---@field zone string? of a zone event: whichever of a and b is the zone
+---@field state ("outside"|"crossing"|"within")? of a zone event: where the other now is
 
 ---@class graze.BodyState
 ---@field tags string[]
 ---@field solid boolean?
 ---@field self_collision boolean?
+---@field parent integer? its place in spawn order
 ---@field step integer? of a change: the first step at which it held
 
 ---A body as it was at its first step.
 ---@class graze.BodyRecord: graze.BodyState
 ---@field name string
 ---@field frame boolean? it has no mesh
+---@field regions string[]? those that the log follows
+---@field visual_only boolean? a bare frame that stands for a URDF link with only a <visual>
+---@field watch graze.Terms? of a zone, which is a bare frame too
 ---@field spawned integer its first step
 ---@field removed integer? the first step without it
 ---@field changes graze.BodyState[]?
@@ -46,6 +64,7 @@ local logs = {}
 ---@field from number?
 ---@field to number?
 ---@field distance number? of a clearance
+---@field regions boolean? a term names a region
 
 ---@class graze.Approach
 ---@field a string
@@ -59,6 +78,8 @@ local logs = {}
 ---@class graze.Log
 ---@field events graze.LogEvent[]
 ---@field scenario string? the scenario's file name, without its folder
+---@field version integer of the format: 2, or that of the file
+---@field tolerance number? absent in version 1
 ---@field rate number
 ---@field seed integer
 ---@field detail "all"|"any"
@@ -70,16 +91,27 @@ local logs = {}
 ---@field stopped boolean whether `world:stop` ended the run
 ---@field bodies graze.BodyRecord[] in spawn order
 ---@field rules graze.RuleRecord[]
+---@field doubts { inner: integer, outer: integer, step: integer }[]? bodies within open meshes
+---@field regions graze.RegionSpan[] in the order in which they began
+---@field golden integer? of a golden, its version; those of version 1 do not say
 ---@field origin { path: string, params: table, duration: number? }? how to run it again; not saved
 local Log = {}
 
 local metatable = { __name = "graze.Log" }
 
----For each log, its closest approaches, or a function that gives them as they now stand.
----@type table<graze.Log, graze.Approach[]|fun(): graze.Approach[]>
+---For each log, its closest approaches, or a function that gives them as they now stand. Given two
+---selections, it may leave out those of other pairs.
+---@alias graze.ApproachSource fun(a: graze.Chosen?, b: graze.Chosen?): graze.Approach[]
+---@type table<graze.Log, graze.Approach[]|graze.ApproachSource>
 local approaches_of = check.shared("approaches", { __mode = "k" })
 
-local OPTIONAL_FIELDS = { scenario = true, origin = true }
+---For each rule of a live log, the "file:line" that made it, which a saved log must not depend on.
+---@type table<graze.RuleRecord, string>
+logs.made_at = check.shared("rule_lines", { __mode = "k" })
+
+local OPTIONAL_FIELDS = {
+  scenario = true, origin = true, golden = true, tolerance = true, doubts = true,
+}
 
 function metatable.__index(log, key)
   if Log[key] or OPTIONAL_FIELDS[key] or type(key) ~= "string" then
@@ -99,26 +131,65 @@ function logs.is_log(value)
   return type(value) == "table" and (getmetatable(value) or {}).__name == "graze.Log"
 end
 
-local function check_self(log)
-  return check.that(logs.is_log(log), log, "self", 'a log (did you mean to call it with ":"?)')
+---For the log of a world that is driven by `step`, which has no end at which to check itself.
+---@type table<graze.Log, function>
+local guard_of = check.shared("log_guards", { __mode = "k" })
+
+---Has `guard`, which may raise, called whenever the log is asked about.
+---@param log graze.Log
+---@param guard function?
+function logs.set_guard(log, guard)
+  guard_of[log] = guard
 end
+
+local function check_self(log)
+  check.that(logs.is_log(log), log, "self", 'a log (did you mean to call it with ":"?)')
+  if guard_of[log] then
+    guard_of[log]()
+  end
+  return log
+end
+
+logs.check = check_self
 
 ---A log of no steps.
 ---@param settings table what the header holds
 ---@return graze.Log
 function logs.new(settings)
   return setmetatable({
+    version = settings.version or logs.VERSION, tolerance = settings.tolerance,
     scenario = settings.scenario, rate = settings.rate, seed = settings.seed,
     detail = settings.detail, continuous = settings.continuous, params = settings.params,
     assets = settings.assets, events = {}, steps = 0, time = 0.0, stopped = false, bodies = {},
-    rules = {},
+    rules = {}, regions = {},
   }, metatable)
 end
 
 ---@param log graze.Log
----@param source graze.Approach[]|fun(): graze.Approach[]
+---@param source graze.Approach[]|graze.ApproachSource
 function logs.set_approaches(log, source)
   approaches_of[log] = source
+end
+
+---For each log, the enters whose depth is yet to be measured, each with a call that does it.
+---@type table<graze.Log, table[]>
+local unmeasured = check.shared("unmeasured", { __mode = "k" })
+
+---@param log graze.Log
+---@param event graze.LogEvent
+---@param ... any a function that gives its depth, and up to three arguments
+function logs.put_off_depth(log, event, ...)
+  unmeasured[log] = unmeasured[log] or {}
+  table.insert(unmeasured[log], { event, ... })
+end
+
+---Measures the depths that were put off.
+---@param log graze.Log
+function logs.measure_depths(log)
+  for _, task in ipairs(unmeasured[log] or {}) do
+    task[1].depth = task[1].depth or task[2](table.unpack(task, 3, 5))
+  end
+  unmeasured[log] = nil
 end
 
 ---The closest approach of each pair that came within a clearance rule's distance.
@@ -133,17 +204,11 @@ end
 ---@return string[]
 function Log:select(selector)
   local names, seen = {}, {}
-  for _, number in ipairs(selectors.numbers(check_self(self).bodies, selector, "the selector")) do
+  local chosen =
+    selectors.choose(check_self(self).bodies, regions.strip(self, selector), "the selector")
+  for _, number in ipairs(chosen.numbers) do
     local name = self.bodies[number].name
     names[#names + 1], seen[name] = not seen[name] and name or nil, true
-  end
-  return names
-end
-
-local function name_set(log, selector, what)
-  local names = {}
-  for _, number in ipairs(selectors.numbers(log.bodies, selector, what)) do
-    names[log.bodies[number].name] = true
   end
   return names
 end
@@ -154,6 +219,7 @@ local function reversed(record)
     copy[key] = value
   end
   copy.a, copy.b, copy.point_a, copy.point_b = record.b, record.a, record.point_b, record.point_a
+  copy.region_a, copy.region_b = record.region_b, record.region_a
   local normal = record.normal
   copy.normal = normal and { 0.0 - normal[1], 0.0 - normal[2], 0.0 - normal[3] }
   return copy
@@ -171,9 +237,30 @@ local function orienter(in_a, in_b)
   end
 end
 
-local function pair_orienter(log, a, b)
-  check_self(log)
-  return orienter(name_set(log, a, "a"), name_set(log, b, "b"))
+---What two selectors chose, and the sets of their names. A selector that is nil holds all.
+local function choose_pair(log, a, b)
+  if log.steps == 0 then
+    check.fail("the log cannot decide this: the world has taken no steps")
+  end
+  a = a ~= nil and selectors.choose(log.bodies, a, "a") or nil
+  b = b ~= nil and selectors.choose(log.bodies, b, "b") or nil
+  return a, b, a and a.names, b and b.names
+end
+
+---The orienter of two selectors, and the events to use it on.
+local function pair_orienter(log, ...)
+  if log.steps > 0 and regions.are_named(log, ...) then
+    return orienter(), regions.events(log, ...)
+  end
+  local a, b, in_a, in_b = choose_pair(log, ...)
+  local events = a and b and Progress.events_between(log, a, b)
+    or by_body(log.events, in_a, in_b)
+  return orienter(in_a, in_b), carried.events(log, a, b, events)
+end
+
+---The same for a call that needs both selectors.
+local function both_selectors(log, a, b)
+  return pair_orienter(check_self(log), selectors.terms(a, "a"), selectors.terms(b, "b"))
 end
 
 ---A time in steps. Within a millionth of a step, it is that step.
@@ -184,18 +271,19 @@ function Log:step_of(seconds)
 end
 
 ---@class graze.FindOptions
----@field type ("enter"|"exit"|"near"|"clear")?
+---@field type ("enter"|"spread"|"exit"|"near"|"clear"|"zone")?
 ---@field a graze.Selector?
 ---@field b graze.Selector?
 ---@field from number?
 ---@field to number?
 
 local FIND_OPTIONS = {
-  type = check.one_of { "enter", "exit", "near", "clear" },
+  type = check.one_of { "enter", "spread", "exit", "near", "clear", "zone" },
   a = check.any, b = check.any, from = check.number, to = check.number,
 }
 
----The events that meet every condition given. `from` and `to` are both included.
+---The events that meet every condition given. `from` and `to` are both included, and go by when
+---an event happened, not by the step that found it; but both at one step's time mean that step.
 ---@param conditions graze.FindOptions?
 ---@return graze.LogEvent[]
 function Log:find(conditions)
@@ -206,11 +294,11 @@ function Log:find(conditions)
   if first > last then
     check.fail("from (%s) is after to (%s)", wanted.from, wanted.to)
   end
-  local orient = orienter(wanted.a ~= nil and name_set(self, wanted.a, "a"),
-    wanted.b ~= nil and name_set(self, wanted.b, "b"))
-  local found = {}
-  for _, event in ipairs(self.events) do
-    if (wanted.type or event.type) == event.type and event.step >= first and event.step <= last then
+  local by_step = not (wanted.from or wanted.to) or first == last and first % 1 == 0
+  local found, orient, events = {}, pair_orienter(self, wanted.a, wanted.b)
+  for _, event in ipairs(events) do
+    local step = by_step and event.step or time.to_steps(time.of_event(event), self.rate)
+    if (wanted.type or event.type) == event.type and step >= first and step <= last then
       found[#found + 1] = orient(event)
     end
   end
@@ -222,16 +310,49 @@ end
 ---@param b graze.Selector
 ---@return graze.LogEvent?
 function Log:first(a, b)
-  local orient, first = pair_orienter(self, a, b), nil
-  for _, event in ipairs(self.events) do
+  local first, orient, events = nil, both_selectors(self, a, b)
+  for _, event in ipairs(events) do
     if first and event.step > first.step then
       break
     elseif event.type == "enter"
-      and (not first or (event.impact_time or event.time) < (first.impact_time or first.time)) then
+      and (not first or time.of_event(event) < time.of_event(first)) then
       first = orient(event) or first
     end
   end
   return first
+end
+
+---The closest approach of each pair between two selectors, in their order.
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@return graze.Approach[]
+function logs.approaches_between(log, a, b)
+  local chosen_a, chosen_b, in_a, in_b =
+    choose_pair(check_self(log), selectors.terms(a, "a"), selectors.terms(b, "b"))
+  local found, orient, source = {}, orienter(in_a, in_b), approaches_of[log] or {}
+  local near = type(source) == "table" and by_body(source, in_a, in_b) or source(chosen_a, chosen_b)
+  for _, approach in ipairs(near) do
+    found[#found + 1] = orient(approach)
+  end
+  return found
+end
+
+---The least distance in the closest approaches between two selections, or infinity. It counts the
+---times at which an "under:" selector did not have a body too.
+---@param log graze.Log
+---@param a graze.Chosen
+---@param b graze.Chosen
+---@return number
+function logs.least_distance(log, a, b)
+  local progress, source = Progress.of(log, "distance", a, b), approaches_of[log] or {}
+  local least, orient = progress.answer or math.huge, orienter(a.names, b.names)
+  for _, approach in ipairs(type(source) == "table" and by_body(source, a.names, b.names)
+    or source(progress:recent_bodies(log))) do
+    least = orient(approach) and math.min(least, approach.distance) or least
+  end
+  progress.answer, progress.steps = least, log.steps
+  return least
 end
 
 ---How close they came and when, or nil if never within a clearance rule's distance.
@@ -241,11 +362,11 @@ end
 ---@return number? time
 ---@return graze.Approach? approach
 function Log:closest(a, b)
-  local orient, best = pair_orienter(self, a, b), nil
-  for _, approach in ipairs(self:approaches()) do
+  local best
+  for _, approach in ipairs(logs.approaches_between(self, a, b)) do
     if not best or approach.distance < best.distance
       or approach.distance == best.distance and approach.time < best.time then
-      best = orient(approach) or best
+      best = approach
     end
   end
   if not best then
@@ -254,50 +375,69 @@ function Log:closest(a, b)
   return best.distance, best.time, best
 end
 
----Each contact between them, in the order of the `enter` events. One that outlasted the run has no
----`exit`.
+---@class graze.Span
+---@field a string
+---@field b string
+---@field from number when it began
+---@field to number? when it ended, unless it outlasted the run
+---@field enter graze.LogEvent
+---@field exit graze.LogEvent?
+
+---Each contact between them, in the order in which they began.
 ---@param a graze.Selector
 ---@param b graze.Selector
----@return { a: string, b: string, enter: graze.LogEvent, exit: graze.LogEvent? }[]
+---@return graze.Span[]
 function Log:spans(a, b)
-  local orient, spans, open = pair_orienter(self, a, b), {}, {}
-  for _, stored in ipairs(self.events) do
+  local spans, open, orient, events = {}, {}, both_selectors(self, a, b)
+  for _, stored in ipairs(events) do
     local event = (stored.type == "enter" or stored.type == "exit") and orient(stored)
     if event then
       -- a queue, because a body may take the name of one whose exit is still to come
-      local key = stored.a .. "\0" .. stored.b
+      local key = stored.span or stored.a .. "\0" .. stored.b
       open[key] = open[key] or {}
       if event.type == "enter" then
-        spans[#spans + 1] = { a = event.a, b = event.b, enter = event }
+        spans[#spans + 1] = { a = event.a, b = event.b, enter = event, from = time.of_event(event) }
         table.insert(open[key], spans[#spans])
       elseif open[key][1] then
-        table.remove(open[key], 1).exit = event
+        local span = table.remove(open[key], 1)
+        span.exit, span.to = event, time.of_event(event)
       end
     end
   end
+  local place = {}
+  for i, span in ipairs(spans) do
+    place[span] = i
+  end
+  table.sort(spans, function(x, y)
+    return x.from < y.from or x.from == y.from and place[x] < place[y]
+  end)
   return spans
 end
 
 ---Whether the run tested these pairs, and to what distance it watched them.
 ---@param a graze.Selector
 ---@param b graze.Selector
+---@param window { from: number?, to: number? }? the whole run unless given
 ---@return graze.Coverage
-function Log:coverage(a, b)
+function Log:coverage(a, b, window)
   local bodies = check_self(self).bodies
-  local numbers_a, numbers_b = selectors.numbers(bodies, a, "a"), selectors.numbers(bodies, b, "b")
-  return require("graze.log.coverage")(self, numbers_a, numbers_b)
+  window = check.options(window, "log:coverage", { from = check.number, to = check.number })
+  return require("graze.log.coverage").of(self, selectors.choose(bodies, a, "a"),
+    selectors.choose(bodies, b, "b"), window)
 end
 
 ---The lines that `save` writes, without their ends.
 ---@return string[]
 function Log:lines()
-  return require("graze.log.write")(check_self(self), "")
+  logs.measure_depths(check_self(self))
+  return require("graze.log.write")(self, "")
 end
 
 ---Writes it as JSON Lines. Whatever goes wrong, the file is either as it was or whole.
 ---@param path string
 function Log:save(path)
-  local lines = require("graze.log.write")(check_self(self), "\n")
+  logs.measure_depths(check_self(self))
+  local lines = require("graze.log.write")(self, "\n")
   local written, reason = files.write(scenario.resolve_output(path), lines)
   if not written then
     check.fail("cannot save the log: %s", reason)
@@ -313,8 +453,13 @@ function logs.parse(text, name)
   local log = logs.new(header)
   log.events, log.bodies, log.rules = events, summary.bodies, summary.rules
   log.steps, log.time = math.floor(summary.steps), summary.time + 0.0
-  log.stopped = summary.stopped
+  log.stopped, log.golden, log.doubts = summary.stopped, summary.golden, summary.doubts
+  log.regions = summary.regions or {}
   logs.set_approaches(log, summary.closest)
+  if log.version > 1 and not log.golden then
+    allowed.set(log, summary.allowed or {})
+  end
+  selectors.without_parents[log.bodies] = log.version == 1 or nil
   return log
 end
 

@@ -1,4 +1,4 @@
----What each line of a version 1 log must hold. Keys that it doesn't list are let through, so that a
+---What each line of a log must hold. Keys that it doesn't list are let through, so that a
 ---later release may add some.
 local system = require "graze.system"
 
@@ -104,8 +104,8 @@ local param = shape("a number, a string, a boolean or a list of numbers", functi
 end)
 
 local any_rule = object {
-  type = word("ignore", "allow", "clearance"), a = terms, b = terms, step = count,
-  depth = optional(size), from = optional(number), to = optional(number),
+  type = word("ignore", "allow", "clearance", "block"), a = terms, b = terms, step = count,
+  depth = optional(size), from = optional(number), to = optional(number), regions = optional(flag),
 }
 local clearance_rule = object { distance = size }
 
@@ -119,8 +119,11 @@ end
 local body = object {
   name = text, tags = list_of(text), spawned = count, removed = optional(count),
   frame = optional(flag), solid = optional(flag), self_collision = optional(flag),
+  parent = optional(count), visual_only = optional(flag), watch = optional(terms),
+  regions = optional(list_of(text)),
   changes = optional(list_of(object {
     step = count, tags = list_of(text), solid = optional(flag), self_collision = optional(flag),
+    parent = optional(count),
   })),
 }
 
@@ -131,17 +134,30 @@ return {
     rate = shape("a number greater than 0", function(value)
       return is_number(value) and value > 0
     end),
-    params = object(param), assets = object(text),
+    tolerance = optional(size), params = object(param), assets = object(text),
   },
   event = object {
-    type = word("enter", "exit", "near", "clear"), step = count, time = size, a = text, b = text,
+    type = word("enter", "spread", "exit", "near", "clear", "zone"),
+    zone = optional(text), state = optional(word("outside", "crossing", "within")),
+    step = count, time = size, a = text, b = text,
+    region_a = optional(text), region_b = optional(text), depth = optional(size),
     kind = optional(word("surface", "inside")), count = optional(count), point = optional(point),
     normal = optional(point), impact_time = optional(size), clearance = optional(size),
-    distance = optional(size),
+    parting_time = optional(size), crossing_time = optional(size),
+    distance = optional(size), deepest_time = optional(size),
   },
   summary = object {
     steps = count, time = size, events = count, stopped = flag, bodies = list_of(body),
-    rules = list_of(rule),
+    rules = list_of(rule), golden = optional(count),
+    doubts = optional(list_of(object { inner = count, outer = count, step = count })),
+    allowed = optional(list_of(object {
+      a = text, b = text, from = size, to = optional(size), jump = optional(flag),
+    })),
+    regions = optional(list_of(object {
+      a = text, b = text, region_a = text, region_b = text, step = count,
+      exit_step = optional(count), impact_time = optional(size), parting_time = optional(size),
+      depth = optional(size), deepest_time = optional(size),
+    })),
     closest = list_of(object {
       a = text, b = text, distance = size, time = size, clearance = size, point_a = point,
       point_b = point,

@@ -1,7 +1,7 @@
 ---What a reader makes of a model file: nodes, shapes, joints and clips, apart from any world.
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 ---A mesh as the file has it, and what deforms it. See runtime/lua/rig/skin.c.
 ---@class graze.Shape
@@ -15,11 +15,13 @@ local source = require "graze.source"
 
 ---@class graze.Node
 ---@field index integer
+---@field visual_only boolean? a link that has only a <visual>, which the import left undecided
 ---@field name string unique, and without a slash
 ---@field place graze.Place
 ---@field parent graze.Node?
 ---@field depth integer
 ---@field shape graze.Shape?
+---@field color graze.Color?
 
 ---See runtime/model/curve.h.
 ---@class graze.Curve
@@ -29,6 +31,7 @@ local source = require "graze.source"
 ---@field segments string
 ---@field rotation boolean?
 ---@field handles string?
+---@field rates string?
 
 ---@class graze.Take
 ---@field name string?
@@ -42,27 +45,32 @@ local source = require "graze.source"
 ---@field nodes graze.Node[] parents first
 ---@field joints graze.Hinge[]
 ---@field clips graze.Take[]
----@field ignored graze.Node[][] pairs
+---@field ignored (graze.Node|graze.Node[])[][] pairs of nodes, or of lists of them
 ---@field states table<string, table<string, number>>
+---@field bytes_read integer
 ---@field private names table<string, integer>
 ---@field private structure number[] each node's parent and number of operations
 ---@field private operations number[] each one's kind and slot
 ---@field private values number[]
 ---@field private packed table?
 ---@field private allowance number
+---@field private unpackable number bytes
 ---@field private unit number
 ---@field private up string
 local Blueprint = {}
 Blueprint.__index = Blueprint
 
-local blueprint = { HOLD = "H", STRAIGHT = "S", BEZIER = "B" }
+local blueprint = { HOLD = "H", STRAIGHT = "S", BEZIER = "B", CUBIC = "C", QUINTIC = "Q" }
 
 local MAX_NODES = 100000
+---The budget of numbers that a file may expand to: a fixed part, and a part for each byte read.
 local FREE_NUMBERS, NUMBERS_PER_BYTE = 4000000, 64
+---Likewise for the bytes that compressed data may unpack to, and the numbers that each then adds.
+local FREE_UNPACKED, UNPACKED_PER_BYTE, NUMBERS_PER_UNPACKED = 16000000, 128, 2
 ---A number in a Lua list or table costs about this many packed ones.
 local LIST_COST = 4
 local KINDS = { move = 0, turn = 1, hinge = 2, slide = 3, scale = 4, stretch = 5 }
-local UP_TURNS = { x = { 0.5, -0.5, 0.5, 0.5 }, y = { 1, 0, 0, 1 } }
+blueprint.UP_TURNS = { x = { 0.5, -0.5, 0.5, 0.5 }, y = { 1, 0, 0, 1 } }
 
 ---@param file string
 ---@param format string
@@ -73,7 +81,8 @@ function blueprint.new(file, format, options)
     file = file, format = format, options = options,
     nodes = {}, joints = {}, clips = {}, ignored = {}, states = {},
     names = {}, structure = {}, operations = {}, values = {},
-    allowance = FREE_NUMBERS, unit = 1, up = options.up or "z",
+    bytes_read = 0, allowance = FREE_NUMBERS, unpackable = FREE_UNPACKED,
+    unit = 1, up = options.up or "z",
   }, Blueprint)
 end
 
@@ -84,11 +93,31 @@ function Blueprint:orient(up, unit)
   self.up, self.unit = self.options.up or up, unit
 end
 
----Files refer to their own data, so a small one could unfold without end. Each byte that is read
----pays for some numbers, and all that is made from the file is charged.
+---From the file's lengths to the scene's.
+---@return graze.Point
+function Blueprint:scale()
+  local scale, unit = self.options.scale or { 1, 1, 1 }, self.unit
+  return { scale[1] * unit, scale[2] * unit, scale[3] * unit }
+end
+
+---Files refer to their own data, so a small one could expand without end. Each byte that is read
+---adds to a budget of numbers, and all that is made from the file is taken from it.
 ---@param bytes integer
 function Blueprint:earn(bytes)
+  self.bytes_read = self.bytes_read + bytes
   self.allowance = self.allowance + NUMBERS_PER_BYTE * bytes
+  self.unpackable = self.unpackable + UNPACKED_PER_BYTE * bytes
+end
+
+---To be called with the size that compressed data claims, before it is unpacked.
+---@param bytes number
+function Blueprint:unpack(bytes)
+  self.unpackable = self.unpackable - bytes
+  if self.unpackable < 0 or bytes > source.MAX_BYTES then
+    source.fail(self, "it unpacks past the limit of %d MB and %d bytes for each of its own, or of "
+      .. "1 GB in one piece", FREE_UNPACKED // 1000000, UNPACKED_PER_BYTE)
+  end
+  self.allowance = self.allowance + NUMBERS_PER_UNPACKED * bytes
 end
 
 ---@param count number
@@ -140,10 +169,9 @@ function Blueprint:add_node(name, parent, place)
   self.nodes[index] = { index = index, name = name, parent = parent, depth = depth, place = place }
   self.structure[2 * index - 1], self.structure[2 * index] = parent and parent.index or 0, 0
   if not parent then
-    local scale, unit = self.options.scale or { 1, 1, 1 }, self.unit
-    self:add_operation("scale", { scale[1] * unit, scale[2] * unit, scale[3] * unit })
-    if UP_TURNS[self.up] then
-      self:add_operation("turn", UP_TURNS[self.up])
+    self:add_operation("scale", self:scale())
+    if blueprint.UP_TURNS[self.up] then
+      self:add_operation("turn", blueprint.UP_TURNS[self.up])
     end
   end
   return self.nodes[index]
@@ -169,7 +197,7 @@ function Blueprint:add_operation(kind, values)
   return slot
 end
 
----Adds a 4×4 matrix as a move, a turn and a stretch, whose 16 numbers follow one another.
+---Adds a 4×4 matrix as a translation, rotation and stretch, whose 16 numbers follow one another.
 ---@param matrix string
 ---@param by_columns boolean
 ---@return integer slot
@@ -179,6 +207,37 @@ function Blueprint:add_matrix(matrix, by_columns)
   self:add_operation("turn", { table.unpack(parts, 4, 7) })
   self:add_operation("stretch", { table.unpack(parts, 8, 16) })
   return slot
+end
+
+---The operations that place each node, without those that orient the whole file.
+---@return table<graze.Node, { kind: string, slot: integer }[]>
+function Blueprint:operations_by_node()
+  local names, by_node, at = {}, {}, 1
+  for name, kind in pairs(KINDS) do
+    names[kind] = name
+  end
+  for index, node in ipairs(self.nodes) do
+    local own, skipped = {}, node.parent and 0 or blueprint.UP_TURNS[self.up] and 2 or 1
+    for i = 1, self.structure[2 * index] do
+      local operation = { kind = names[self.operations[at]], slot = self.operations[at + 1] }
+      own[#own + 1], at = i > skipped and operation or nil, at + 2
+    end
+    by_node[node] = own
+  end
+  return by_node
+end
+
+---A slot's number at rest.
+---@param slot integer
+---@return number
+function Blueprint:value(slot)
+  return self.values[slot]
+end
+
+---@param other graze.Blueprint
+---@return boolean
+function Blueprint:is_oriented_as(other)
+  return self.up == other.up and self.unit == other.unit
 end
 
 ---The nodes as C evaluates them: at rest, or following a take.

@@ -1,9 +1,15 @@
 ---A model in a world: its bodies, and the calls that pose and animate them.
-local check = require "graze.check"
-local path = require "graze.path"
-local replay = require "graze.model.replay"
+local check = require "graze.util.check"
+local clips = require "graze.model.clips"
+local enclosure_of = require("graze.rig").enclosure
+local history = require "graze.model.history"
+local kinematics = require "graze.model.kinematics"
+local native = require("graze.core").world
+local path = require "graze.util.path"
+local regions = require "graze.world.regions"
 local shapes = require "graze.model.shapes"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
+local unfinished = require "graze.world.unfinished"
 
 ---@class graze.Joint
 ---@field name string
@@ -29,9 +35,9 @@ local Model = {}
 
 local instance = {}
 
----Each lap has a corner that sweeps stop at, so laps must not be countless.
+---Each repeat of a looping clip is a breakpoint for sweeps, so a step must hold a bounded number.
 local SHORTEST_LAP = 0.001
-local PLAY_OPTIONS = { speed = check.positive, loop = check.boolean }
+local PLAY_OPTIONS = { speed = check.positive, loop = check.boolean, optional = check.boolean }
 
 ---What users don't see of each model.
 local internals = setmetatable({}, { __mode = "k" })
@@ -51,23 +57,35 @@ local function drive(inner, node, rig)
   local body = inner.bodies[node]
   if not body.removed then
     local position, rotation = rig:pose(node.index)
+    source.ok(node.place, position, rotation)
+    native.mark_bone(body, false)
     body:set_motion(nil)
-    body:set_pose(source.ok(node.place, position, rotation), rotation)
+    body:set_pose(position, rotation, { jump = true })
     body:set_motion(rig:motion(node.index))
+    native.mark_bone(body, inner.bones[node])
   end
 end
 
 local function drive_joints(inner, take, options)
-  local playing = { rig = inner.plan:rig(take, options), since = inner.world.time }
+  local playing = { rig = inner.plan:rig(take, options), since = inner.world.time, take = take }
+  history.note(inner)
   for _, joint in ipairs(take.joints) do
+    kinematics.apply_offset(inner, joint, playing.rig)
     drive(inner, joint.node, playing.rig)
     inner.driving[joint] = playing
   end
 end
 
-local function joint_value(inner, joint)
+local function joint_value(inner, joint, time)
   local playing = inner.driving[joint]
-  return playing and playing.rig:value(joint.slot, inner.world.time - playing.since) or joint.rest
+  return playing and playing.rig:value(joint.slot, (time or inner.world.time) - playing.since)
+    or (inner.kinematics:get(joint.index))
+end
+
+---What a joint follows now.
+---@return graze.Take?
+function instance.take_of(inner, joint)
+  return inner.driving[joint] and inner.driving[joint].take
 end
 
 local function check_lap(take, options, what)
@@ -76,35 +94,86 @@ local function check_lap(take, options, what)
   end
 end
 
----Sets some joints at once, as a jump. They stop following a replay; the others go on.
+instance.drive_joints = drive_joints
+instance.joint_value = joint_value
+instance.check_lap = check_lap
+
+---Sets some joints at once. They stop following a replay; the others go on. If the step before set
+---joints too, the next one sweeps these in joint space; otherwise they jump.
 ---@param values table<string, number> degrees or lengths
-function Model:set_joints(values)
-  local inner = internals_of(self, "set_joints")
-  drive_joints(inner, replay.pose(inner.plan, values))
+---@param options { jump: boolean? }?
+function Model:set_joints(values, options)
+  local inner = internals[self]
+  if not (inner and kinematics.set(inner, values, options)) then
+    internals_of(self, "set_joints") -- which says why
+  end
 end
 
----Has the joints follow a CSV file from now on.
----@param csv string
----@param options graze.CsvOptions `angles` must be given
+---Tests many poses at once, under the rules, and changes nothing.
+---@param names string[] the joints that move; all else holds still
+---@param values graze.Rows a row for each pose
+---@return (graze.Hit|false)[]
+function Model:check_poses(names, values)
+  return internals_of(self, "check_poses").kinematics:check_poses(names, values)
+end
+
+---Likewise for straight paths in joint space, which are swept.
+---@param names string[]
+---@param values graze.Rows two rows for each path: its start and its end
+---@param options { first: boolean? }? whether to find each path's first touch
+---@return (graze.Hit|false)[]
+function Model:check_paths(names, values, options)
+  return internals_of(self, "check_paths").kinematics:check_paths(names, values, options)
+end
+
+---Gives some joints calibration errors, which are added to whatever drives them. They jump.
+---@param offsets table<string, number> degrees or lengths
+function Model:set_offsets(offsets)
+  kinematics.set_offsets(internals_of(self, "set_offsets"), offsets)
+end
+
+---Has the joints follow a recording, or a ROS trajectory, from now on.
+---@param file string
+---@param options graze.ReplayOptions?
 ---@return number duration seconds
-function Model:replay(csv, options)
-  local inner = internals_of(self, "replay")
-  local checks = { speed = check.positive }
-  for name, checker in pairs(require("graze.csv").OPTIONS) do
-    checks[name] = checker
-  end
-  options = check.options(options, "model:replay", checks)
-  if #inner.plan.joints == 0 then
-    check.fail("the model has no moving joints to replay: a URDF has joints, others have clips")
-  elseif not options.angles then
-    check.fail('model:replay needs angles = "degrees" or "radians"')
-  end
-  local assets <close> = source.watch()
-  local take = replay.read(inner.plan, csv, options)
-  check_lap(take, options, path.base(csv))
-  drive_joints(inner, take, options)
-  assets:record(inner.world)
-  return take.duration / (options.speed or 1)
+function Model:replay(file, options)
+  return require("graze.recording.replay")(internals_of(self, "replay"), file, options)
+end
+
+---Has the joints pass through waypoints, from now on.
+---@param points graze.Waypoint[]
+---@param options { interpolate: "spline"|"linear"?, jump: boolean? }?
+---@return number duration seconds
+function Model:follow(points, options)
+  return require("graze.model.moves").follow(internals_of(self, "follow"), points, options)
+end
+
+---Moves some joints from where they are, eased; by default as fast as their limits let them.
+---@param values table<string, number>? degrees or lengths; nil from model:solve is an error
+---@param options { duration: number?, speed: number? }? the speed is the fastest joint's greatest
+---@return number duration seconds
+function Model:move_joints(values, options)
+  return require("graze.model.moves").move_joints(internals_of(self, "move_joints"), values,
+    options)
+end
+
+---Moves a body that the model carries in straight lines, through one world pose or several.
+---@param body graze.Body|string
+---@param poses graze.Target|graze.Target[]
+---@param options { speed: number?, blend: number? }? lengths a second; how far corners are rounded
+---@return number duration seconds
+function Model:move_tool(body, poses, options)
+  return require("graze.model.move_tool")(internals_of(self, "move_tool"), body, poses, options)
+end
+
+---The values of the joints that put a body at a world pose, within their limits. Nothing moves.
+---@param body graze.Body|string
+---@param pose graze.Target
+---@param options { near: table<string, number>? }? the present values unless given
+---@return table<string, number>? values
+---@return string? reason
+function Model:solve(body, pose, options)
+  return require("graze.model.inverse").solve(internals_of(self, "solve"), body, pose, options)
 end
 
 ---A part stays rigid, and shares its tree, until a clip first changes its shape.
@@ -141,34 +210,45 @@ local function start_take(inner, take, options)
     end
   end
   inner.playing = { take = take, options = options, since = inner.world.time }
+  unfinished.play(inner.world, inner, take.name and {
+    what = "the clip " .. source.quote(take.name), call = "model:play",
+    duration = take.duration / (options.speed or 1), optional = options.loop or options.optional,
+    goes_on = function() return not inner.root.removed end,
+  })
 end
 
-local function find_clip(model, clips, wanted)
-  local names = {}
-  wanted = wanted == nil and #clips == 1 and 1 or wanted
-  for i, clip in ipairs(clips) do
-    if wanted == clip.name or wanted == i or wanted == model.clips[i] then
-      return clip
-    end
-    names[i] = clip.name
-  end
-  if #clips == 0 then
-    check.fail("the model has no clips to play")
-  end
-  return check.one_of(names)(wanted, "the clip")
+local function describe_clip(take)
+  return { name = take.name, duration = take.duration }
 end
 
----Plays a clip from its start, in place of any other. The parts take its first pose at once.
----@param clip string|integer|graze.Clip? it may be left out if there is only one
----@param options { speed: number?, loop: boolean? }?
+---Plays a clip, or a list of them together, from the start and in place of any other. The parts
+---take the first pose at once.
+---@param clip string|integer|graze.Clip|(string|integer|graze.Clip)[]? nil if there is only one
+---@param options { speed: number?, loop: boolean?, optional: boolean? }?
 ---@return number duration seconds, of one lap
 function Model:play(clip, options)
   local inner = internals_of(self, "play")
   options = check.options(options, "model:play", PLAY_OPTIONS)
-  local take = find_clip(self, inner.plan.clips, clip)
+  local take = clips.find(self, inner.plan, clip)
   check_lap(take, options, "the clip " .. source.quote(take.name))
   start_take(inner, take, options)
   return take.duration / (options.speed or 1)
+end
+
+---Adds the clips of another glTF or Collada file, whose nodes are matched by name.
+---@param file string
+---@return graze.Clip[] added
+function Model:add_clips(file)
+  local inner, added = internals_of(self, "add_clips"), {}
+  local assets <close> = source.watch()
+  file = require("graze.scenario").resolve(check.string(file, "the path"))
+  clips.adopt(inner.plan, require("graze.model").read(file, { up = inner.plan.options.up }))
+  assets:record(inner.world)
+  for i = #self.clips + 1, #inner.plan.clips do
+    local clip = describe_clip(inner.plan.clips[i])
+    added[#added + 1], self.clips[i], getmetatable(self.clips).__index[clip.name] = clip, clip, clip
+  end
+  return added
 end
 
 ---Ends any clip or replay, and leaves the parts as they are.
@@ -185,22 +265,24 @@ function Model:stop()
   end
   local values = {}
   for _, joint in ipairs(inner.plan.joints) do
-    values[joint.name] = not joint.leader and joint_value(inner, joint) or nil
+    values[joint.name] = not joint.leader and inner.driving[joint] and joint_value(inner, joint)
+      or nil
   end
-  drive_joints(inner, replay.pose(inner.plan, values))
+  kinematics.set(inner, values, { jump = true })
 end
 
 check.public(Model)
 
-local MODEL = { __name = "graze.Model" }
+local FIELDS = { "clips", "joints", "name", "parts", "root", "states" }
 
-function MODEL.__index(model, key)
-  if Model[key] == nil then
+local MODEL = { __name = "graze.Model", __index = Model }
+
+setmetatable(Model, {
+  __index = function(_, key)
     local names = check.sorted_keys(Model)
-    check.fail_field("a model", key, table.move(check.sorted_keys(model), 1, 6, #names + 1, names))
-  end
-  return Model[key]
-end
+    check.fail_field("a model", key, table.move(FIELDS, 1, #FIELDS, #names + 1, names))
+  end,
+})
 
 ---A list that also finds its items by name.
 local function named_list(items, describe)
@@ -221,9 +303,7 @@ local function describe_model(inner)
     parts = named_list(plan.nodes, function(node)
       return inner.bodies[node]
     end),
-    clips = named_list(plan.clips, function(clip)
-      return { name = clip.name, duration = clip.duration }
-    end),
+    clips = named_list(plan.clips, describe_clip),
     joints = named_list(plan.joints, function(joint)
       return setmetatable({
         name = joint.name, type = joint.type, lower = joint.lower, upper = joint.upper,
@@ -237,6 +317,23 @@ local function describe_model(inner)
   }
 end
 
+---@param nodes graze.Node|graze.Node[]
+local function shaped_bodies(inner, meshes, nodes)
+  local found = {}
+  for _, node in ipairs(nodes[1] and nodes or { nodes }) do
+    found[#found + 1] = meshes[node] and inner.bodies[node]
+  end
+  return found
+end
+
+local function name_bones(body, node)
+  local names = { [0] = node.name }
+  for i, joint in ipairs(node.shape.joints) do
+    names[i] = joint.name
+  end
+  regions.name(body, shapes.skin(node):regions(), names)
+end
+
 local function spawn_parts(inner, meshes, poses)
   local world, plan, options = inner.world, inner.plan, inner.plan.options
   for _, node in ipairs(plan.nodes) do
@@ -244,16 +341,32 @@ local function spawn_parts(inner, meshes, poses)
       parent = inner.bodies[node.parent] or inner.root,
       position = poses[node].position, rotation = poses[node].rotation }
     if def.mesh then
-      def.tags, def.color = options.tags, options.color
-      def.solid, def.self_collision = options.solid, options.self_collision
+      def.tags, def.color = options.tags, options.color or node.color
+      def.self_collision = options.self_collision
+      if not options.solid or enclosure_of(def.mesh).open_shells > 0 then
+        def.solid = options.solid -- a flat part has nothing to fill
+      end
     end
     inner.bodies[node] = world:spawn(def)
+    if def.mesh and node.shape.joints then
+      name_bones(inner.bodies[node], node)
+    end
+    native.mark_bone(inner.bodies[node], inner.bones[node])
+    if def.mesh and shapes.is_hidden(node, inner.rest) then
+      shapes.charge_skin(plan, node)
+      inner.skins[node] = shapes.skin(node)
+      reshape(inner, node, inner.rest)
+    end
+    world.log.bodies[inner.bodies[node].id].visual_only = node.visual_only or nil
   end
   for _, pair in ipairs(plan.ignored) do
-    if pair[1] ~= pair[2] and meshes[pair[1]] and meshes[pair[2]] then
-      world:ignore(inner.bodies[pair[1]], inner.bodies[pair[2]])
+    local a, b = shaped_bodies(inner, meshes, pair[1]), shaped_bodies(inner, meshes, pair[2])
+    if pair[1] ~= pair[2] and a[1] and b[1] then
+      world:ignore(a, b)
     end
   end
+  inner.kinematics = kinematics.new(inner)
+  history.begin(inner)
 end
 
 ---@param world graze.World
@@ -266,7 +379,7 @@ function instance.spawn(world, plan)
   local root = world:spawn { name = name, parent = options.parent, position = options.position,
     rotation = options.rotation }
   local inner = { world = world, plan = plan, rest = rest, root = root,
-    bodies = {}, skins = {}, deformers = {}, driving = {} }
+    bodies = {}, skins = {}, deformers = {}, driving = {}, bones = shapes.bones(plan) }
   local spawned, problem = pcall(spawn_parts, inner, meshes, poses)
   if not spawned then
     world:remove(root)

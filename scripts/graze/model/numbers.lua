@@ -4,6 +4,7 @@ local rig = require "graze.rig"
 local numbers = {}
 
 local SIZE = 8
+---Numbers packed in one call: each is an argument, and so takes a slot of the Lua stack.
 local CHUNK = 128
 
 ---@param list number[]

@@ -1,6 +1,6 @@
 ---A mesh file as a model: a node for each of its named objects.
 local model = require "graze.model"
-local path = require "graze.path"
+local path = require "graze.util.path"
 local rig = require "graze.rig"
 
 ---@param plan graze.Blueprint

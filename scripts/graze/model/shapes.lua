@@ -2,7 +2,7 @@
 local core = require "graze.core"
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 local shapes = {}
 
@@ -41,6 +41,27 @@ function shapes.skin(node)
   })
 end
 
+---The nodes that move a joint of some skin, but not that skin's own node.
+---@param plan graze.Blueprint
+---@return table<graze.Node, true>
+function shapes.bones(plan)
+  local bones = {}
+  for _, node in ipairs(plan.nodes) do
+    local joints, visited = node.shape and node.shape.joints, {}
+    local above = joints and node or nil
+    while above do
+      visited[above], above = true, above.parent
+    end
+    for _, joint in ipairs(joints or {}) do
+      above = joint
+      while above and not visited[above] do
+        bones[above], visited[above], above = true, true, above.parent
+      end
+    end
+  end
+  return bones
+end
+
 ---Charges a blueprint for a node's skin, and for the copy of the mesh that comes with it.
 ---@param plan graze.Blueprint
 ---@param node graze.Node
@@ -55,7 +76,18 @@ function shapes.charge_skin(plan, node)
   end
 end
 
----Each node's mesh at rest, in its body's frame. Nodes that are stretched alike share one.
+---Whether a scale of 0 hides the node at rest.
+---@param node graze.Node one with a shape
+---@param rest graze.Rig
+---@return boolean
+function shapes.is_hidden(node, rest)
+  local stretch = numbers.unpack(rest:stretch(node.index))
+  return not node.shape.joints and math.max(table.unpack(stretch)) == 0
+    and math.min(table.unpack(stretch)) == 0
+end
+
+---Each node's mesh at rest, in its body's frame. Nodes that are stretched alike share one. A hidden
+---node has its mesh at full size, which a clip may show, for its skin to shrink.
 ---@param plan graze.Blueprint
 ---@param rest graze.Rig
 ---@return table<graze.Node, graze.Mesh>
@@ -69,7 +101,9 @@ function shapes.meshes(plan, rest)
       local known = shapes.deforms(shape) and {} or stretched[shape.mesh]
       if not known[stretch] then
         shapes.charge_skin(plan, node)
-        known[stretch] = source.ok(node.place, shapes.skin(node):mesh(rest))
+        known[stretch] = shapes.is_hidden(node, rest)
+          and source.ok(node.place, rig.unite { { mesh = shape.mesh, scale = plan:scale() } })
+          or source.ok(node.place, shapes.skin(node):mesh(rest))
       end
       meshes[node] = known[stretch]
     end
@@ -110,7 +144,7 @@ function shapes.flatten(plan)
   local rest, parts = plan:rig(), {}
   local meshes, _, poses = shapes.meshes(plan, rest), shapes.poses(plan, rest)
   for _, node in ipairs(plan.nodes) do
-    if meshes[node] then
+    if meshes[node] and not shapes.is_hidden(node, rest) then
       plan:spend_copy(meshes[node])
       parts[#parts + 1] = { mesh = meshes[node], pose = poses[node] }
     end

@@ -1,6 +1,7 @@
 ---XML files as trees of elements that know their lines.
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
+local system = require "graze.system"
 
 ---@class graze.Element: graze.Place
 ---@field tag string
@@ -52,7 +53,7 @@ function Element:attribute(name)
 end
 
 local function parse_numbers(element, words, what)
-  local numbers, word, position = rig.parse(words)
+  local numbers, word, position = system.numbers(words)
   if not numbers then
     local _, lines = words:sub(1, position):gsub("\n", "")
     source.fail({ file = element.file, line = element.line + lines },
@@ -118,18 +119,38 @@ local function load_expat(place)
   return source.ok(place, found and lxp or nil, "reading XML needs LuaExpat: install lua-expat")
 end
 
+---@param tag string
+---@param attributes table<string, string>
 ---@param file string
+---@param line integer
+---@return graze.Element
+function xml.element(tag, attributes, file, line)
+  return setmetatable({ tag = tag, attributes = attributes, file = file, line = line }, Element)
+end
+
+---With `rows`, the elements of those tags, which may be millions, go to their functions in place of
+---the tree; and no element has any text.
+---@param text string decoded
+---@param file string
+---@param rows table<string, fun(attributes: table, parent: graze.Element, parser: any)>?
 ---@return graze.Element root
-function xml.read(file)
+function xml.parse(text, file, rows)
   local open, texts, count, refusal = { {} }, { {} }, 0, nil
+  local row_readers, in_row = rows or {}, false
   local function refuse(parser, reason)
     refusal = refusal or { file = file, line = parser:pos(), reason = reason }
     parser:stop()
   end
   local parser = load_expat({ file = file }).new {
     StartElement = function(parser, tag, attributes)
-      local element = { tag = tag, attributes = attributes, file = file, line = parser:pos() }
-      table.insert(open[#open], setmetatable(element, Element))
+      if in_row then
+        return refuse(parser, ("<%s> is within an element that must be empty"):format(tag))
+      elseif row_readers[tag] and #open > 1 then
+        in_row = true
+        return row_readers[tag](attributes, open[#open], parser)
+      end
+      local element = xml.element(tag, attributes, file, parser:pos())
+      table.insert(open[#open], element)
       open[#open + 1], texts[#texts + 1], count = element, {}, count + 1
       if #open > MAX_DEPTH + 1 then
         refuse(parser, ("elements are nested deeper than the limit of %d"):format(MAX_DEPTH))
@@ -138,11 +159,14 @@ function xml.read(file)
       end
     end,
     EndElement = function()
-      table.remove(open).text = table.concat(table.remove(texts))
+      if not in_row then
+        table.remove(open).text = table.concat(table.remove(texts))
+      end
+      in_row = false
     end,
-    CharacterData = function(_, words)
+    CharacterData = not rows and function(_, words)
       table.insert(texts[#texts], words)
-    end,
+    end or nil,
     -- These would let a small file swell, or pull in another.
     EntityDecl = function(parser)
       refuse(parser, "entity declarations are not allowed")
@@ -151,7 +175,12 @@ function xml.read(file)
       refuse(parser, "attribute declarations are not allowed")
     end,
   }
-  local parsed, reason, line = parser:parse(without_declaration(source.text(file)))
+  local _, stray = utf8.len(text)
+  if stray then
+    source.fail({ file = file, line = select(2, text:sub(1, stray):gsub("\n", "")) + 1 },
+      'not UTF-8: save it so, or declare its encoding, as in <?xml version="1.0" encoding="..."?>')
+  end
+  local parsed, reason, line = parser:parse(without_declaration(text))
   local cut_off = false
   if parsed then
     parsed, reason, line = parser:parse()

@@ -1,5 +1,5 @@
 ---One axis of a plot: its range, its ticks, and where a value falls on it.
-local text = require "graze.text"
+local text = require "graze.util.text"
 
 ---@class graze.plot.AxisDef
 ---@field label string?

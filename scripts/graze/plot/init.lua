@@ -1,5 +1,5 @@
 ---Line and scatter plots as SVG.
-local markup = require "graze.markup"
+local markup = require "graze.util.markup"
 local new_axis = require "graze.plot.axis"
 
 ---@class graze.plot.Series
@@ -32,6 +32,7 @@ local OUTLINES = {
   triangle = "m0 -4.5l4.3 7.7h-8.6z",
   diamond = "m0 -4.6l4.6 4.6l-4.6 4.6l-4.6 -4.6z",
 }
+---A generous width of a label's character, in pixels, since no font is measured.
 local CHARACTER_WIDTH, MOST_MARKERS_ON_A_LINE = 7.2, 60
 
 local function width_of(words)

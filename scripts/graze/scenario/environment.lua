@@ -1,8 +1,9 @@
 ---The globals that a scenario sees: its own, so that each load starts fresh, with the calls that
 ---take a path starting from its folder.
-local check = require "graze.check"
-local files = require "graze.files"
-local path = require "graze.path"
+local check = require "graze.util.check"
+local files = require "graze.util.files"
+local path = require "graze.util.path"
+local system = require "graze.system"
 
 ---Modules beside the scenario run again at each load, with their parameters and assets.
 local function own_require(scenario, globals)
@@ -64,5 +65,8 @@ return function(scenario, find)
 
   globals.require = own_require(scenario, globals)
   globals.io = own_io(locate)
-  return check.public(globals)
+  for name, own in pairs(globals) do -- like Lua's own, they drop surplus arguments
+    globals[name] = type(own) == "function" and system.wrap(own) or own
+  end
+  return globals
 end

@@ -1,17 +1,25 @@
 ---Loading a scenario: its parameters, where its paths start, and the assets that it reads.
-local check = require "graze.check"
-local files = require "graze.files"
-local params = require "graze.params"
-local path = require "graze.path"
-local random = require "graze.random"
+local check = require "graze.util.check"
+local files = require "graze.util.files"
+local params = require "graze.scenario.params"
+local path = require "graze.util.path"
+local random = require "graze.util.random"
 local system = require "graze.system"
+local traceback = require "graze.util.traceback"
 
 local scenario = {}
+
+---What overrides the scenario's own options.
+---@class graze.WorldOverrides
+---@field threads integer?
+---@field duration number?
+---@field cell_size number?
+---@field prepare fun(world: graze.World)? is called on each world that it makes
 
 ---@class graze.LoadOptions
 ---@field params table<string, graze.Param>? values, which must have their defaults' types
 ---@field texts table<string, string>? values as `--set` takes them; `params` come first
----@field world { threads: integer?, duration: number?, cell_size: number? }? override the scenario
+---@field world graze.WorldOverrides?
 
 ---@class graze.Scenario
 ---@field path string
@@ -61,9 +69,9 @@ local function folders_for(name, loading)
   return { loading.folder, caller ~= "." and caller or nil }
 end
 
-local function find(name, loading)
+local function find(name, loading, exists)
   for _, folder in ipairs(folders_for(name, loading)) do
-    if files.kind(path.join(folder, name)) then
+    if (exists or files.kind)(path.join(folder, name)) then
       return path.join(folder, name)
     end
   end
@@ -76,10 +84,11 @@ end
 ---The file that a user's path means. In a scenario it starts from the scenario's folder, and
 ---elsewhere from that of the calling file, or else the current one.
 ---@param name string
+---@param exists (fun(candidate: string): any)? for a name that stands for several files
 ---@return string
-function scenario.resolve(name)
+function scenario.resolve(name, exists)
   check_path(name)
-  local found = find(name, active.current)
+  local found = find(name, active.current, exists)
   if not found then
     local tried = path.join(folders_for(name, active.current)[1], name)
     check.fail("cannot open %s%s", select(2, system.status(tried)), files.suggest(tried))
@@ -212,6 +221,11 @@ end
 local function run_file(loading)
   if files.kind(loading.path) == "folder" then
     check.fail("%s is a folder, not a scenario", loading.path)
+  elseif require("graze.model.formats").knows(loading.path) then
+    local word = path.shell_quote(loading.path)
+    check.fail("%s is a model, and a scenario is a Lua file. To see what is in it, type: "
+      .. "graze inspect %s\ngraze view and graze clash take it too.\nTo run it, write a "
+      .. "scenario that calls world:import(%q)", loading.path, word, loading.path)
   end
   local globals = require("graze.scenario.environment")(loading, function(name)
     return find(name, loading)
@@ -240,7 +254,7 @@ function scenario.load(name, options)
   else
     active.last = loading
   end
-  local world = run_file(loading)
+  local world = traceback.protect(run_file, loading)
   if type(world) ~= "userdata" or (getmetatable(world) or {}).__name ~= "graze.World" then
     local hint = world == nil and ' (did you mean to end it with "return world"?)' or ""
     check.fail("%s must return a world, not %s%s", file, check.describe(world), hint)

@@ -1,47 +1,39 @@
----A sweep as CSV (RFC 4180): a row for each point, then one for each end of each boundary.
-local flags = require "graze.flags"
-local system = require "graze.system"
+---A sweep as CSV: a row for each run, and one for each end of each boundary.
+local csv = require "graze.util.csv"
 
 local COLUMNS = {
   "collides", "first_time", "first_a", "first_b", "enter_count", "closest_distance", "row_kind",
   "run_error",
 }
-
----Text that a spreadsheet would take for a formula gets an apostrophe first.
-local function field(value)
-  if type(value) ~= "string" then
-    return type(value) == "number" and system.format_number(value) or value == nil and ""
-      or tostring(value)
-  elseif value:find("^[=+%-@\t\r]") and not flags.to_number(value) then
-    value = "'" .. value
-  end
-  return value:find('[",\r\n]') and '"' .. value:gsub('"', '""') .. '"' or value
-end
-
-local function row(values, rest)
-  local fields = {}
-  for i = 1, #values + #COLUMNS do
-    fields[i] = field(values[i] or rest[i - #values])
-  end
-  return table.concat(fields, ",") .. "\n"
-end
+local CLEARANCE_COLUMNS = { "clearance", "clearance_time", "clearance_a", "clearance_b" }
 
 ---@param results graze.SweepResults
 ---@return string[]
 return function(results)
-  local names, rows = {}, {}
+  local names, rows, columns = {}, {}, table.move(COLUMNS, 1, #COLUMNS, 1, {})
+  if results.searched or results.keep_clear then
+    table.move(CLEARANCE_COLUMNS, 1, #CLEARANCE_COLUMNS, #columns + 1, columns)
+  end
+  local function row(values, rest)
+    local fields = table.move(rest, 1, #columns, #values + 1, { table.unpack(values) })
+    return csv.row(fields, #values + #columns)
+  end
   local function add(sample, kind)
     rows[#rows + 1] = row(sample.values, {
       sample.collides, sample.time, sample.a, sample.b, sample.enters, sample.closest, kind,
       sample.problem and sample.problem:match("^[^\n]*"),
+      sample.clearance, sample.clearance_time, sample.clearance_a, sample.clearance_b,
     })
   end
   for i, axis in ipairs(results.axes) do
     names[i] = axis.name
   end
-  rows[1] = row(names, COLUMNS)
+  rows[1] = row(names, columns)
   for _, sample in ipairs(results.samples) do
-    add(sample, "grid")
+    add(sample, results.random and "random" or "grid")
+  end
+  for _, sample in ipairs(results.searched or {}) do
+    add(sample, "search")
   end
   for _, boundary in ipairs(results.boundaries) do
     for _, sample in ipairs { boundary.ends[1], boundary.ends[2], boundary.failed } do

@@ -1,11 +1,14 @@
 ---The grid of parameter values that `--set` describes.
-local flags = require "graze.flags"
+local check = require "graze.util.check"
+local params = require "graze.scenario.params"
 local system = require "graze.system"
 
 ---@class graze.sweep.Axis
 ---@field name string
 ---@field values string[] as `graze run --set` takes them
 ---@field step number? of a range, which alone can be bisected
+---@field low number? with `high`, a tolerance: any value between them, and none in `values`
+---@field high number?
 
 local grid = {}
 
@@ -21,10 +24,10 @@ end
 local function range_values(setting, words, from, to, step)
   local count = (to + 0.0 - from) / step + SLACK
   if step == 0 or count < 0 then
-    flags.refuse("--set %s: a step of %s never gets from %s to %s", setting, words[3], words[1],
+    check.refuse("--set %s: a step of %s never gets from %s to %s", setting, words[3], words[1],
       words[2])
   elseif count >= MOST_POINTS then
-    flags.refuse("--set %s has more than a million values", setting)
+    check.refuse("--set %s has more than a million values", setting)
   end
   local decimals, values = math.max(decimals_of(words[1]), decimals_of(words[3])), {}
   for i = 0, math.floor(count) do
@@ -34,13 +37,13 @@ local function range_values(setting, words, from, to, step)
     end
     values[i + 1] = system.format_number(value)
     if values[i + 1] == values[i] then
-      flags.refuse("--set %s: the step is too small to change the value", setting)
+      check.refuse("--set %s: the step is too small to change the value", setting)
     end
   end
   return values
 end
 
----Commas part a list of values, but not within braces, which hold one value that is itself a list.
+---Commas separate values, but not within braces, which hold one value that is itself a list.
 local function list_values(text)
   local values = {}
   local protected = text:gsub("%b{}", function(list)
@@ -52,34 +55,46 @@ local function list_values(text)
   return values
 end
 
-local function new_axis(name, text)
+local function new_axis(name, text, drawn)
   local setting, words = name .. "=" .. text, { text:match("^(.-):(.-):(.*)$") }
-  local from, to, step = flags.to_number(words[1] or ""), flags.to_number(words[2] or ""),
-    flags.to_number(words[3] or "")
+  local low_text, high_text = text:match("^(.-)~(.*)$")
+  local low, high = params.to_number(low_text or ""), params.to_number(high_text or "")
+  if low and high and math.abs(high + 0.0 - low) < math.huge then
+    return { name = name, values = {}, low = math.min(low, high), high = math.max(low, high) }
+  elseif drawn and (low or high) then
+    check.refuse("--set %s: a tolerance is FROM~TO, two numbers", setting)
+  end
+  local from, to, step = params.to_number(words[1] or ""), params.to_number(words[2] or ""),
+    params.to_number(words[3] or "")
   if from and to and step then
     local values = range_values(setting, words, from, to, step)
     return { name = name, values = values, step = math.abs(step) }
-  elseif flags.to_number(text:match("^(.-):") or "") then
-    flags.refuse("--set %s: a range is FROM:TO:STEP, three numbers", setting)
+  elseif params.to_number(text:match("^(.-):") or "") then
+    check.refuse("--set %s: a range is FROM:TO:STEP, three numbers", setting)
   end
   return { name = name, values = list_values(text) }
 end
 
 ---@param assignments { name: string, value: string }[]
+---@param drawn boolean? values are to be drawn at random
 ---@return graze.sweep.Axis[]
-function grid.axes(assignments)
+function grid.axes(assignments, drawn)
   local axes, seen = {}, {}
   for i, assignment in ipairs(assignments) do
     if seen[assignment.name] then
-      flags.refuse("--set %s is given twice", assignment.name)
+      check.refuse("--set %s is given twice", assignment.name)
     end
-    axes[i], seen[assignment.name] = new_axis(assignment.name, assignment.value), true
-    if grid.size(axes) > MOST_POINTS then
-      flags.refuse("the grid has more than a million points")
+    axes[i], seen[assignment.name] = new_axis(assignment.name, assignment.value, drawn), true
+    if axes[i].low and not drawn then
+      check.refuse("--set %s=%s is a tolerance, which needs --random N", assignment.name,
+        assignment.value)
+    elseif not drawn and grid.size(axes) > MOST_POINTS then
+      check.refuse("the grid has more than a million points")
     end
   end
   if #axes == 0 then
-    flags.refuse("there is nothing to sweep: give --set NAME=FROM:TO:STEP")
+    check.refuse("there is nothing to sweep: give --set NAME=%s",
+      drawn and "FROM~TO" or "FROM:TO:STEP")
   end
   return axes
 end

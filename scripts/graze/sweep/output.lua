@@ -1,11 +1,13 @@
 ---The end of `graze sweep` and of `graze merge`: the table, and the files that were asked for.
-local flags = require "graze.flags"
-local shards = require "graze.shards"
-local text = require "graze.text"
+local check = require "graze.util.check"
+local shards = require "graze.runner.shards"
+local text = require "graze.util.text"
+local tolerances = require "graze.sweep.tolerances"
 
 local output = {}
 
-local MOST_PROBLEMS = 5
+local MOST_PROBLEMS, EXIT_TOO_NEAR = 5, 1
+local HEADINGS = { "collides", "first at", "pair", "enters", "closest", "clearance", "between" }
 
 local function cells_of(sample)
   local cells = {}
@@ -13,34 +15,35 @@ local function cells_of(sample)
     cells[i] = text.printable(value)
   end
   return table.move({
-    sample.problem and "error" or sample.collides and "yes" or "no",
+    sample.problem and "error" or sample.collides and "yes"
+      or sample.unfinished and "no (unfinished)" or "no",
     sample.time and text.number(sample.time) .. " s" or "",
     sample.a and text.printable(sample.a .. ", " .. sample.b) or "",
     sample.collides and tostring(sample.enters) or "",
     sample.closest and text.number(sample.closest) or "",
-  }, 1, 5, #cells + 1, cells)
+    sample.clearance and text.number(sample.clearance) or "",
+    sample.clearance and text.printable(sample.clearance_a .. ", " .. sample.clearance_b) or "",
+  }, 1, #HEADINGS, #cells + 1, cells)
 end
 
 ---A column with nothing in it is left out.
-local function print_table(results)
-  local heading, rows, widths = {}, {}, {}
+local function print_table(results, samples)
+  local heading, rows, used = {}, {}, {}
   for i, axis in ipairs(results.axes) do
     heading[i] = text.printable(axis.name)
   end
-  table.move({ "collides", "first at", "pair", "enters", "closest" }, 1, 5, #heading + 1, heading)
-  for i, sample in ipairs(results.samples) do
-    rows[i] = cells_of(sample)
-    for column, cell in ipairs(rows[i]) do
-      local width = cell ~= "" and math.max(utf8.len(cell) or #cell, #heading[column])
-      widths[column] = width and math.max(width, widths[column] or 0) or widths[column]
+  rows[1] = table.move(HEADINGS, 1, #HEADINGS, #heading + 1, heading)
+  for i, sample in ipairs(samples) do
+    rows[i + 1] = cells_of(sample)
+    for column, cell in ipairs(rows[i + 1]) do
+      used[column] = used[column] or cell ~= ""
     end
   end
-  for i = #rows > 0 and 0 or 1, #rows do
-    local padded = {}
-    for column, cell in ipairs(rows[i] or heading) do
-      padded[#padded + 1] = widths[column] and text.pad(cell, widths[column])
-    end
-    io.stdout:write(table.concat(padded, "  "):match("^(.*%S)"), "\n")
+  for column, name in ipairs(heading) do
+    heading[column] = used[column] and name or ""
+  end
+  for _, line in ipairs(samples[1] and text.columns(rows) or {}) do
+    io.stdout:write(line, "\n")
   end
 end
 
@@ -69,9 +72,21 @@ local function print_boundaries(results)
   end
 end
 
+---Some runs may miss a goal. If all do, and meet nothing on the way, then nothing was shown.
+local function fail_if_none_finished(results)
+  for _, sample in ipairs(results.samples) do
+    if results.shard.count > 1 or sample.collides or not (sample.unfinished or sample.problem) then
+      return
+    end
+  end
+  for _, sample in ipairs(results.samples) do
+    sample.problem, sample.collides = sample.problem or sample.unfinished, nil
+  end
+end
+
 local function failed_samples(results)
   local failed = {}
-  for _, sample in ipairs(results.samples) do
+  for _, sample in ipairs(tolerances.all(results)) do
     failed[#failed + 1] = sample.problem and sample
   end
   for _, boundary in ipairs(results.boundaries) do
@@ -89,7 +104,7 @@ local function refuse_problems(results, failed)
     end
     seen[sample.problem] = true
   end
-  flags.refuse("%s", table.concat(lines, "\n"))
+  check.refuse("%s", table.concat(lines, "\n"))
 end
 
 local function print_results(results)
@@ -97,10 +112,16 @@ local function print_results(results)
   for _, sample in ipairs(results.samples) do
     hits = hits + (sample.collides and 1 or 0)
   end
-  print_table(results)
-  io.stdout:write(("\n%d of %s collide%s\n"):format(hits, text.count(#results.samples, "run"),
+  local shown = results.random and tolerances.nearest(tolerances.all(results)) or results.samples
+  print_table(results, shown)
+  io.stdout:write(("\n%d of %s collide%s%s\n"):format(hits, text.count(#results.samples, "run"),
+    results.random and (", drawn with seed %d"):format(results.seed) or "",
     shard.count > 1 and (", in shard %d/%d"):format(shard.index, shard.count) or ""))
   print_boundaries(results)
+  local has_more = results.random or results.keep_clear
+  for _, line in ipairs(has_more and tolerances.lines(results) or {}) do
+    io.stdout:write(line, "\n")
+  end
 end
 
 ---Removes what an earlier run left in the files that this one is to write.
@@ -114,11 +135,13 @@ end
 ---A run with no answer ends the command with status 2, once the rest is written.
 ---@param results graze.SweepResults
 ---@param options { csv: string?, svg: string?, results: string? }
+---@return integer status
 function output.finish(results, options)
-  local failed = failed_samples(results)
   if options.results then
     shards.save(options.results, results)
   end
+  fail_if_none_finished(results)
+  local failed = failed_samples(results)
   if options.svg then
     shards.write(options.svg, require("graze.sweep.svg")(results))
   end
@@ -134,6 +157,7 @@ function output.finish(results, options)
   if #failed > 0 then
     refuse_problems(results, failed)
   end
+  return tolerances.too_near(results) > 0 and EXIT_TOO_NEAR or 0
 end
 
 return output

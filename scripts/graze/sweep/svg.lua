@@ -1,7 +1,8 @@
 ---A sweep as a plot: the time of first contact against one parameter, or a map over two.
-local path = require "graze.path"
+---Where clearance was measured, it is that against the parameter that sways it most.
+local path = require "graze.util.path"
 local plot = require "graze.plot"
-local text = require "graze.text"
+local text = require "graze.util.text"
 
 local BLUE, ORANGE, _, PINK, AMBER, _, INK = table.unpack(plot.COLORS)
 
@@ -9,15 +10,16 @@ local BLUE, ORANGE, _, PINK, AMBER, _, INK = table.unpack(plot.COLORS)
 local function varying_axes(results)
   local chosen = {}
   for i, axis in ipairs(results.axes) do
-    if #axis.values > 1 or i == #results.axes and #chosen == 0 then
+    if #axis.values > 1 or axis.low or i == #results.axes and #chosen == 0 then
       local places = {}
       for place, value in ipairs(axis.values) do
         places[value] = place
       end
       chosen[#chosen + 1] = {
-        index = i, label = axis.name, names = not axis.step and axis.values or nil,
+        index = i, label = axis.name, names = not (axis.step or axis.low) and axis.values or nil,
         at = function(sample)
-          return axis.step and tonumber(sample.values[i]) or places[sample.values[i]]
+          return (axis.step or axis.low) and tonumber(sample.values[i])
+            or places[sample.values[i]]
         end,
       }
     end
@@ -89,13 +91,49 @@ local function map_plot(results, x, y)
   return { x = x, y = y, series = only_filled { hits, some, clear, failed, edges } }
 end
 
+---The square of the correlation between an axis and the clearance.
+local function sway(samples, axis)
+  local count, x, y, xx, yy, xy = 0, 0, 0, 0, 0, 0
+  for _, sample in ipairs(samples) do
+    if sample.clearance then
+      local a, b = axis.at(sample) - axis.at(samples[1]), sample.clearance
+      count, x, y, xx, yy, xy = count + 1, x + a, y + b, xx + a * a, yy + b * b, xy + a * b
+    end
+  end
+  local spread = (count * xx - x * x) * (count * yy - y * y)
+  return spread > 0 and (count * xy - x * y) ^ 2 / spread or 0
+end
+
+local function clearance_plot(results, axes)
+  local x, all = axes[1], {
+    points_series(results.random and "draws" or "runs", "ring", BLUE),
+    points_series("search", "circle", ORANGE),
+  }
+  for _, axis in ipairs(axes) do
+    x = sway(results.samples, axis) > sway(results.samples, x) and axis or x
+  end
+  for i, samples in ipairs { results.samples, results.searched } do
+    for _, sample in ipairs(samples) do
+      local title = table.concat(sample.values, " ")
+      table.insert(all[i].points, { x.at(sample), sample.clearance, title = title })
+    end
+  end
+  local limit = results.keep_clear
+  return {
+    x = x, y = { label = "least clearance", min = 0 }, series = only_filled(all),
+    guides = { limit and { y = limit, label = "keep clear " .. text.number(limit) } },
+  }
+end
+
 ---@param results graze.SweepResults
 ---@return string
 return function(results)
-  local x, y = table.unpack(varying_axes(results))
-  local def = y and map_plot(results, x, y) or line_plot(results, x)
+  local axes, measured = varying_axes(results), results.searched or results.keep_clear
+  local def = measured and clearance_plot(results, axes)
+    or axes[2] and map_plot(results, axes[1], axes[2]) or line_plot(results, axes[1])
   def.title = path.base(results.scene)
-  def.subtitle = results.between and "contact between " .. table.concat(results.between, " and ")
-    or "any contact"
+  local between = results.between and " between " .. table.concat(results.between, " and ")
+  def.subtitle = measured and "the nearest pair" .. (between or "")
+    or between and "contact" .. between or "any contact"
   return plot.svg(def)
 end

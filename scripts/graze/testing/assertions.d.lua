@@ -28,7 +28,37 @@ function assertions.no_collisions(log, options) end
 ---@param a graze.Selector
 ---@param b graze.Selector
 ---@param distance number
-function assertions.keeps_clear(log, a, b, distance) end
+---@param window { from: number?, to: number? }? the whole run unless given
+function assertions.keeps_clear(log, a, b, distance, window) end
+
+---Asserts that some two of them were in contact, allowed or not, at every moment.
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param window { from: number?, to: number? }? the whole run unless given
+function assertions.touches(log, a, b, window) end
+
+---Asserts that each of the bodies was wholly within a zone at every moment.
+---@param log graze.Log
+---@param bodies graze.Selector
+---@param zone graze.Body|string
+---@param window { from: number?, to: number? }? the whole run unless given
+function assertions.stays_within(log, bodies, zone, window) end
+
+---Asserts that no part of the bodies was in a zone at any moment.
+---@param log graze.Log
+---@param bodies graze.Selector
+---@param zone graze.Body|string
+---@param window { from: number?, to: number? }? the whole run unless given
+function assertions.stays_out(log, bodies, zone, window) end
+
+---Asserts that a body of a and one of b were never both in a zone, even in part.
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param zone graze.Body|string
+---@param window { from: number?, to: number? }? the whole run unless given
+function assertions.never_together(log, a, b, zone, window) end
 
 ---Asserts that the first contacts of these pairs came in this order.
 ---@param log graze.Log

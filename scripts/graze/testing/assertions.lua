@@ -1,11 +1,12 @@
 ---Turns verdicts into luassert's assertions.
-local check = require "graze.check"
+local check = require "graze.util.check"
 local evidence = require "graze.testing.evidence"
 local frames = require "graze.testing.frames"
 local golden = require "graze.testing.golden"
 local judge = require "graze.testing.judge"
 local session = require "graze.testing.session"
 local verdicts = require "graze.testing.verdicts"
+local zones = require "graze.testing.zones"
 
 local assertions = {}
 
@@ -13,8 +14,12 @@ local assertions = {}
 local JUDGES = {
   collides = { require "graze.testing.collides", 4 },
   no_collisions = { verdicts.no_collisions, 2 },
-  keeps_clear = { verdicts.keeps_clear, 4 },
+  keeps_clear = { require "graze.testing.keeps_clear", 5 },
   collides_in_order = { verdicts.collides_in_order, 2 },
+  touches = { require "graze.testing.touches", 4 },
+  stays_within = { zones.stays_within, 4 },
+  stays_out = { zones.stays_out, 4 },
+  never_together = { zones.never_together, 5 },
   matches_golden = { golden.judge, 2 },
 }
 
@@ -22,6 +27,8 @@ local function message_of(log, verdict, negated)
   local expected = negated and verdict.negated or verdict.expected
   local lines = { "expected " .. expected .. ",", "but " .. verdict.found }
   table.move(verdict.details or {}, 1, #(verdict.details or {}), #lines + 1, lines)
+  local robots = evidence.robots(log, verdict)
+  table.move(robots, 1, #robots, #lines + 1, lines)
   local command = evidence.command(log, verdict.time or log.time)
   lines[#lines + 1] = command and "see it with: " .. command
   return table.concat(lines, "\n")
@@ -45,10 +52,11 @@ local function run(name, state, given)
     local reason = tostring(verdict):gsub("^[^\n]-/luassert/[a-z]+%.lua:%d+: ", "")
     error(("%s:%d: %s"):format(file, line, reason), 0)
   elseif verdict.holds ~= state.mod then
+    verdict = verdict.explain and verdict.explain() or verdict
     local message = message_of(arguments[1], verdict, not state.mod)
     local own = rawget(state, "failure_message")
     state.failure_message = own and tostring(own) .. "\n" .. message or message
-    given.nofmt = { true, true, true, true } -- or luassert would spell out the whole log
+    given.nofmt = { true, true, true, true, true } -- or luassert would spell out the whole log
     if session.on_evidence then
       local found = evidence.gather(arguments[1], verdict)
       found.message = message

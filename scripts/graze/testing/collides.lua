@@ -1,8 +1,9 @@
 ---assert.collides. Times are worked with in steps, in which a step's own time is a whole number.
-local check = require "graze.check"
-local diff = require "graze.diff"
+local check = require "graze.util.check"
+local diff = require "graze.log.diff"
 local judge = require "graze.testing.judge"
-local text = require "graze.text"
+local regions = require "graze.log.regions"
+local text = require "graze.util.text"
 
 local seconds = diff.seconds
 local SLACK = 1e-6 -- of a step, to which impacts are found
@@ -17,20 +18,12 @@ local OPTIONS = {
 ---The options, with `first`, `last`, `step` and `reach` in steps.
 local function read_options(log, options)
   local wanted = check.options(options, "assert.collides", OPTIONS)
-  for _, name in ipairs { "at", "from", "to" } do
-    local step = wanted[name] and log:step_of(wanted[name])
-    if step and (step < 0 or step > log.steps - 1) then
-      judge.undecided("%s = %s is outside the run, which went from 0 to %s", name,
-        text.number(wanted[name], 9), seconds(log.time))
-    end
-  end
+  judge.check_times(log, wanted)
   wanted.windowed = wanted.from or wanted.to
   wanted.first, wanted.last = log:step_of(wanted.from or 0), log:step_of(wanted.to or log.time)
   wanted.step = wanted.at and log:step_of(wanted.at)
   wanted.reach = wanted.within and wanted.within * log.rate or 1
-  if wanted.first > wanted.last then
-    check.fail("from (%s) is after to (%s)", wanted.from, wanted.to)
-  elseif wanted.within and not wanted.at then
+  if wanted.within and not wanted.at then
     check.fail('"within" needs "at"')
   elseif wanted.at and (wanted.step < wanted.first or wanted.step > wanted.last) then
     check.fail("at (%s) is not between from and to", wanted.at)
@@ -42,27 +35,30 @@ local function read_options(log, options)
   return wanted
 end
 
-local function start_of(log, span)
-  return span.enter.impact_time and span.enter.impact_time * log.rate or span.enter.step
+local function begins_between(log, span, first, last)
+  local start = span.from * log.rate
+  return first - SLACK <= start and start <= last + SLACK
 end
 
----Either of its times will do: that of the step that reported it, or that of the impact.
-local function enters_between(log, span, first, last)
-  local start, step = start_of(log, span), span.enter.step
-  return first - SLACK <= step and step <= last + SLACK or first <= start and start <= last + SLACK
-end
-
----A contact is known to last until the step before its exit. True, false, or nil if unknown.
+---Whether a contact met the window; or nil if a jump ended it, in the step where that begins.
 local function overlaps(log, span, wanted)
-  local start, exit = start_of(log, span), span.exit and span.exit.step or math.huge
-  if enters_between(log, span, wanted.first, wanted.last) then
+  local finish = span.to and span.to * log.rate or math.huge
+  if begins_between(log, span, wanted.first, wanted.last) then
     return true
-  elseif start > wanted.last or exit <= wanted.first then
+  elseif span.from * log.rate > wanted.last then
     return false
-  elseif exit - 1 >= wanted.first then
-    return true
+  elseif not span.exit or span.exit.parting_time then
+    return finish >= wanted.first - SLACK
+  elseif span.exit.step <= wanted.first then
+    return false
   end
-  return nil
+  return span.exit.step - 1 >= wanted.first or nil
+end
+
+---The time of the step that reported it will do too, as that is what a handler sees.
+local function is_at(log, span, wanted)
+  return begins_between(log, span, wanted.step - wanted.reach, wanted.step + wanted.reach)
+    or math.abs(span.enter.step - wanted.step) <= wanted.reach + SLACK
 end
 
 local function matching(spans, test)
@@ -91,7 +87,7 @@ local function decide(log, spans, wanted, require_all)
   local found = spans
   if wanted.times then
     found = matching(spans, function(span)
-      return enters_between(log, span, wanted.first, wanted.last)
+      return begins_between(log, span, wanted.first, wanted.last)
     end)
     if #found <= wanted.times then
       require_all()
@@ -104,8 +100,7 @@ local function decide(log, spans, wanted, require_all)
   end
   if wanted.at then
     found = matching(found, function(span)
-      return enters_between(log, span, wanted.step - wanted.reach, wanted.step + wanted.reach)
-        and enters_between(log, span, wanted.first, wanted.last)
+      return is_at(log, span, wanted) and begins_between(log, span, wanted.first, wanted.last)
     end)
   end
   if #found == 0 then
@@ -133,15 +128,20 @@ end
 
 local function account(log, a, b, spans)
   if #spans == 0 then
-    local distance, time = log:closest(a, b)
+    local distance, time = nil, nil
+    if not regions.are_named(log, a, b) then
+      distance, time = log:closest(a, b)
+    end
     local never = ("they never collided in the %s of the run"):format(seconds(log.time))
-    return distance and ("%s; they came within %s at %s"):format(never, text.number(distance),
-      seconds(time)) or never, time
+    return distance and time and ("%s; they came within %s at %s"):format(never,
+      text.number(distance), seconds(time)) or never, time
   end
   local phrases, plain = {}, #log:select(a) == 1 and #log:select(b) == 1
   for i, span in ipairs(spans) do
-    phrases[i] = ("%sat %s, until %s"):format(plain and "" or judge.pair(span.a, span.b) .. " ",
-      judge.moment(span.enter), span.exit and seconds(span.exit.time) or "the end")
+    phrases[i] = ("%sat %s, until %s"):format((span.enter.region_a or not plain)
+      and judge.places(span.enter) .. " " or "",
+      judge.moment(span.enter), span.to and seconds(span.to) or "the end")
+      .. judge.depth(span.enter)
   end
   local times = #spans > 1 and (" %d times:"):format(#spans) or plain and "" or ":"
   return ("they collided%s %s"):format(times, judge.list(phrases, "; "))
@@ -156,26 +156,41 @@ local function nearest(spans, step)
   return best
 end
 
----@param log graze.Log
----@param a graze.Selector
----@param b graze.Selector
----@param options { at: number?, within: number?, times: integer?, from: number?, to: number? }?
 ---@return graze.test.Verdict
-return function(log, a, b, options)
-  local require_all = judge.require_tested(log, a, b)
-  local wanted, spans = read_options(log, options), log:spans(a, b)
+local function explain(log, a, b, wanted, require_all)
+  local spans = log:spans(a, b)
   local holds, found = decide(log, spans, wanted, require_all)
   local what_happened, closest_time = account(log, a, b, spans)
   local shown = found[(wanted.times or 0) + 1] or nearest(#found > 0 and found or spans,
     wanted.step or wanted.first)
   local reach, conditions = wanted.reach / log.rate, expectation(log, wanted)
+  local focus = judge.focus(log, a, b)
+  if shown then
+    focus = table.move(focus, 1, #focus, 2, { shown.enter })
+  end
   return {
-    holds = holds, found = what_happened, focus = judge.focus(log, a, b),
+    holds = holds, found = what_happened, focus = focus,
     expected = ("%s to collide%s"):format(judge.pair(a, b), conditions),
     negated = ("%s not to collide%s"):format(judge.pair(a, b), conditions),
-    time = shown and math.max(shown.enter.time, holds and wanted.from or 0)
+    time = shown and math.max(shown.from, holds and wanted.from or 0)
       or closest_time or wanted.at or wanted.to,
     window = wanted.at and { wanted.at - reach, wanted.at + reach }
       or wanted.windowed and { wanted.from or 0, wanted.to or log.time } or nil,
   }
+end
+
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param options { at: number?, within: number?, times: integer?, from: number?, to: number? }?
+---@return graze.test.LazyVerdict
+return function(log, a, b, options)
+  local wanted, first = read_options(log, options), log:first(a, b)
+  local require_all = judge.require_tested(log, a, b, wanted.windowed and wanted)
+  -- Without conditions the first contact decides, however many followed.
+  local holds = first ~= nil and not (wanted.windowed or wanted.at or wanted.times)
+    or decide(log, log:spans(a, b), wanted, require_all)
+  return { holds = holds, explain = function()
+    return explain(log, a, b, wanted, require_all)
+  end }
 end

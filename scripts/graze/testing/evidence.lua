@@ -1,10 +1,12 @@
 ---What a failure shows of its log: the command that reopens it, and data for the HTML report.
-local check = require "graze.check"
-local diff = require "graze.diff"
-local params = require "graze.params"
-local path = require "graze.path"
-local text = require "graze.text"
-local time = require "graze.time"
+local check = require "graze.util.check"
+local diff = require "graze.log.diff"
+local history = require "graze.model.history"
+local judge = require "graze.testing.judge"
+local params = require "graze.scenario.params"
+local path = require "graze.util.path"
+local text = require "graze.util.text"
+local time = require "graze.util.time"
 
 ---What an assertion found.
 ---@class graze.test.Verdict
@@ -18,17 +20,26 @@ local time = require "graze.time"
 ---@field focus { a: string, b: string }[]? the pairs to show first
 ---@field golden graze.Log? what the log was compared with
 ---@field diff string[]?
+---@field clearance { a: graze.Selector, b: graze.Selector, limit: number }? what was to keep clear
+
+---A verdict whose account is worked out only for an assertion that fails.
+---@alias graze.test.LazyVerdict { holds: boolean, explain: fun(): graze.test.Verdict }
 
 ---@class graze.test.TimelineRow
 ---@field label string
 ---@field spans { kind: "contact"|"near", from: number, to: number }[]
 ---@field golden graze.test.TimelineRow?
 
+---@class graze.test.Shot
+---@field a string a body, or "BODY@REGION"
+---@field b string
+---@field at string the time to picture, as --at takes it
+
 ---@class graze.test.Evidence
 ---@field message string? the failure that it belongs to
 ---@field scene string[]? the arguments of `graze run` that repeat the run
 ---@field command string?
----@field focus string[]? the two bodies to look at
+---@field shots graze.test.Shot[] the first few pairs at fault
 ---@field time number?
 ---@field window number[]?
 ---@field duration number
@@ -36,10 +47,11 @@ local time = require "graze.time"
 ---@field pairs integer how many had events
 ---@field events string[] those around `time`
 ---@field diff string[]?
+---@field distance table? for runner/distance_plot.lua
 
 local evidence = {}
 
-local MOST_ROWS, MOST_SPANS, EVENTS_EACH_SIDE = 12, 200, 10
+local MOST_ROWS, MOST_SPANS, EVENTS_EACH_SIDE, MOST_SHOTS = 12, 200, 10, 4
 local OPENS, CLOSES = { enter = "contact", near = "near" }, { exit = "contact", clear = "near" }
 
 ---The shortest text that means the first step at or after a moment.
@@ -66,7 +78,7 @@ local function scene_arguments(log, seconds)
   for _, name in ipairs(check.sorted_keys(origin.params)) do
     add("--set", name .. "=" .. params.to_text(origin.params[name]))
   end
-  if not origin.duration or log.steps - 1 > time.step_until(origin.duration, log.rate) then
+  if not origin.duration or log.steps - 1 > time.step_from(origin.duration, log.rate) then
     add("--duration", step_text(log, log.time))
   end
   add("--at", step_text(log, seconds))
@@ -89,6 +101,23 @@ function evidence.command(log, seconds)
   return "graze run " .. table.concat(words, " ")
 end
 
+---How the robots stood that a verdict is about, at its moment.
+---@param log graze.Log
+---@param verdict graze.test.Verdict
+---@return string[] lines
+function evidence.robots(log, verdict)
+  local pair, seconds = verdict.focus and verdict.focus[1], verdict.time
+  if not (pair and seconds and seconds <= log.time) then
+    return {}
+  end
+  for _, event in ipairs(verdict.focus --[[@as table[] ]]) do
+    if event.time == seconds or event.impact_time == seconds then
+      return history.describe(log, event, event.impact_time or seconds)
+    end
+  end
+  return history.describe(log, pair, seconds)
+end
+
 local function key_of(pair)
   return pair.a < pair.b and pair.a .. "\0" .. pair.b or pair.b .. "\0" .. pair.a
 end
@@ -102,13 +131,16 @@ local function rows_of(log)
       rows[key] = { label = event.a .. ", " .. event.b, spans = {} }
       rows[#rows + 1] = key
     end
-    local spans, kind = rows[key].spans, OPENS[event.type] or CLOSES[event.type]
+    local is_open = open[key .. "\0nearnil"]
+    local change = event.state and (event.state == "outside" and "clear" or not is_open and "near")
+      or event.type -- a stay in a zone is drawn as a near approach
+    local spans, kind = rows[key].spans, OPENS[change] or CLOSES[change] or ""
     local slot = key .. "\0" .. kind .. tostring(event.clearance)
-    if OPENS[event.type] and #spans < MOST_SPANS then
-      open[slot] = { kind = kind, from = event.impact_time or event.time, to = log.time }
+    if OPENS[change] and #spans < MOST_SPANS then
+      open[slot] = { kind = kind, from = time.of_event(event), to = log.time }
       spans[#spans + 1] = open[slot]
-    elseif CLOSES[event.type] and open[slot] then
-      open[slot].to, open[slot] = event.time, nil
+    elseif CLOSES[change] and open[slot] then
+      open[slot].to, open[slot] = time.of_event(event), nil
     end
   end
   return rows
@@ -133,6 +165,39 @@ local function timeline(log, verdict)
   return chosen, #rows
 end
 
+---The times at which a log knows a pair's distance. One without a distance is a gap.
+local function known_distances(log, pair)
+  local points, open, closest = {}, 0, select(3, log:closest(pair.a, pair.b))
+  for _, event in ipairs(log:find { a = pair.a, b = pair.b }) do
+    local at = event.crossing_time or event.impact_time or event.parting_time or event.time
+    if closest and closest.time < at and #points < MOST_SPANS then
+      points[#points + 1], closest = { closest.time, closest.distance }, nil
+    end
+    open = open + (OPENS[event.type] and 1 or -1)
+    if #points < MOST_SPANS then
+      local distance = not event.crossing_time and event.distance or event.clearance
+      points[#points + 1] = { at, distance or 0 }
+      points[#points + 1] = open == 0 and { at } or nil
+    end
+  end
+  if closest and #points < MOST_SPANS then
+    points[#points + 1] = { closest.time, closest.distance }
+  end
+  return points
+end
+
+local function distance_of(log, wanted, pair)
+  local least, least_time = log:closest(wanted.a, wanted.b)
+  local origin = log.origin
+  return {
+    a = judge.patterns(wanted.a), b = judge.patterns(wanted.b), limit = wanted.limit, least = least,
+    name = judge.pair(wanted.a, wanted.b), pair = judge.pair(pair.a, pair.b),
+    closest = least and { time = least_time, distance = least },
+    points = known_distances(log, pair),
+    origin = origin and { path = path.shown(origin.path), params = origin.params },
+  }
+end
+
 local function events_around(log, seconds)
   local middle, lines = 1, {}
   while log.events[middle] and log.events[middle].time < seconds do
@@ -143,6 +208,21 @@ local function events_around(log, seconds)
     lines[#lines + 1] = diff.event_text(log.events[i])
   end
   return lines
+end
+
+---The first pair is shown at the verdict's moment, and each other at its own first contact.
+local function shots_of(log, verdict, moment)
+  local shots, seen = {}, {}
+  for _, pair in ipairs(verdict.focus or {}) do
+    local a = pair.a .. (pair.region_a and "@" .. pair.region_a or "")
+    local b = pair.b .. (pair.region_b and "@" .. pair.region_b or "")
+    local key, is_contact = key_of { a = a, b = b }, pair.type == "enter" or pair.type == "spread"
+    if not seen[key] and #shots < MOST_SHOTS and (is_contact or not shots[1]) then
+      local seconds = shots[1] and time.of_event(pair) or moment
+      shots[#shots + 1], seen[key] = { a = a, b = b, at = step_text(log, seconds) }, true
+    end
+  end
+  return shots
 end
 
 ---@param log graze.Log
@@ -156,7 +236,8 @@ function evidence.gather(log, verdict)
     scene = scene_arguments(log, moment), command = evidence.command(log, moment),
     time = verdict.time, window = verdict.window, diff = verdict.diff, rows = rows, pairs = pairs,
     duration = math.max(log.time, verdict.golden and verdict.golden.time or 0),
-    events = events_around(log, verdict.time or 0), focus = pair and { pair.a, pair.b },
+    distance = verdict.clearance and pair and distance_of(log, verdict.clearance, pair),
+    events = events_around(log, verdict.time or 0), shots = shots_of(log, verdict, moment),
   }
 end
 

@@ -1,6 +1,6 @@
 ---Tells a spec's own stack frames from those of graze, busted and busted's libraries.
-local check = require "graze.check"
-local traceback = require "graze.traceback"
+local check = require "graze.util.check"
+local traceback = require "graze.util.traceback"
 
 local frames = {}
 

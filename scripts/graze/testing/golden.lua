@@ -1,16 +1,20 @@
 ---assert.matches_golden. A golden is a log whose events keep only what is compared.
-local check = require "graze.check"
-local diff = require "graze.diff"
-local files = require "graze.files"
+---From version 2 on, a run must also watch all that the golden's did.
+local check = require "graze.util.check"
+local diff = require "graze.log.diff"
+local files = require "graze.util.files"
 local judge = require "graze.testing.judge"
 local logs = require "graze.log"
-local path = require "graze.path"
+local path = require "graze.util.path"
 local session = require "graze.testing.session"
-local shards = require "graze.shards"
-local text = require "graze.text"
+local text = require "graze.util.text"
+local watched = require "graze.log.watched"
 
 local golden = {}
 
+local VERSION = 2
+
+---Two slugs, their digests and an extension must fit in the 255 bytes of a file's name.
 local LONGEST_NAME, LONGEST_SLUG = 200, 100
 local LINES_IN_A_MESSAGE, LINES_IN_A_REPORT = 8, 200
 
@@ -18,7 +22,7 @@ local LINES_IN_A_MESSAGE, LINES_IN_A_REPORT = 8, 200
 local function slug(words)
   local plain = words:lower():gsub("[^a-z0-9_]+", "-"):sub(1, LONGEST_SLUG):match("^%-*(.-)%-*$")
   local lossless = plain:gsub("%-", " ") == words
-  return lossless and plain or (plain ~= "" and plain .. "-" or "") .. shards.digest(words):sub(-6)
+  return lossless and plain or (plain ~= "" and plain .. "-" or "") .. text.digest(words):sub(-6)
 end
 
 ---The name of a spec's first golden, if it gives none.
@@ -54,13 +58,17 @@ end
 function golden.text(log)
   local kept = logs.new(log)
   kept.steps, kept.time, kept.stopped = log.steps, log.time, log.stopped
-  kept.bodies, kept.rules = log.bodies, log.rules
+  kept.bodies, kept.rules, kept.golden = log.bodies, log.rules, VERSION
   logs.set_approaches(kept, function()
     return log:approaches()
   end)
+  logs.measure_depths(log)
   for i, event in ipairs(log.events) do
     kept.events[i] = {
       type = event.type, step = event.step, time = event.time, a = event.a, b = event.b,
+      zone = event.zone, state = event.state,
+      region_a = event.region_a, region_b = event.region_b,
+      depth = event.depth and tonumber(text.number(event.depth, 4)),
     }
   end
   return table.concat(kept:lines(), "\n") .. "\n"
@@ -110,7 +118,8 @@ end
 
 local function mismatch(verdict, stored, log, difference)
   local first = difference.lines[difference.first].event
-  verdict.found = ("they differ, %s"):format(diff.headline(difference))
+  verdict.found = ("they differ, %s: the %s of %s"):format(diff.headline(difference), first.type,
+    judge.pair(first.a, first.b))
   verdict.time, verdict.golden, verdict.focus = first.time, stored, {}
   verdict.diff = diff.excerpt(difference, LINES_IN_A_REPORT)
   for _, line in ipairs(difference.lines) do
@@ -132,7 +141,12 @@ local function judge_negated(verdict, log, file)
   if not stored then
     judge.undecided("%s", problem or ("there is no golden " .. path.shown(file)))
   end
-  verdict.holds = not diff.events(stored --[[@as graze.Log]], log)
+  ---@cast stored graze.Log
+  verdict.holds = not diff.events(stored, log)
+  local loss = verdict.holds and stored.golden and watched(stored, log)
+  if loss then
+    judge.undecided("the events match, but the run watched less than the golden's: %s", loss)
+  end
   verdict.found = "it does, in " .. text.count(#log.events, "event")
   return verdict
 end
@@ -155,12 +169,19 @@ function golden.judge(log, name, context)
   end
   local stored, problem = read(file)
   local difference = stored and diff.events(stored, log)
-  verdict.holds = stored ~= nil and not difference
+  local loss = stored and stored.golden and watched(stored, log)
+  verdict.holds = stored ~= nil and not difference and not loss
+  if (verdict.holds or session.update) and not log.events[1] then
+    judge.require_any_tested(log, {})
+  elseif verdict.holds or session.update then
+    judge.require_shapes(log)
+  end
   local update
   if session.update and not session.updated[file] then
     local contents = golden.text(log)
     session.updated[file] = logs.parse(contents) -- any later log of this name must match it
-    update, verdict.holds = not verdict.holds and contents or nil, true
+    local is_current = verdict.holds and stored and stored.golden and not watched(log, stored)
+    update, verdict.holds = not is_current and contents or nil, true
   end
   claim(file, update)
   if verdict.holds then
@@ -168,6 +189,8 @@ function golden.judge(log, name, context)
     return verdict
   elseif difference then
     mismatch(verdict, stored, log, difference)
+  elseif loss then
+    verdict.found, verdict.details = "the run watched less: " .. loss, {}
   else
     verdict.found = problem and "it is unreadable: " .. problem or "it is missing"
     verdict.details = {}

@@ -1,6 +1,6 @@
 ---What the assertions know of the busted run around them. It lives in the registry, because busted
 ---unloads modules after each spec file.
-local check = require "graze.check"
+local check = require "graze.util.check"
 
 ---@class graze.test.Session
 ---@field subscribed boolean?

@@ -1,28 +1,80 @@
----assert.no_collisions, assert.keeps_clear and assert.collides_in_order.
-local check = require "graze.check"
-local diff = require "graze.diff"
+---assert.no_collisions and assert.collides_in_order.
+local Progress = require "graze.log.progress"
+local carried = require "graze.log.carried"
+local check = require "graze.util.check"
+local diff = require "graze.log.diff"
 local judge = require "graze.testing.judge"
-local text = require "graze.text"
+local logs = require "graze.log"
+local regions = require "graze.log.regions"
+local selectors = require "graze.log.select"
+local text = require "graze.util.text"
+local time = require "graze.util.time"
 
 local verdicts = {}
 
 local SLACK = 1e-6 -- of a step, to which impacts are found
 
-local function name_set(log, selector)
-  local names = {}
-  for _, name in ipairs(log:select(selector)) do
-    names[name] = true
-  end
-  return names
-end
-
+---`exceptions` lists, for each name, the tests of those that have it on their smaller side.
 local function is_excepted(event, exceptions)
-  for _, sets in ipairs(exceptions) do
-    if sets[1][event.a] and sets[2][event.b] or sets[1][event.b] and sets[2][event.a] then
-      return true
+  for _, name in ipairs { event.a, event.b } do
+    for _, covers in ipairs(exceptions[name] or {}) do
+      if covers(event, event.step) then
+        return true
+      end
     end
   end
   return false
+end
+
+local function add_exception(exceptions, log, pair)
+  local a = selectors.choose(log.bodies, pair[1], "the selector")
+  local b = selectors.choose(log.bodies, pair[2], "the selector")
+  local covers = carried.pair_test(log, a, b)
+  for _, number in ipairs(#a.numbers <= #b.numbers and a.numbers or b.numbers) do
+    local name = log.bodies[number].name
+    exceptions[name] = exceptions[name] or {}
+    table.insert(exceptions[name], covers)
+  end
+end
+
+---The enters from an event on; or where an exception names a region, those of each pair of regions
+---instead.
+local function enters_of(log, matchers, first)
+  local enters, split = {}, {}
+  for _, span in ipairs(matchers[1] and log.regions or {}) do
+    local is_covered = false
+    for _, side_of in ipairs(matchers) do
+      is_covered = is_covered or side_of(span) ~= nil
+    end
+    enters[#enters + 1] = not is_covered and regions.event_of(log, span, "enter") or nil
+    split[span.a .. "\0" .. span.b] = true
+  end
+  for i = first, #log.events do
+    local event = log.events[i]
+    enters[#enters + 1] = event.type == "enter"
+      and not (event.region_a and split[event.a .. "\0" .. event.b]) and event or nil
+  end
+  return enters
+end
+
+---A crash brings many contacts. Each pair is named once, with its first and how many followed.
+local function describe(enters)
+  local groups, of_pair, phrases = {}, {}, {}
+  for _, event in ipairs(enters) do
+    local places = judge.places(event)
+    if not of_pair[places] then
+      of_pair[places] = { first = event, places = places, count = 0 }
+      groups[#groups + 1] = of_pair[places]
+    end
+    of_pair[places].count, of_pair[places].last = of_pair[places].count + 1, event
+  end
+  for i, group in ipairs(groups) do
+    phrases[i] = group.places .. " at " .. judge.moment(group.first) .. judge.depth(group.first)
+      .. (group.count > 1 and (" (and %s, to %s)"):format(text.count(group.count - 1, "more time"),
+        judge.moment(group.last)) or "")
+  end
+  local count = #enters == 1 and "there was 1" or ("there were %d"):format(#enters)
+  return count .. ": " .. judge.list(phrases, "; ")
 end
 
 ---@param log graze.Log
@@ -30,62 +82,39 @@ end
 ---@return graze.test.Verdict
 function verdicts.no_collisions(log, options)
   local wanted = check.options(options, "assert.no_collisions", { except = judge.check_pairs })
-  local exceptions, names, enters, phrases = {}, {}, {}, {}
+  local exceptions, names, enters, matchers = {}, {}, {}, {}
+  local all, question = selectors.all(logs.check(log).bodies), { "no collisions" }
   for i, pair in ipairs(wanted.except or {}) do
-    exceptions[i] = { name_set(log, pair[1]), name_set(log, pair[2]) }
-    names[i] = judge.pair(pair[1], pair[2])
-  end
-  for _, event in ipairs(log:find { type = "enter" }) do
-    if not is_excepted(event, exceptions) then
-      enters[#enters + 1] = event
-      phrases[#enters] = judge.pair(event.a, event.b) .. " at " .. judge.moment(event)
+    if regions.are_named(log, pair[1], pair[2]) then
+      matchers[#matchers + 1] = regions.matcher(log, pair[1], pair[2])
+    else
+      add_exception(exceptions, log, pair)
     end
+    names[i] = judge.pair(pair[1], pair[2])
+    question[i + 1] = selectors.key(pair[1]) .. " " .. selectors.key(pair[2])
+  end
+  -- Its answer is how many events the log had when this last held.
+  local progress = matchers[1] and {} or Progress.of(log, table.concat(question, ","), all, all)
+  local place = {}
+  for i, event in ipairs(enters_of(log, matchers, (progress.answer or 0) + 1)) do
+    enters[#enters + 1], place[event] = not is_excepted(event, exceptions) and event or nil, i
+  end
+  table.sort(enters, function(x, y)
+    local first, second = time.of_event(x), time.of_event(y)
+    return first < second or first == second and place[x] < place[y]
+  end)
+  if #enters == 0 then
+    if not progress.answer or log.doubts or all.unshaped[1] then -- a pair that was tested stays so
+      judge.require_any_tested(log, wanted.except or {})
+    end
+    progress.answer = #log.events
   end
   local besides = #names > 0 and " other than of " .. judge.list(names, "; ") or ""
-  local count = #enters == 1 and "there was 1" or ("there were %d"):format(#enters)
   return {
-    holds = #enters == 0, focus = enters, time = enters[1] and enters[1].time,
+    holds = #enters == 0, focus = enters, time = enters[1] and time.of_event(enters[1]),
     expected = "no collisions" .. besides, negated = "some collision" .. besides,
-    found = #enters > 0 and count .. ": " .. judge.list(phrases, "; ")
+    found = #enters > 0 and describe(enters)
       or ("there was none in the %s of the run"):format(diff.seconds(log.time)),
-  }
-end
-
----Enough digits to tell a distance from the limit.
-local function distance_text(distance, limit)
-  local short = text.number(distance)
-  return short == text.number(limit) and distance ~= limit and text.number(distance, 17) or short
-end
-
----@param log graze.Log
----@param a graze.Selector
----@param b graze.Selector
----@param limit number
----@return graze.test.Verdict
-function verdicts.keeps_clear(log, a, b, limit)
-  local require_all, coverage = judge.require_tested(log, a, b)
-  check.positive(limit, "the distance")
-  require_all()
-  if not coverage.unwatched then
-    judge.undecided("a body has no distance from itself")
-  elseif coverage.clearance < limit then
-    local reach = coverage.clearance > 0 and "only to " .. text.number(coverage.clearance, 17)
-    judge.undecided("no clearance rule watches %s to %s throughout the run%s; add "
-      .. "world:clearance(%s, %s, %s) before the first step",
-      judge.pair(table.unpack(coverage.unwatched)), text.number(limit, 15),
-      reach and " (" .. reach .. ")" or "", judge.name(a), judge.name(b), text.number(limit, 15))
-  end
-  local distance, time, approach = log:closest(a, b)
-  local apart = ("at least %s apart"):format(text.number(limit, 15))
-  return {
-    holds = not distance or distance >= limit, time = time,
-    focus = approach and { approach } or judge.focus(log, a, b),
-    expected = ("%s to stay %s"):format(judge.pair(a, b), apart),
-    negated = ("%s not to stay %s"):format(judge.pair(a, b), apart),
-    found = approach and ("the closest approach was %s, of %s at %s"):format(
-      distance_text(distance, limit), judge.pair(approach.a, approach.b),
-        diff.seconds(approach.time))
-      or ("they never came within %s"):format(text.number(coverage.clearance, 15)),
   }
 end
 
@@ -108,10 +137,9 @@ local function first_out_of_order(log, firsts)
       local earlier = firsts[j].enter
       local low, high = beginning(log, first.enter)
       local earlier_low, earlier_high = beginning(log, earlier)
-      local same_step = earlier.step == first.enter.step
-      if earlier.step > first.enter.step or same_step and earlier_low > high then
+      if earlier_low > high then
         return first
-      elseif same_step and earlier_high >= low then
+      elseif earlier_high >= low then
         tie = tie or { firsts[j], first }
       end
     end
@@ -142,7 +170,8 @@ function verdicts.collides_in_order(log, pairs)
   end
   local shown = wrong or firsts[#firsts]
   return {
-    holds = not wrong, details = details, focus = focus, time = shown.enter and shown.enter.time,
+    holds = not wrong, details = details, focus = focus,
+    time = shown.enter and time.of_event(shown.enter),
     expected = "first contacts in this order", negated = "first contacts not to be in this order",
     found = wrong and wrong.name .. (wrong.enter and " met too early" or " never met")
       or "they were",

@@ -13,6 +13,8 @@ local FRAME_MARGIN = 1.3
 ---@field up number[]
 ---@field forward number[]
 ---@field slope number
+---@field section_normal number[]? bodies are cut away beyond this plane
+---@field section_offset number?
 local Camera = {}
 Camera.__index = Camera
 

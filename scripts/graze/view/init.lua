@@ -1,6 +1,6 @@
 ---graze.view: what a scenario may ask of the viewer. With no viewer, each call checks its
 ---arguments and does nothing more.
-local check = require "graze.check"
+local check = require "graze.util.check"
 local core = require "graze.core"
 
 local view = {}
@@ -115,7 +115,8 @@ function view.on_key(key, handler, description)
   end
 end
 
-function view.pause()
+---It may be a handler or an action, and so takes their argument.
+function view.pause(_)
   if active.sketch then
     active.sketch.notes.pause = true
   end

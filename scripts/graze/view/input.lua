@@ -1,6 +1,6 @@
 ---Turns the window's input into changes of the player.
 local keys = require "graze.view.keys"
-local params = require "graze.params"
+local params = require "graze.scenario.params"
 local picture = require "graze.view.picture"
 
 local DEGREES_PER_POINT, ZOOM_PER_NOTCH = 0.3, 1.15
@@ -42,6 +42,14 @@ local function edit(player, key)
   end
 end
 
+local function edit_search(player, key)
+  if key == "Backspace" then
+    player.search = player.search:gsub("[^\128-\191][\128-\191]*$", "")
+  elseif key == "Escape" or key == "Return" or key == "Keypad Enter" then
+    player.searching, player.search = false, key == "Escape" and "" or player.search
+  end
+end
+
 ---Each handles one type of input, at a place in points, and returns false if nothing changed.
 local handlers = {}
 
@@ -54,6 +62,8 @@ function handlers.expose() end
 function handlers.key(self, input)
   if self.player.editing then
     edit(self.player, input.text)
+  elseif self.player.searching then
+    edit_search(self.player, input.text)
   else
     keys.press(self.player, input)
   end
@@ -63,12 +73,14 @@ function handlers.text(self, input)
   local editing = self.player.editing
   if editing then
     editing.text, editing.fresh = (editing.fresh and "" or editing.text) .. input.text, false
+  elseif self.player.searching then
+    self.player.search = self.player.search .. input.text
   end
 end
 
 function handlers.press(self, input, x, y)
   local region = self.ui:region_at(x, y)
-  self.player.editing = nil
+  self.player.editing, self.player.searching = nil, false
   self.held = { region = region, button = input.button, x = x, y = y }
   if region and region.press and input.button == LEFT_BUTTON then
     region.press(x, y)
@@ -78,7 +90,9 @@ end
 function handlers.move(self, input, x, y)
   local held, camera = self.held, self.player.camera
   if not held then
-    return false
+    local tip = self.ui:tip()
+    self.ui.pointer = { x, y }
+    return tip ~= self.ui:tip()
   elseif held.region then
     return held.region.drag ~= nil and held.button == LEFT_BUTTON and held.region.drag(x, y)
   end
@@ -98,7 +112,8 @@ end
 function handlers.release(self, input)
   local held, player = self.held, self.player
   self.held = nil
-  if not (held and player.tape) or held.region or held.dragged or input.button ~= LEFT_BUTTON then
+  if not (held and player.history) or held.region or held.dragged
+    or input.button ~= LEFT_BUTTON then
     return false
   end
   local frame = player:moment().frame

@@ -1,4 +1,8 @@
 ---The viewer's keys, which the help lists too.
+local contacts = require "graze.view.contacts"
+local lists = require "graze.view.panels.lists"
+local section = require "graze.view.section"
+
 local keys = {}
 
 local MOST_DEPTH = 63
@@ -32,7 +36,7 @@ local function change_iteration(player, _, input)
 end
 
 local function go_to_end(player)
-  player:go_to(player.tape and (player.tape.final or player.tape.furthest) or 0)
+  player:go_to(player.history and (player.history.final or player.history.furthest) or 0)
 end
 
 local VIEWS = { { -90, 0 }, { 0, 0 }, { -90, 90 }, { -62, 24 } }
@@ -53,8 +57,26 @@ local function dismiss(player)
     player.show.help = false
   elseif player:problem() and player:problem() ~= player.dismissed then
     player.dismissed = player:problem()
+  elseif player.isolated then
+    player.isolated = nil
   else
     player.selected = nil
+  end
+end
+
+local function skip(player, direction)
+  if player.tab == "contacts" then
+    contacts.skip(player, direction)
+  else
+    player:skip_to_event(direction)
+  end
+end
+
+local NEXT_TAB = { events = "contacts", contacts = "parts", parts = "events" }
+
+local function show_all(player)
+  for name in pairs(player.hidden) do
+    player.hidden[name] = nil
   end
 end
 
@@ -74,9 +96,7 @@ keys.groups = {
     title = "Time",
     bind("Space", "play or pause", { space = true }, function(player) player:toggle_play() end),
     bind("← →", "a step; with Shift, ten", { left = -1, right = 1 }, step),
-    bind("P  N", "the previous or next event", { p = -1, n = 1 }, function(player, direction)
-      player:skip_to_event(direction)
-    end),
+    bind("P  N", "the previous or next in the list", { p = -1, n = 1 }, skip),
     bind("−  +", "half or twice the speed",
       { ["-"] = 0.5, ["keypad -"] = 0.5, ["+"] = 2, ["="] = 2, ["keypad +"] = 2 },
       function(player, factor) player:change_speed(factor) end),
@@ -91,7 +111,8 @@ keys.groups = {
     bind("click", "select a body"),
     bind("double click", "orbit about that point"),
     bind("F", "frame the selection, or all", { f = true }, function(player)
-      player.to_frame = { player.selected }
+      local pair = player.isolated
+      player.to_frame = pair and { pair.a, pair.b } or { player.selected }
     end),
     bind("V", "front, side, top, oblique", { v = true }, next_view),
   },
@@ -109,10 +130,26 @@ keys.groups = {
   {
     title = "Drawing",
     switch("c", "contacts and clearances", "contacts"),
+    switch("d", "distance against time", "distance"),
     switch("g", "the ground", "ground"),
     switch("w", "triangles' edges", "wire"),
     switch("x", "see through the bodies", "xray"),
     bind("Tab", "the panels", { tab = true }, toggle("panels")),
+  },
+  {
+    title = "Parts",
+    bind("L", "events, contacts or parts", { l = true }, function(player)
+      player.tab = NEXT_TAB[player.tab]
+    end),
+    bind("F3", "search the parts", { f3 = true }, function(player)
+      player.tab, player.searching, player.show.panels = "parts", true, true
+    end),
+    bind("Delete", "hide or show the selection", { delete = true }, function(player)
+      lists.toggle_part(player, player.selected)
+    end),
+    bind("U", "show every part", { u = true }, show_all),
+    bind("K", "a section across X, Y, Z or none", { k = true }, section.cycle),
+    bind(",  .", "move the section", { [","] = -1, ["."] = 1 }, section.move),
   },
   {
     title = "Window",
@@ -124,20 +161,33 @@ keys.groups = {
   },
 }
 
----Acts on a key. The scenario's handlers come first, unless Ctrl is held.
----@param player graze.view.Player
----@param input { text: string, shift: boolean, control: boolean, repeated: boolean }
-function keys.press(player, input)
-  local key = input.text:lower()
-  if not input.control and player:offer_key(key) then
-    return
-  end
+local function binding_of(key)
   for _, group in ipairs(keys.groups) do
     for _, binding in ipairs(group) do
-      if binding.names[key] and not (binding.names[key] == true and input.repeated) then
-        return binding.action(player, binding.names[key], input)
+      if binding.names[key] then
+        return binding
       end
     end
+  end
+end
+
+---A key goes by its letter. One that has none, as on a Russian keyboard or in a French one's row of
+---digits, goes by its place on a US keyboard, unless its own sign has a use.
+local function name_of(player, input)
+  local key, place = input.text:lower(), (input.place or ""):lower()
+  local is_known = binding_of(key) or player.history and player.history.sketch.handlers[key]
+  return (is_known or key:find("^[a-z]") or place == "") and key or place
+end
+
+---Acts on a key. The scenario's handlers come first, unless Ctrl is held.
+---@param player graze.view.Player
+---@param input { text: string, place: string?, shift: boolean, control: boolean,
+---  repeated: boolean }
+function keys.press(player, input)
+  local key = name_of(player, input)
+  local binding = (input.control or not player:offer_key(key)) and binding_of(key)
+  if binding and not (binding.names[key] == true and input.repeated) then
+    binding.action(player, binding.names[key], input)
   end
 end
 

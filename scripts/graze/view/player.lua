@@ -1,19 +1,20 @@
----The state of a viewing: the tape, the step that is shown, the camera and what is switched on.
-local check = require "graze.check"
-local json = require "graze.json"
+---The state of a viewing: the history, the step that is shown, the camera and what is switched on.
+local check = require "graze.util.check"
+local isolation = require "graze.view.isolation"
+local json = require "graze.util.json"
 local scenario = require "graze.scenario"
 local system = require "graze.system"
-local time = require "graze.time"
+local time = require "graze.util.time"
 local Camera = require "graze.view.camera"
-local Tape = require "graze.view.tape"
+local History = require "graze.view.history"
 
 local SLOWEST, FASTEST = 1 / 64, 64
----The most time that one picture may stand for, so that a stall is not made up with a leap.
+---The most time that one frame may advance, so that playback doesn't jump after a stall.
 local LONGEST_FRAME = 0.25
 
 ---@class graze.view.Player
 ---@field name string the scenario's file
----@field tape graze.view.Tape? nil until a load succeeds
+---@field history graze.view.History? nil until a load succeeds
 ---@field load_problem string? why the last load failed
 ---@field overrides table<string, graze.Param> the parameters that were changed in the window
 ---@field shown integer a step that is recorded
@@ -25,7 +26,23 @@ local LONGEST_FRAME = 0.25
 ---@field show table<string, boolean> by overlay
 ---@field depth integer of the tree and task overlays
 ---@field snake { index: integer?, iteration: integer?, trace: table? } by default, the longest
+---@field ends_itself boolean? a run with no duration ends once its motions and scripts have
 ---@field selected string? a body's name
+---@field focus string[]? the bodies that --focus named
+---@field settings graze.view.Settings
+---@field isolated graze.view.Pair? shown alone
+---@field isolation graze.view.Isolated? what was last worked out for it
+---@field section graze.view.Section?
+---@field hidden table<string, true> bodies
+---@field tab "events"|"contacts"|"parts" the sidebar's list
+---@field scrolls table<string, integer> the first row of each list but the events
+---@field folded table<string, boolean> in the part tree
+---@field search string in the part tree
+---@field searching boolean? keys go to that
+---@field patience number the seconds that a picture may wait for the list of contacts
+---@field busy boolean? that list is not whole yet
+---@field contact_list table? of the step that is shown
+---@field part_tree table? likewise
 ---@field to_frame string[]? bodies to frame once the wanted step is shown
 ---@field event_scroll integer? the first event that is listed; nil follows the time
 ---@field editing { name: string, default: graze.Param, text: string, fresh: boolean }?
@@ -49,20 +66,22 @@ function Player.new(settings, open)
   return setmetatable({
     open = open, cap = settings.history_bytes, name = settings.name, overrides = {}, shown = 0,
     position = 0, playing = false, speed = 1, camera = Camera.new(), aspect = 1,
-    show = settings.show, depth = settings.depth, snake = {},
+    show = settings.show, depth = settings.depth, snake = {}, settings = settings,
+    hidden = settings.hidden, section = settings.section, scrolls = {}, folded = {}, search = "",
+    tab = settings.model and "contacts" or "events", patience = math.huge,
   }, Player)
 end
 
----The step that is shown. There must be a tape.
+---The step that is shown. There must be a history.
 ---@return graze.view.Moment
 function Player:moment()
-  return self.tape.moments[self.shown]
+  return self.history.moments[self.shown]
 end
 
 ---@param name string?
 ---@return table? body as it is at the step that is shown
 function Player:body(name)
-  if not (name and self.tape) then
+  if not (name and self.history) then
     return nil
   end
   local frame = self:moment().frame
@@ -80,16 +99,31 @@ function Player:locate(place)
   return body and body.position
 end
 
+---A body's name, less what all of a model's parts have in common.
+---@param name string
+---@return string
+function Player:short_name(name)
+  local prefix = self.settings.prefix or ""
+  return name:sub(1, #prefix) == prefix and name:sub(#prefix + 1) or name
+end
+
+---Whether the run has only one step, and so needs no timeline.
+---@return boolean
+function Player:is_at_rest()
+  local history = self.history
+  return history ~= nil and history.final == 0 and not history.problem
+end
+
 ---@return string?
 function Player:problem()
-  return self.load_problem or self.tape and self.tape.problem
+  return self.load_problem or self.history and self.history.problem
 end
 
 ---A step's time, with enough places to tell it from the next.
 ---@param step integer
 ---@return string
 function Player:time_text(step)
-  local rate = self.tape.world.rate
+  local rate = self.history.world.rate
   local places = math.min(math.max(math.ceil(math.log(rate, 10)), 3), 12)
   return ("%." .. places .. "f"):format(step / rate)
 end
@@ -121,36 +155,36 @@ function Player:load()
   for name, value in pairs(self.overrides) do
     overrides[name] = value
   end
-  local tape, problem = Tape.new(function()
+  local history, problem = History.new(function()
     return self.open(overrides)
-  end, self.cap)
-  local old = self.tape
+  end, self.cap, self.ends_itself, self.show.distance and (self.focus or {}) or nil)
+  local old = self.history
   self.load_problem, self.dismissed = problem, nil
-  if not tape then
+  if not history then
     return self:drop_unread_overrides() and self:load()
   end
   if old then
     local seconds = self.playing and 0 or self.position // 1 / old.world.rate
-    self.position = time.step_until(seconds, tape.world.rate)
+    self.position = time.step_until(seconds, history.world.rate)
     old:close()
   end
-  self.tape, self.shown, self.event_scroll = tape, tape.first, nil
+  self.history, self.shown, self.event_scroll = history, history.first, nil
   return true
 end
 
 ---@return integer
 function Player:wanted()
-  return self.tape and self.tape:clamp(math.floor(self.position)) or 0
+  return self.history and self.history:clamp(math.floor(self.position)) or 0
 end
 
 ---@return boolean
 function Player:has_ended()
-  return self.tape ~= nil and self.shown == self.tape.final and self:wanted() == self.shown
+  return self.history ~= nil and self.shown == self.history.final and self:wanted() == self.shown
 end
 
 ---@return "playing"|"paused"|"seeking"|"ended"|"failed"
 function Player:state()
-  if not self.tape or self.load_problem or self:has_ended() and self.tape.problem then
+  if not self.history or self.load_problem or self:has_ended() and self.history.problem then
     return "failed"
   elseif self.playing then
     return self:has_ended() and "ended" or "playing"
@@ -161,7 +195,7 @@ end
 ---Pauses at a step.
 ---@param step integer
 function Player:go_to(step)
-  self.position = self.tape and self.tape:clamp(step) or 0
+  self.position = self.history and self.history:clamp(step) or 0
   self.playing, self.event_scroll = false, nil
 end
 
@@ -172,10 +206,10 @@ end
 
 ---Goes back to the start. A run that the scenario's keys have steered starts anew.
 function Player:restart()
-  if self.tape and next(self.tape.sketch.handlers) then
+  if self.history and next(self.history.sketch.handlers) then
     self:load()
   end
-  self.position, self.event_scroll = self.tape and self.tape.origin or 0, nil
+  self.position, self.event_scroll = self.history and self.history.origin or 0, nil
 end
 
 function Player:toggle_play()
@@ -200,13 +234,28 @@ function Player:go_to_event(event)
   local scroll = self.event_scroll
   self:go_to(event.step)
   self.to_frame, self.event_scroll = { event.a, event.b }, scroll
+  self.isolated = self.isolated and event
+end
+
+---Shows a pair alone, at its moment if it has one; or with nil, everything again.
+---@param pair graze.view.Entry?
+function Player:isolate(pair)
+  if pair and pair.clip
+    and (pair.clip ~= self.overrides.clip or pair.rate ~= self.overrides.rate) then
+    self.overrides.rate = pair.rate
+    self:set_param("clip", pair.clip)
+  end
+  if pair and pair.time and self.history then
+    self:go_to(time.step_from(pair.time, self.history.world.rate))
+  end
+  self.isolated, self.to_frame = pair, pair and { pair.a, pair.b } or {}
 end
 
 ---The number of events before a step.
 ---@param step number
 ---@return integer
 function Player:events_before(step)
-  local events = self.tape and self.tape.events or {}
+  local events = self.history and self.history.events or {}
   local low, high = 0, #events
   while low < high do
     local middle = (low + high + 1) // 2
@@ -223,9 +272,9 @@ end
 function Player:skip_to_event(direction)
   local index = direction > 0 and self:events_before(self:wanted() + 1) + 1
     or self:events_before(self:wanted())
-  if self.tape and self.tape.events[index] then
+  if self.history and self.history.events[index] then
     self.event_scroll = nil
-    self:go_to_event(self.tape.events[index])
+    self:go_to_event(self.history.events[index])
   end
 end
 
@@ -237,7 +286,12 @@ end
 ---such as a floor, only the part around that one is framed.
 ---@param names string[]
 function Player:frame(names)
-  local bodies, smallest = {}, nil
+  local bodies, smallest, isolated = {}, nil, names[2] and isolation.of(self)
+  local clash = isolated and isolation.view_box(isolated)
+  if isolated and clash then
+    self.camera.azimuth = isolation.azimuth(isolated, self.camera.azimuth)
+    return self.camera:frame({ clash }, self.aspect)
+  end
   for _, name in ipairs(names) do
     local body = self:body(name)
     if body and body.min then
@@ -297,7 +351,7 @@ end
 ---@param aspect number
 function Player:aim(aspect)
   self.aspect = aspect
-  if self.tape and (self.framed or self.playing or self.shown == self:wanted()) then
+  if self.history and (self.framed or self.playing or self.shown == self:wanted()) then
     self:obey_camera()
     if self.to_frame and self.shown == self:wanted() then
       self:frame(self.to_frame)
@@ -310,19 +364,25 @@ end
 ---@param seconds number
 ---@param deadline number
 function Player:pass(seconds, deadline)
-  local tape, before = self.tape, self.shown
-  if not tape then
+  if self.show.distance and self.history and not (self.history.measured or self.load_problem) then
+    local position = self.position
+    self:load() -- distances are measured only if they are shown, and so must be caught up on
+    self.position = position
+  end
+  local history, before = self.history, self.shown
+  if not history then
     return
   end
   local running = self:state() == "playing"
   if running then
-    self.position = self.position + math.min(seconds, LONGEST_FRAME) * self.speed * tape.world.rate
+    self.position = self.position
+      + math.min(seconds, LONGEST_FRAME) * self.speed * history.world.rate
   end
-  self.shown = tape:seek(self:wanted(), deadline)
+  self.shown = history:seek(self:wanted(), deadline)
   if running then
     self.position = math.min(self.position, self.shown + 1)
-    for step = math.max(before + 1, tape.first), self.shown do
-      if tape.moments[step].notes.pause then
+    for step = math.max(before + 1, history.first), self.shown do
+      if history.moments[step].notes.pause then
         self.shown = step
         return self:go_to(step)
       end
@@ -335,24 +395,24 @@ end
 ---@param deadline number
 ---@return boolean worked
 function Player:look_ahead(deadline)
-  local tape = self.tape
-  if not tape or not tape.final or next(tape.sketch.handlers) then
+  local history = self.history
+  if not history or not history.final or next(history.sketch.handlers) then
     return false
   end
-  return tape:look_ahead(deadline)
+  return history:look_ahead(deadline)
 end
 
 ---Hands a key to the scenario, if it takes that one.
 ---@param key string
 ---@return boolean taken
 function Player:offer_key(key)
-  local tape = self.tape
-  if not (tape and tape.sketch.handlers[key]) then
+  local history = self.history
+  if not (history and history.sketch.handlers[key]) then
     return false
-  elseif self.shown < tape.furthest then
+  elseif self.shown < history.furthest then
     self:tell("The scenario takes keys only at its newest step")
   else
-    tape:press(key)
+    history:press(key)
   end
   return true
 end
@@ -360,7 +420,7 @@ end
 ---The parameters that the last load read, even if it failed, so that a bad value can be mended.
 ---@return { name: string, default: graze.Param, value: graze.Param }[]
 function Player:params()
-  local loading = self.load_problem and scenario.last() or self.tape and self.tape.scenario
+  local loading = self.load_problem and scenario.last() or self.history and self.history.scenario
   return loading and loading.params or {}
 end
 

@@ -1,5 +1,7 @@
 ---Draws the world at the step that is shown, with its overlays and the scenario's marks.
-local text = require "graze.text"
+local isolation = require "graze.view.isolation"
+local section = require "graze.view.section"
+local text = require "graze.util.text"
 local theme = require "graze.view.theme"
 
 local scene = {}
@@ -11,43 +13,48 @@ local QUALITIES = {
   [true] = { shadows = "soft", shadowed_triangles = 5000000, pairs = 40000 },
 }
 
-local function draw_bodies(window, player, selected, quality)
+local function draw_bodies(window, player, selected, isolated, quality)
   local show = player.show
-  window:bodies(player:moment().frame, {
+  local tinted = show.contacts or not player.settings.model -- most parts of a real model touch
+  local style = {
     palette = theme.palette,
     floor = theme.floor,
-    touching = theme.fade(theme.touching, 0.92),
-    touched = theme.fade(theme.touched, 0.9),
-    near = theme.fade(theme.near, 0.7),
+    touching = tinted and theme.fade(theme.touching, 0.92) or nil,
+    touched = tinted and theme.fade(theme.touched, 0.9) or nil,
+    near = tinted and theme.fade(theme.near, 0.7) or nil,
     selected = theme.fade(theme.selected, 0.15),
     selected_id = selected and selected.id,
     wire = show.wire and theme.wire or nil,
     ground = show.ground and theme.ground or nil,
-    ground_height = player.tape.opening.ground,
+    ground_height = player.history.opening.ground,
     see_through = show.xray or false,
-    cull = quality.cull,
+    cull = quality.cull and not player.section,
     shadows = quality.shadows,
     most_shadowed_triangles = quality.shadowed_triangles,
-  })
-  if show.ground then
-    window:ground_grid(player.tape.opening.ground, player.camera:grid_spacing(), theme.grid,
+  }
+  if isolated then
+    isolation.add_style(isolated, style)
+  end
+  window:bodies(player:moment().frame, style)
+  if show.ground and not isolated then
+    window:ground_grid(player.history.opening.ground, player.camera:grid_spacing(), theme.grid,
       theme.fade(theme.axes[1], 0.7), theme.fade(theme.axes[2], 0.7))
   end
 end
 
 local function draw_stages(window, player, selected)
-  local tape, frame, found = player.tape, player:moment().frame, {}
+  local history, frame, found = player.history, player:moment().frame, {}
   for _, stage in ipairs { "grid", "tree", "tasks" } do
     if player.show[stage] then
       local colors = theme.stages[stage]
       found[stage] = window:overlay(frame, stage, {
         first = colors[1], second = colors[2], depth = player.depth,
         selected = selected and selected.id,
-      }, tape.world)
+      }, history.world)
     end
   end
   if player.show.snake then
-    local previous = tape.moments[player.shown - 1]
+    local previous = history.moments[player.shown - 1]
     previous = previous and previous.frame
     local id = selected and selected.deformed and selected.id or frame:deforming(previous)
     local colors = theme.stages.snake
@@ -63,14 +70,12 @@ end
 local function draw_label(ui, point, words, color)
   local x, y = ui:project(point)
   if x then
-    local width = math.min(ui:measure(text.printable(words), "small"), 320)
-    ui:box(x + 7, y - 22, width + 12, 18, theme.card, 5)
-    ui:text(words, x + 13, y - 13, { font = "small", color = color, width = width })
+    ui:label(x, y, words, color)
   end
 end
 
 local function draw_marks(ui, player)
-  player.tape.sketch:each_mark(player:moment().notes, player.tape.world.rate, function(mark)
+  player.history.sketch:each_mark(player:moment().notes, player.history.world.rate, function(mark)
     local from, color = player:locate(mark.from), mark.color or theme.mark
     local to = mark.to and player:locate(mark.to)
     if from and mark.text then
@@ -99,14 +104,18 @@ end
 ---@return table found what each overlay that is on has counted or traced
 function scene.draw(ui, player, area, fine)
   local window, frame = ui.window, player:moment().frame
-  local selected = player:body(player.selected)
-  window:set_camera(player.camera, area.width * ui.scale, area.height * ui.scale, ui.scale)
-  draw_bodies(window, player, selected, QUALITIES[fine])
+  local selected, isolated = player:body(player.selected), isolation.of(player)
+  section.apply(player)
+  window:set_camera(player.camera, math.ceil(area.width * ui.scale),
+    math.ceil(area.height * ui.scale), ui.scale)
+  draw_bodies(window, player, selected, isolated, QUALITIES[fine])
   local found = draw_stages(window, player, selected)
   if selected and not (found.tree or found.tasks) then -- its brackets would pass for a box
     window:outline(frame, selected.id, theme.fade(theme.selected, 0.8))
   end
-  if player.show.contacts then
+  if isolated then
+    isolation.draw_marks(ui, player, isolated)
+  elseif player.show.contacts then
     draw_contacts(ui, frame, QUALITIES[fine])
   end
   draw_marks(ui, player)

@@ -1,5 +1,5 @@
 ---What one run of a scenario has asked for through graze.view.
-local time = require "graze.time"
+local time = require "graze.util.time"
 
 local MOST_MARKS_A_STEP, MOST_LASTING_MARKS = 10000, 50000
 

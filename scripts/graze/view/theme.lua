@@ -33,13 +33,21 @@ local theme = {
   selected = 0xffffffff,
   mark = 0xe6eaf0ff,
 
-  events = { enter = VERMILION, exit = SKY, near = YELLOW, clear = GREEN },
+  -- A pair that is shown alone. The first shows through the second.
+  isolated = { 0xff8a1fff, 0x3f9bf085 },
+  faded = 0xb4c3d626,
+  crossing = 0xfff45cff,
+
+  events = {
+    enter = VERMILION, spread = ORANGE, exit = SKY, near = YELLOW, clear = GREEN, zone = GREEN,
+  },
   stages = {
     grid = { 0x6f7f98d0, ORANGE },
     tree = { 0xffffffe0, 0x4fe0b4e0 },
     tasks = { 0x6f7f98d0, 0xffb3dee0 },
     snake = { 0xffffffc0, YELLOW },
   },
+  curves = { SKY, YELLOW, GREEN, PURPLE },
   energies = { internal = SKY, image = PURPLE, total = YELLOW },
 }
 

@@ -1,7 +1,7 @@
 ---Flat drawing in points, which are one pixel or more each, and the places that take the mouse.
-local files = require "graze.files"
-local flags = require "graze.flags"
-local text = require "graze.text"
+local check = require "graze.util.check"
+local files = require "graze.util.files"
+local text = require "graze.util.text"
 local theme = require "graze.view.theme"
 
 local FONT_FOLDERS = {
@@ -17,7 +17,9 @@ local STYLES = {
   title = { "DejaVuSans-Bold.ttf", 16 },
   mono = { "DejaVuSansMono.ttf", 12 },
 }
-local LONGEST_TEXT = 400
+local LONGEST_TEXT, WIDEST_LABEL, WIDEST_TIP, MOST_SCALE = 400, 320, 480, 8
+---Where a label may stand, above its point, in the order tried.
+local LABEL_RISES = { 22, -4, 42, -24 }
 
 ---@class graze.view.Area
 ---@field x number
@@ -39,11 +41,14 @@ local LONGEST_TEXT = 400
 
 ---@class graze.view.Ui
 ---@field window graze.Window
----@field scale integer
+---@field scale number pixels to a point
+---@field pointer number[]? where the mouse is
 ---@field width number
 ---@field height number
 ---@field private fonts table
 ---@field private regions graze.view.Region[]
+---@field private labels graze.view.Area[] those of this picture
+---@field private shortened table[] the areas of texts that were cut short, with their `words`
 local Ui = {}
 Ui.__index = Ui
 
@@ -59,30 +64,45 @@ local function find_font(name)
       end
     end
   end
-  flags.refuse("the viewer needs the DejaVu fonts (fonts-dejavu-core), or a TrueType file's path "
+  check.refuse("the viewer needs the DejaVu fonts (fonts-dejavu-core), or a TrueType file's path "
     .. "in GRAZE_FONT")
 end
 
 ---@param window graze.Window
 function Ui.new(window)
-  return setmetatable({ window = window, fonts = {}, regions = {}, scale = 1 }, Ui)
+  return setmetatable({ window = window, fonts = {}, regions = {}, shortened = {}, scale = 1 }, Ui)
+end
+
+---A window follows its display, in quarters. A picture with no display goes by its size.
+local function scale_of(window, width, height)
+  local chosen, shown = os.getenv("GRAZE_SCALE") or "", window:scale()
+  if chosen ~= "" then
+    local scale = tonumber(chosen) or 0
+    if not (scale >= 0.5 and scale <= MOST_SCALE) then
+      check.refuse('GRAZE_SCALE must be a number from 0.5 to %d, not "%s"', MOST_SCALE, chosen)
+    end
+    return scale
+  end
+  return math.max(shown > 0 and math.min(math.floor(shown * 4 + 0.25) / 4, MOST_SCALE)
+    or math.min(width // 1100, height // 650), 1)
 end
 
 ---Takes the size of the next picture, in pixels.
 ---@param width integer
 ---@param height integer
 function Ui:begin(width, height)
-  self.scale = math.max(math.min(width // 1100, height // 650), 1)
+  self.scale, self.labels, self.shortened = scale_of(self.window, width, height), {}, {}
   self.width, self.height, self.regions = width // self.scale, height // self.scale, {}
 end
 
 ---@private
 function Ui:font(style)
   local file, size = table.unpack(STYLES[style or "plain"])
-  local key = file .. size * self.scale
+  local pixels = math.floor(size * self.scale + 0.5)
+  local key = file .. pixels
   if not self.fonts[key] then
-    local id, height = self.window:add_font(find_font(file), size * self.scale)
-    self.fonts[key] = { id = id or flags.refuse("%s", height), height = height }
+    local id, height = self.window:add_font(find_font(file), pixels)
+    self.fonts[key] = { id = id or check.refuse("%s", height), height = height }
   end
   return self.fonts[key]
 end
@@ -115,6 +135,22 @@ function Ui:fit(words, width, font)
   return low
 end
 
+---Breaks a text into lines that fit, after a space or a slash where it can.
+---@param words string
+---@param width number
+---@param font string?
+---@return string[]
+function Ui:wrap(words, width, font)
+  local lines = {}
+  words = text.printable(words)
+  while #words > 0 do
+    local length = math.max(self:fit(words, width, font), 1)
+    length = length < #words and words:sub(1, length):match("^.+[ /]()") or length + 1
+    lines[#lines + 1], words = words:sub(1, length - 1), words:sub(length)
+  end
+  return lines
+end
+
 ---Draws one line, with its middle at the height `y`.
 ---@param words string
 ---@param x number
@@ -126,6 +162,10 @@ function Ui:text(words, x, y, style)
   words = text.printable(words:sub(1, LONGEST_TEXT))
   local font, width = self:font(style.font), self:measure(words, style.font)
   if style.width and width > style.width then
+    table.insert(self.shortened, {
+      x = x - style.width * (style.align or 0), y = y - 8, width = style.width, height = 16,
+      words = words,
+    })
     words = words:sub(1, self:fit(words, style.width - self:measure("…"), style.font)) .. "…"
     width = self:measure(words, style.font)
   end
@@ -189,6 +229,58 @@ function Ui:region_at(x, y, handler)
     if x >= region.x and x < region.x + region.width and y >= region.y
       and y < region.y + region.height and (not handler or region[handler]) then
       return region
+    end
+  end
+end
+
+local function overlap(a, b)
+  return a.x < b.x + b.width and b.x < a.x + a.width and a.y < b.y + b.height
+    and b.y < a.y + a.height
+end
+
+---Words beside a point. They step aside from earlier labels, or if they can't, are left out.
+---@param x number
+---@param y number
+---@param words string
+---@param color integer
+function Ui:label(x, y, words, color)
+  local width = math.min(self:measure(text.printable(words), "small"), WIDEST_LABEL)
+  for _, rise in ipairs(LABEL_RISES) do
+    local area, is_free = { x = x + 7, y = y - rise, width = width + 12, height = 18 }, true
+    for i = 1, #self.labels do
+      is_free = is_free and not overlap(area, self.labels[i])
+    end
+    if is_free then
+      table.insert(self.labels, area)
+      self:box(area.x, area.y, area.width, area.height, theme.card, 5)
+      self:text(words, x + 13, area.y + 9, { font = "small", color = color, width = width })
+      return
+    end
+  end
+end
+
+---The whole of a text that was cut short under the pointer.
+---@return string?
+function Ui:tip()
+  local x, y = table.unpack(self.pointer or { -1, -1 })
+  for _, area in ipairs(self.shortened) do
+    if overlap(area, { x = x, y = y, width = 1, height = 1 }) then
+      return area.words
+    end
+  end
+end
+
+function Ui:draw_tip()
+  local lines, width = self:wrap(self:tip() or "", math.min(self.width - 32, WIDEST_TIP)), 0
+  for _, line in ipairs(lines) do
+    width = math.max(width, self:measure(line))
+  end
+  if lines[1] then
+    local x = math.max(math.min(self.pointer[1], self.width - width - 24), 0)
+    local y = math.min(self.pointer[2] + 18, self.height - #lines * 18 - 12)
+    self:box(x, y, width + 16, #lines * 18 + 8, theme.control, 5)
+    for i, line in ipairs(lines) do
+      self:text(line, x + 8, y + 18 * i - 5)
     end
   end
 end

@@ -30,8 +30,13 @@ function viewer.frame_bytes() end
 ---@field deforming fun(self, previous: graze.Frame?): integer?
 ---@field contacts fun(self, body: integer?, most: integer): table[]
 ---@field approaches fun(self, body: integer?, most: integer): table[]
+---@field bodies fun(self): { name: string, parent: string?, shaped: boolean }[]
+---@field hide fun(self, names: table<string, true>)
+---@field depth fun(self, a: integer, b: integer): number?
+---@field regions fun(self, a: integer, b: integer, ...: string?): table[]?, string, string
 
 ---@class graze.Window
+---@field scale fun(self): number
 ---@field close fun(self)
 ---@field size fun(self): integer, integer
 ---@field renderer fun(self): string
@@ -52,7 +57,7 @@ function viewer.frame_bytes() end
 ---@field bodies fun(self, frame: graze.Frame, style: table)
 ---@field ground_grid fun(self, height: number, spacing: number, ...: integer)
 ---@field contacts fun(self, frame: graze.Frame, style: table)
----@field world_line fun(self, from: number[], to: number[], width: number, color: integer)
+---@field world_line fun(self, from: number[], to: number[], width: number, ...: any)
 ---@field outline fun(self, frame: graze.Frame, body: integer, color: integer)
 ---@field overlay fun(self, frame: graze.Frame, stage: string, ...: any): table
 ---@field snake fun(self, frame: graze.Frame, previous: graze.Frame?, ...: any): table?

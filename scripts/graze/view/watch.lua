@@ -27,7 +27,7 @@ function Watch:add(files)
   end
 end
 
----Whether a file has changed, and has since stood still for a poll: an editor may save in stages.
+---Whether a file has changed, and then stayed the same for one poll: an editor may save in stages.
 ---@return boolean
 function Watch:poll()
   if system.clock() < self.next_poll then

@@ -1,9 +1,9 @@
 ---The interactive viewer's loop.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local picture = require "graze.view.picture"
 local scenario = require "graze.scenario"
 local system = require "graze.system"
-local text = require "graze.text"
+local text = require "graze.util.text"
 local Input = require "graze.view.input"
 local Watch = require "graze.view.watch"
 
@@ -14,6 +14,8 @@ local FRAME_SECONDS, IDLE_SECONDS = 1 / 60, 0.05
 local STEPPING_SECONDS, AHEAD_SECONDS = 0.04, 0.003
 ---A software renderer draws a fine picture once nothing has changed for this long.
 local STILL_SECONDS = 0.15
+---How long measuring depths for a list may hold up a picture.
+local MEASURING_SECONDS = 0.03
 
 local function is_software(renderer)
   return renderer:find("llvmpipe") or renderer:find("softpipe") or renderer:find("SWR")
@@ -21,7 +23,7 @@ end
 
 local function title(player)
   local parts = { player.name, player:state() }
-  if player.tape and player:state() ~= "playing" then
+  if player.history and player:state() ~= "playing" then
     parts[2] = ("%s at step %d"):format(parts[2], player.shown)
   end
   parts[#parts + 1] = player.selected
@@ -72,7 +74,8 @@ local function work(player, watch, seconds)
   player:pass(seconds, system.clock() + STEPPING_SECONDS)
   local spare = player:state() == "playing" and AHEAD_SECONDS or STEPPING_SECONDS
   return player:look_ahead(system.clock() + spare) or changed or player:state() == "seeking"
-    or shown ~= player.shown or state ~= player:state() or problem ~= player:problem()
+    or player.busy or shown ~= player.shown or state ~= player:state()
+    or problem ~= player:problem()
 end
 
 ---Shows the player until the user quits.
@@ -80,6 +83,7 @@ end
 ---@param player graze.view.Player
 function window.run(ui, player)
   local input, watch = Input.new(ui, player), Watch.new()
+  player.patience = MEASURING_SECONDS
   local always_fine = not is_software(ui.window:renderer())
   local changed, drawn_fine, shown_title = true, false, nil
   local last_pass, last_change = nil, system.clock()

@@ -1,7 +1,7 @@
 ---@meta _
 -- Worlds, bodies, contacts and events, for lua-language-server.
 
----@alias graze.EventType "enter"|"stay"|"exit"|"near"|"clear"
+---@alias graze.EventType "enter"|"spread"|"stay"|"exit"|"near"|"clear"|"zone"
 ---@alias graze.Handler fun(event: graze.Event): any
 
 ---@class graze.WorldOptions
@@ -12,12 +12,14 @@
 ---@field cell_size number? chosen from the bodies unless given
 ---@field refit ("auto"|"snake"|"bottom_up"|"full"|"rebuild")?
 ---@field detail graze.Detail? "any" stops at a pair's first intersection
+---@field depths boolean? the log has each contact's greatest depth
 ---@field continuous boolean? sweep contacts and clearances between steps; true
+---@field tolerance number? how closely functions and deformers are followed, as a share of the size
 
 ---@class graze.BodyOptions
 ---@field tags (string[]|string)?
 ---@field color graze.Color?
----@field solid boolean? true for a closed mesh unless given
+---@field solid boolean? true for a nearly closed mesh unless given; true closes larger holes too
 ---@field self_collision boolean?
 ---@field refit ("auto"|"snake"|"bottom_up"|"full"|"rebuild"|table)?
 
@@ -95,7 +97,34 @@ function World:remove(body) end
 ---These pairs are never tested.
 ---@param a graze.Selector
 ---@param b graze.Selector
-function World:ignore(a, b) end
+---@param options { from: number?, to: number? }?
+function World:ignore(a, b, options) end
+
+---A mover stops where it, or anything that it carries, first meets an obstacle, within the step.
+---@param movers graze.Selector
+---@param obstacles graze.Selector
+function World:block(movers, obstacles) end
+
+---@class graze.ZoneOptions
+---@field mesh graze.Mesh its volume
+---@field watch graze.Selector? every body unless given
+---@field name string?
+---@field position graze.Point?
+---@field rotation graze.Rotation?
+---@field parent graze.Body?
+---@field motion (graze.Motion|function)?
+---@field color (string|number[])?
+
+---A volume that meets nothing, and gives a `zone` event when a watched body's state in it changes.
+---@param options graze.ZoneOptions
+---@return graze.Body zone a bare frame
+function World:zone(options) end
+
+---Sets each body's pose as `body:set_pose` does, or none if one is bad.
+---@param bodies graze.Body[]
+---@param poses number[]|number[][]|string a position and a rotation, seven numbers, for each
+---@param options { jump: boolean? }?
+function World:set_poses(bodies, poses, options) end
 
 ---Contact no deeper than `depth` (0) is quiet, between the times `from` and `to`.
 ---@param a graze.Selector
@@ -103,32 +132,40 @@ function World:ignore(a, b) end
 ---@param options { depth: number?, from: number?, to: number? }?
 function World:allow(a, b, options) end
 
+---Allows each pair of bodies or regions that touches now, to its present depth plus the margin.
+---@param options { margin: number? }?
+function World:allow_present(options) end
+
 ---Gives `near` when they come closer than `distance`, and `clear` when they part.
 ---@param a graze.Selector
 ---@param b graze.Selector
 ---@param distance number
-function World:clearance(a, b, distance) end
+---@param options { from: number?, to: number? }?
+function World:clearance(a, b, distance, options) end
 
 ---Calls a function at each such event. Its `a` and `b` follow the selectors' order.
 ---@param type graze.EventType
 ---@param a graze.Selector
 ---@param b graze.Selector
 ---@param handler graze.Handler
+---@param options { optional: boolean? }? `optional` says that it may have no chance to fire
 ---@return graze.Handle
----@overload fun(self, type: graze.EventType, a: graze.Selector, fn: graze.Handler): graze.Handle
----@overload fun(self, type: graze.EventType|"step", fn: graze.Handler): graze.Handle
-function World:on(type, a, b, handler) end
+---@overload fun(self, type: graze.EventType, a: any, fn: graze.Handler, o: table?): graze.Handle
+---@overload fun(self, type: graze.EventType|"step", fn: graze.Handler, o: table?): graze.Handle
+function World:on(type, a, b, handler, options) end
 
 ---Calls a function in the first step at or after a time.
 ---@param time number
 ---@param action fun(world: graze.World): any
+---@param options { optional: boolean? }? `optional` says that the run may end first
 ---@return graze.Handle
-function World:at(time, action) end
+function World:at(time, action, options) end
 
 ---Runs a function as a coroutine, which pauses with `graze.wait`.
 ---@param script fun(world: graze.World): any
+---@param options { optional: boolean? }? `optional` says that the run may end in any wait
 ---@return graze.Handle
-function World:script(script) end
+function World:script(script, options) end
 
 ---Ends the run after this step.
 function World:stop() end
@@ -151,6 +188,17 @@ function World:contacts(options) end
 ---@param max number? the greatest distance
 ---@return graze.RayHit?
 function World:raycast(origin, direction, max) end
+
+---The least distance between two selectors, as things stand: 0 in contact. Within one group, such
+---as a robot and itself, it leaves out the ignored pairs.
+---@param a graze.Selector
+---@param b graze.Selector
+---@return number distance
+---@return graze.Body body_a
+---@return graze.Body body_b
+---@return graze.Point point_a
+---@return graze.Point point_b
+function World:distance(a, b) end
 
 ---@return graze.Stats
 function World:stats() end
@@ -181,10 +229,12 @@ function Body:pose() end
 ---@return graze.Rotation
 function Body:world_pose() end
 
----A jump, which is not swept. What is left out stays as it is.
+---It is swept if the step before also set this body, and is otherwise a jump. What is left out
+---stays as it is.
 ---@param position graze.Point?
----@param rotation graze.Rotation?
-function Body:set_pose(position, rotation) end
+---@param rotation (graze.Rotation|{ jump: boolean })?
+---@param options { jump: boolean? }?
+function Body:set_pose(position, rotation, options) end
 
 ---Starts a motion from the present pose and time. nil stops the body.
 ---@param motion (graze.Motion|graze.MotionFunction)?
@@ -194,7 +244,16 @@ function Body:set_motion(motion) end
 ---@param parent graze.Body?
 function Body:set_parent(parent) end
 
----@param options graze.BodyOptions
+---A box, a sphere or a list of triangles, on the rest shape.
+---@alias graze.RegionShape graze.RegionBox|graze.RegionSphere|integer[]
+
+---@alias graze.RegionBox { min: graze.Point, max: graze.Point }
+---@alias graze.RegionSphere { center: graze.Point, radius: number }
+
+---@class graze.BodyChanges: graze.BodyOptions
+---@field regions (table<string, graze.RegionShape>|"shells")? for selectors such as "hero@head"
+
+---@param options graze.BodyChanges
 function Body:set(options) end
 
 ---@param point graze.Point
@@ -233,7 +292,7 @@ function Body:intersects(other) end
 function Body:contact(other) end
 
 ---@param other graze.Body
----@return number distance 0 in contact
+---@return number distance 0 in contact; infinite, with no points, if either is hidden
 ---@return graze.Point on_self
 ---@return graze.Point on_other
 function Body:distance(other) end
@@ -269,6 +328,18 @@ function Contact:triangles() end
 ---@overload fun(self: graze.Contact, options: { packed: true }): string
 function Contact:segments() end
 
+---@class graze.RegionPair
+---@field a string a region of the contact's a
+---@field b string
+---@field length number of the line along which they cross
+---@field depth number? nil once a body has changed shape
+---@field point graze.Point? the deepest
+---@field enters ("a"|"b")? which of them that point is on
+
+---The pairs of regions that meet, deepest first.
+---@return graze.RegionPair[]
+function Contact:regions() end
+
 ---Where `point` lies on the rest shape of a or b, in that body's frame.
 ---@param body graze.Body
 ---@return graze.Point
@@ -279,9 +350,15 @@ function Contact:rest_point(body) end
 ---@field type graze.EventType|"step"
 ---@field step integer
 ---@field time number
----@field impact_time number? of an enter that a sweep found
+---@field impact_time number? of an enter or spread: when it began, unless that was a jump
+---@field parting_time number? of an exit, likewise
+---@field crossing_time number? of a near, clear or zone, likewise
+---@field region_a string? of a spread, or for a handler whose selector names a region
+---@field region_b string?
 ---@field clearance number? of a near or clear: the rule's distance
 ---@field distance number? of a near: the closest that they came in this step
+---@field zone graze.Body? of a zone event: whichever of a and b is the zone
+---@field state ("outside"|"crossing"|"within")? of a zone event: where the other now is
 local Event = {}
 
 ---The world pose of a or b at `impact_time`.

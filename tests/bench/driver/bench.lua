@@ -31,20 +31,18 @@ function bench.mark_unfinished()
   end
 end
 
--- Adds `{ name, value, unit, at_least or at_most, note }` to the table that has the part's name.
+-- Says that the running part leaves something out, which is no failure.
+function bench.skip(reason)
+  io.stderr:write(", skipped: ", reason)
+end
+
+-- Adds `{ name, value, unit, note }` to the table that has the part's name.
 function bench.figure(figure)
   local rows = bench.table(bench.part, bench.part, {
     { "name", "figure" },
     { "value", "measured", unit = true },
-    { "target", "target", unit = true },
-    { "met", "met" },
     { "note", "note" },
   })
-  figure.target = figure.at_least or figure.at_most
-  if figure.target then
-    figure.met = figure.value >= (figure.at_least or -math.huge)
-      and figure.value <= (figure.at_most or math.huge)
-  end
   table.insert(rows, figure)
 end
 

@@ -1,4 +1,4 @@
--- The results as Markdown and JSON, in files, and in the performance page.
+-- The results as Markdown and JSON, in files, and in the docs.
 local json = require "dkjson"
 local system = require "driver.system"
 
@@ -18,17 +18,13 @@ function report.number(value)
 end
 
 local function cell(row, column)
-  local key = column[1]
-  local value = row[key]
-  if type(value) == "boolean" then
-    return value and "yes" or "**no**"
-  elseif type(value) ~= "number" then
+  local value = row[column[1]]
+  if type(value) ~= "number" then
     return value and (value:gsub("|", "\\|")) or ""
   end
   local unit = column.unit == true and row.unit or column.unit
-  local bound = key == "target" and (row.at_most and "≤ " or "≥ ") or ""
-  local number = key == "target" and ("%g"):format(value) or report.number(value)
-  return bound .. number .. ((unit == "×" or unit == "%") and unit or unit and " " .. unit or "")
+  local suffix = (unit == "×" or unit == "%") and unit or unit and " " .. unit or ""
+  return report.number(value) .. suffix
 end
 
 local function markdown_table(result)
@@ -103,16 +99,22 @@ function report.save(results, folder)
   system.write(folder .. "/results.json", report.json(results))
 end
 
--- Replaces what stands between `<!-- bench NAME -->` and `<!-- end -->` with the table NAME.
-function report.publish(results, page, image_folder)
-  local text = system.read(page)
+-- Replaces what stands between `<!-- bench NAME -->` and `<!-- end -->`, in any of the pages, with
+-- the table NAME.
+function report.publish(results, pages, image_folder)
   local function replace(name, content)
-    local _, opening = text:find("<!-- bench " .. name .. " -->\n", 1, true)
-    local closing = opening and text:find("<!-- end -->", opening, true)
-    if closing then
-      text = text:sub(1, opening) .. "\n" .. content .. "\n" .. text:sub(closing)
-    else
-      io.stderr:write(("graze: %s has no place for the table %s\n"):format(page, name))
+    local placed = false
+    for _, page in ipairs(pages) do
+      local text = system.read(page)
+      local _, opening = text:find("<!-- bench " .. name .. " -->\n", 1, true)
+      local closing = opening and text:find("<!-- end -->", opening, true)
+      if closing then
+        system.write(page, text:sub(1, opening) .. "\n" .. content .. "\n" .. text:sub(closing))
+        placed = true
+      end
+    end
+    if not placed then
+      io.stderr:write(("graze: no page has a place for the table %s\n"):format(name))
     end
   end
   replace("machine", describe(results.machine))
@@ -122,7 +124,6 @@ function report.publish(results, page, image_folder)
     end
   end
   save_plots(results, image_folder)
-  system.write(page, text)
 end
 
 return report

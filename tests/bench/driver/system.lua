@@ -6,6 +6,11 @@ function system.read(path)
   return file:read "a"
 end
 
+function system.exists(path)
+  local file <close> = io.open(path)
+  return file ~= nil
+end
+
 function system.write(path, text)
   local file = assert(io.open(path .. ".new", "wb"))
   assert(file:write(text))

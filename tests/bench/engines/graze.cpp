@@ -6,7 +6,8 @@
 namespace {
 
 graze_detail detail_of(Question question) {
-  return question == Question::all ? GRAZE_DETAIL_ALL : GRAZE_DETAIL_ANY;
+  return question == Question::all || question == Question::self ? GRAZE_DETAIL_ALL
+                                                                 : GRAZE_DETAIL_ANY;
 }
 
 class Query : public Engine {
@@ -44,14 +45,14 @@ private:
   graze_query_result result = {};
 };
 
-/// A scene's bodies as surfaces in a world that does not sweep.
+/// A scene's bodies as surfaces in a world.
 class InWorld : public Engine {
 public:
-  InWorld(const Scene &scene, Question question, int threads) {
+  InWorld(const Scene &scene, Question question, int threads, bool swept = false) {
     graze_world_def def = graze_world_def_default();
     def.threads = threads;
     def.detail = detail_of(question);
-    def.continuous = false;
+    def.continuous = swept;
     world = make_owned(graze_world_destroy, graze_world_create, &def);
     std::vector<Owned<graze_mesh>> meshes;
     for (const Mesh &mesh : scene.meshes) {
@@ -61,6 +62,7 @@ public:
       graze_body_def body = graze_body_def_default();
       body.mesh = meshes[mesh].get();
       body.solid = GRAZE_SOLID_NO;
+      body.self_collision = question == Question::self && bodies.size() < scene.deforming;
       require(graze_world_spawn(world.get(), &body, &bodies.emplace_back()));
     }
   }
@@ -76,6 +78,10 @@ protected:
     for (size_t i = 0; i < bodies.size(); i++) {
       require(graze_body_set_pose(world.get(), bodies[i], frame.poses[i]));
     }
+    apply_edits(frame);
+  }
+
+  void apply_edits(const Frame &frame) {
     for (const Edit &edit : frame.edits) {
       const uint32_t *ids = edit.vertex_ids.empty() ? nullptr : edit.vertex_ids.data();
       require(graze_body_set_vertices(world.get(), bodies[edit.body], edit.positions.data(), ids,
@@ -142,6 +148,35 @@ public:
   }
 };
 
+/// The bodies stand still, well apart.
+class SelfSteps : public Steps {
+public:
+  SelfSteps(const Scene &scene, bool swept) : Steps(scene, Question::self, 1, swept), scene(scene) {
+    for (size_t i = 0; i < bodies.size(); i++) {
+      require(graze_body_set_pose(world.get(), bodies[i], {{10.0 * i, 0, 0}, {0, 0, 0, 1}}));
+    }
+  }
+
+  double step(const Frame &frame) override {
+    apply_edits(frame);
+    require(graze_world_step(world.get()));
+    return answer().hits.size();
+  }
+
+  Answer answer() const override {
+    Answer answer;
+    for (const Hit &hit : Steps::answer().hits) {
+      if (!share_vertex(scene.mesh_of(hit[0]).indices, hit[2], hit[3])) {
+        answer.hits.push_back(hit);
+      }
+    }
+    return answer;
+  }
+
+private:
+  const Scene &scene;
+};
+
 class Distance : public InWorld {
 public:
   using InWorld::InWorld;
@@ -164,6 +199,10 @@ private:
 
 std::unique_ptr<Engine> make_graze_update(const Scene &scene, graze_refit_method method) {
   return std::make_unique<Update>(scene, method);
+}
+
+std::unique_ptr<Engine> make_graze_self(const Scene &scene, bool swept) {
+  return std::make_unique<SelfSteps>(scene, swept);
 }
 
 std::unique_ptr<Engine> make_graze(const Scene &scene, Question question, int threads) {

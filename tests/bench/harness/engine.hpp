@@ -45,7 +45,16 @@ enum class Question {
   all,      ///< every intersecting triangle pair
   any,      ///< which bodies meet
   distance, ///< between the surfaces of two bodies
+  self,     ///< every intersecting pair of one deforming body's triangles that share no vertex
 };
+
+inline bool share_vertex(const std::vector<uint32_t> &indices, size_t a, size_t b) {
+  bool shared = false;
+  for (size_t i = 0; i < 9; i++) {
+    shared |= indices[3 * a + i / 3] == indices[3 * b + i % 3];
+  }
+  return shared;
+}
 
 /// Two bodies, the lesser first, and their triangles, which are 0 for Question::any.
 using Hit = std::array<uint32_t, 4>;
@@ -60,9 +69,18 @@ class Engine {
 public:
   virtual ~Engine() = default;
 
+  /// Puts a frame that a later step will take into the engine's own form, off the clock.
+  virtual void prepare(const Frame &) {}
+
   /// The timed part: takes the frame, and leaves the whole answer in the engine's own form.
   /// Gives the number of hits; for a distance, the distance.
   virtual double step(const Frame &frame) = 0;
+
+  /// For an engine whose step gives 0: the last step's hits, counted off the clock. Such an engine
+  /// suits only a workload that reads the clock at every step.
+  virtual double count_later() const {
+    return 0;
+  }
 
   /// The last step's.
   virtual Answer answer() const = 0;

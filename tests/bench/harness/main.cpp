@@ -16,21 +16,26 @@ const char usage[] =
     "Usage: graze_bench WORKLOAD [NAME=VALUE...]\n"
     "  WORKLOAD       pair, pair_cad, large_pair, pipes, flush, crowd, swarm, sparse, dent or "
     "swim\n"
-    "  question=all   or any, or distance\n"
+    "  question=all   or any, distance or self\n"
     "  engines=graze  with commas, the likely fastest rival first: graze, graze_two_threads, fcl,\n"
     "                 embree, embree_rebuilt, cgal, or a name from baselines/baselines.hpp;\n"
-    "                 graze_snake, graze_bottom_up and graze_full time a refit alone\n"
+    "                 graze_lua drives rigid bodies from Lua, with scripts/bench's paths, and\n"
+    "                 graze_lua_handlers also gives each contact to a handler;\n"
+    "                 graze_snake, graze_bottom_up and graze_full time a refit alone;\n"
+    "                 for self: graze, graze_swept, embree or embree_rebuilt\n"
     "  passes=5       timed passes, of which the median is reported\n"
     "  steps=N        in each pass, instead of the workload's own number\n"
     "  size=N         bodies or triangles, where that can vary\n"
     "  check=0        percentage of the workload's checked answers to hold to CGAL's\n"
     "  patience=3     a rival this many times slower than an earlier one stops early\n"
-    "  replay=0       1 gives every pass the same steps, so that only the first builds trees\n"
+    "  replay=0       1 has later passes repeat a fifth of the first, so they build no trees\n"
     "  clock=cpu      or wall, for engines that use threads\n";
 
 Question question_named(const std::string &name) {
-  const std::map<std::string, Question> questions = {
-      {"all", Question::all}, {"any", Question::any}, {"distance", Question::distance}};
+  const std::map<std::string, Question> questions = {{"all", Question::all},
+                                                     {"any", Question::any},
+                                                     {"distance", Question::distance},
+                                                     {"self", Question::self}};
   if (!questions.count(name)) {
     throw std::runtime_error("no question is called " + name);
   }
@@ -39,8 +44,16 @@ Question question_named(const std::string &name) {
 
 std::unique_ptr<Engine> make_engine(const std::string &name, const Scene &scene,
                                     Question question) {
+  if (question == Question::self) {
+    return name == "graze" || name == "graze_swept"
+               ? make_graze_self(scene, name != "graze")
+               : make_embree(scene, question, name == "embree");
+  }
   if (name == "graze" || name == "graze_two_threads") {
     return make_graze(scene, question, name == "graze" ? 1 : 2);
+  }
+  if (name == "graze_lua" || name == "graze_lua_handlers") {
+    return make_graze_lua(scene, question, name != "graze_lua");
   }
   const std::map<std::string, graze_refit_method> updates = {
       {"graze_snake", GRAZE_REFIT_SNAKE},
@@ -139,6 +152,10 @@ public:
     }
   }
 
+  void shorten_passes(int divisor) {
+    workload.steps = std::max(workload.steps / divisor, std::min(workload.steps, 3));
+  }
+
   void report(double peak) const {
     for (const Entrant &entrant : entrants) {
       printf(R"({"engine":"%s","exact":%s,"ms":%.6g,"setup_ms":%.6g,"cold_ms":%.6g,"steps":%d,)"
@@ -182,12 +199,14 @@ private:
       size_t batch = std::isinf(limit_ms) ? workload.batch : std::min(workload.batch, done + 1);
       for (; done < workload.steps && frames.size() < batch; done++) {
         frames.push_back(workload.scene.frame(first + done));
+        entrant->engine->prepare(frames.back());
       }
       double start = now();
       for (const Frame &frame : frames) {
         entrant->sum += entrant->engine->step(frame);
       }
       ms += now() - start;
+      entrant->sum += entrant->engine->count_later();
       entrant->stopped = ms > limit_ms;
     }
     entrant->cold_ms += entrant->pass_ms.empty() ? ms : 0;
@@ -203,10 +222,22 @@ private:
   std::vector<Entrant> entrants;
 };
 
+/// Makes the triangles that share a position share a vertex, which is all that a peer can see.
+void weld(Mesh *mesh) {
+  std::map<std::array<double, 3>, uint32_t> firsts;
+  for (uint32_t &index : mesh->indices) {
+    graze_vec3 v = mesh->vertices[index];
+    index = firsts.emplace(std::array{v.x, v.y, v.z}, index).first->second;
+  }
+}
+
 void run(const std::string &name, const Options &options) {
   Workload workload = make_workload(name, std::stoul(options.at("size")));
   if (int steps = std::stoi(options.at("steps")); steps > 0) {
     workload.steps = steps;
+  }
+  for (size_t i = 0; options.at("question") == "self" && i < workload.scene.meshes.size(); i++) {
+    weld(&workload.scene.meshes[i]);
   }
   Contest contest(std::move(workload), options);
   double bytes_before = reset_peak_bytes();
@@ -217,6 +248,9 @@ void run(const std::string &name, const Options &options) {
   contest.warm_up(std::stod(options.at("check")) / 100);
   for (int pass = 0; pass < std::max(1, std::stoi(options.at("passes"))); pass++) {
     contest.run_pass(options.at("replay") == "1" ? 0 : pass);
+    if (options.at("replay") == "1" && pass == 0) {
+      contest.shorten_passes(5);
+    }
   }
   contest.report(peak_bytes() - bytes_before);
 }

@@ -40,7 +40,7 @@ double greatest_radius(const Scene &scene) {
 
 Referee::Referee(const Scene &scene, Question question, const Frame &frame, size_t bodies)
     : scene(scene), question(question), frame(frame), bodies(bodies) {
-  find_hits();
+  question == Question::self ? find_self_hits() : find_hits();
   if (!hits.empty()) {
     distance = 0;
   }
@@ -54,6 +54,18 @@ Mesh Referee::world_mesh(uint32_t body) const {
     }
   }
   return placed(std::move(mesh), frame.poses[body]);
+}
+
+void Referee::find_self_hits() {
+  for (uint32_t body = 0; body < scene.deforming; body++) {
+    Mesh mesh = world_mesh(body);
+    auto wanted = [&](uint32_t i, uint32_t j) {
+      return i < j && !share_vertex(mesh.indices, i, j);
+    };
+    for (auto [i, j] : exact_pairs(mesh, mesh, wanted)) {
+      hits.push_back({body, body, i, j});
+    }
+  }
 }
 
 void Referee::find_hits() {

@@ -22,6 +22,7 @@ public:
 private:
   Mesh world_mesh(uint32_t body) const;
   void find_hits();
+  void find_self_hits();
 
   const Scene &scene;
   Question question;

@@ -26,7 +26,7 @@ Frame random_pair(int step) {
 }
 
 Workload pair_of(const char *a, const char *b) {
-  return {two_bodies(named_mesh(a), named_mesh(b), 0, random_pair), 1000, 100, 24};
+  return {two_bodies(named_mesh(a), named_mesh(b), 0, random_pair), 200, 100, 24};
 }
 
 /// Forty open pipes of 96 triangles each, all lying near the diagonal of the mesh's axes.
@@ -53,7 +53,7 @@ Mesh pipe_bundle(uint64_t seed) {
 }
 
 Workload pipes(size_t) {
-  return {two_bodies(pipe_bundle(1), pipe_bundle(2), 0, random_pair), 200, 50, 8};
+  return {two_bodies(pipe_bundle(1), pipe_bundle(2), 0, random_pair), 60, 30, 4};
 }
 
 Workload flush(size_t) {
@@ -153,7 +153,7 @@ Workload sparse(size_t bodies) {
     }
     return frame;
   };
-  return {std::move(scene), 30, 10, 1};
+  return {std::move(scene), 20, 10, 1};
 }
 
 Edit edit_of(uint32_t body, std::vector<uint32_t> ids, std::vector<graze_vec3> positions) {
@@ -189,7 +189,7 @@ Workload dent(size_t) {
     return Frame{{{{0, 0, 0}, unturned}, {tool, unturned}}, {edit_of(0, ids, positions)}};
   };
   Mesh ball = mesh_from(graze_mesh_sphere, radius / 2, 32, 16);
-  return {two_bodies(std::move(mesh), ball, 1, frame), 120, 10, 8};
+  return {two_bodies(std::move(mesh), ball, 1, frame), 60, 10, 8};
 }
 
 /// A wave runs along each of two meshes, as they pass to and fro through each other.

@@ -7,6 +7,8 @@
 #include <embree3/rtcore.h>
 #endif
 
+#include <deque>
+
 #include "float_triangles.hpp"
 #include "harness/engine.hpp"
 
@@ -67,6 +69,10 @@ public:
   FloatTriangle triangle(size_t index) const {
     const uint32_t *corners = &indices[3 * index];
     return {(*points)[corners[0]], (*points)[corners[1]], (*points)[corners[2]]};
+  }
+
+  bool are_neighbours(size_t a, size_t b) const {
+    return share_vertex(indices, a, b);
   }
 
   RTCScene handle() const {
@@ -140,9 +146,56 @@ private:
   std::vector<Hit> hits;
 };
 
+/// Each deforming body against itself, skipping the triangles that share a vertex.
+class EmbreeSelf : public Engine {
+public:
+  EmbreeSelf(const Scene &scene, bool refit) {
+    for (uint32_t body = 0; body < scene.deforming; body++) {
+      bodies.emplace_back(device.get(), scene.mesh_of(body), true, refit);
+    }
+  }
+
+  double step(const Frame &frame) override {
+    hits.clear();
+    for (const Edit &edit : frame.edits) {
+      Body &body = bodies[current = edit.body];
+      body.apply(edit);
+      body.commit();
+      rtcCollide(body.handle(), body.handle(), test_candidates, this);
+    }
+    return hits.size();
+  }
+
+  Answer answer() const override {
+    return {hits};
+  }
+
+private:
+  static void test_candidates(void *context, RTCCollision *candidates, unsigned count) {
+    auto *self = static_cast<EmbreeSelf *>(context);
+    const Body &body = self->bodies[self->current];
+    for (unsigned i = 0; i < count; i++) {
+      uint32_t a = candidates[i].primID0, b = candidates[i].primID1;
+      if (a < b && !body.are_neighbours(a, b) &&
+          float_triangles_meet(body.triangle(a), body.triangle(b))) {
+        self->hits.push_back({self->current, self->current, a, b});
+      }
+    }
+  }
+
+  std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device{rtcNewDevice("threads=1"),
+                                                           rtcReleaseDevice};
+  std::deque<Body> bodies;
+  uint32_t current = 0;
+  std::vector<Hit> hits;
+};
+
 } // namespace
 
 std::unique_ptr<Engine> make_embree(const Scene &scene, Question question, bool refit) {
+  if (question == Question::self) {
+    return std::make_unique<EmbreeSelf>(scene, refit);
+  }
   if (question == Question::distance || scene.body_count() > 2) {
     return nullptr;
   }

@@ -2,48 +2,14 @@
 // OBB trees for rigid meshes, AABB trees refitted bottom-up for deforming ones, RSS trees for
 // distance, and the dynamic AABB tree for many bodies.
 #include <fcl/broadphase/broadphase_dynamic_AABB_tree.h>
-#include <fcl/geometry/bvh/BVH_model.h>
 #include <fcl/narrowphase/detail/traversal/collision/mesh_collision_traversal_node.h>
 #include <fcl/narrowphase/detail/traversal/collision_node.h>
 #include <fcl/narrowphase/detail/traversal/distance/mesh_distance_traversal_node.h>
 
+#include "fcl_models.hpp"
 #include "harness/engine.hpp"
 
 namespace {
-
-using Points = std::vector<fcl::Vector3f>;
-template <class Box> using Model = std::shared_ptr<fcl::BVHModel<Box>>;
-
-fcl::Vector3f point_of(graze_vec3 v) {
-  return Eigen::Vector3d(v.x, v.y, v.z).cast<float>();
-}
-
-Points points_of(const Mesh &mesh) {
-  Points points(mesh.vertices.size());
-  std::transform(mesh.vertices.begin(), mesh.vertices.end(), points.begin(), point_of);
-  return points;
-}
-
-fcl::Transform3f transform_of(const graze_pose &pose) {
-  const graze_quat &q = pose.rotation;
-  fcl::Transform3f transform = fcl::Transform3f::Identity();
-  transform.linear() = Eigen::Quaterniond(q.w, q.x, q.y, q.z).cast<float>().toRotationMatrix();
-  transform.translation() = point_of(pose.position);
-  return transform;
-}
-
-template <class Box> Model<Box> model_of(const Mesh &mesh) {
-  std::vector<fcl::Triangle> triangles;
-  triangles.reserve(mesh.triangle_count());
-  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-    triangles.emplace_back(mesh.indices[i], mesh.indices[i + 1], mesh.indices[i + 2]);
-  }
-  auto model = std::make_shared<fcl::BVHModel<Box>>();
-  model->beginModel(triangles.size(), mesh.vertices.size());
-  model->addSubModel(points_of(mesh), triangles);
-  model->endModel();
-  return model;
-}
 
 /// Collects the contacts of any number of body pairs in one reused result.
 class Collider : public Engine {

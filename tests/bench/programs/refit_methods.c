@@ -2,7 +2,7 @@
 // The time to update a tree after a dent, against the share of the vertices that it moves. Prints a
 // JSON object for each share. Each figure is a median over about that many milliseconds.
 #include "program.h"
-#include "tree/refit.h"
+#include "tree/refit/refit.h"
 
 enum {
   FRAMES = 8
@@ -170,7 +170,7 @@ static void *plan_dent(contest *race, double share) {
     count += nearness > 0;
   }
   for (int frame = 0; frame < FRAMES; frame++) {
-    race->frames[frame] = (gz_edit){&positions[frame * total], ids, count, false};
+    race->frames[frame] = gz_edit_of_arguments(&positions[frame * total], ids, count);
   }
   return positions;
 }
@@ -191,7 +191,7 @@ int main(int count, char **arguments) {
                             .centers = allocate(triangles, sizeof(float[3])),
                             .order = allocate(triangles, sizeof(uint32_t)),
                             .nodes = allocate(2 * triangles, sizeof(plain_node))};
-  gz_edit rest = {.positions = race.mesh->vertices, .count = vertices};
+  gz_edit rest = gz_whole_edit(race.mesh->vertices, vertices);
   update(&race, &entrants[1], &rest);
   update(&race, &entrants[5], &rest);
   for (size_t i = 0; i < GZ_COUNT_OF(shares); i++) {

@@ -3,8 +3,8 @@
 // is slabs along some directions, and any three of those make a box for the Snake to shrink.
 // Prints a JSON object for each kind of volume.
 #include "program.h"
-#include "tree/axes.h"
-#include "tree/refit.h"
+#include "tree/build.h"
+#include "tree/refit/refit.h"
 
 /// Three of a patch's slabs.
 typedef struct slabs {
@@ -58,11 +58,12 @@ static size_t make_volumes(const graze_tree *tree, volume kind, slabs *all) {
                                               {{0, 1, 1}, {0, 1, -1}, {1, 0, -1}}};
   const gz_patches *patches = &tree->refit->patches;
   size_t count = 0;
-  for (const gz_zone *zone = patches->zones; zone < patches->zones + patches->zone_count; zone++) {
-    for (int part = 0; !zone->left && part < (kind == DOP18 ? 3 : 1); part++) {
+  for (const gz_upper_node *upper = patches->uppers; upper < patches->uppers + patches->upper_count;
+       upper++) {
+    for (int part = 0; !upper->left && part < (kind == DOP18 ? 3 : 1); part++) {
       slabs *three = &all[count++];
-      three->ids = &patches->patch_vertices[zone->vertices.begin];
-      three->count = zone->vertices.end - zone->vertices.begin;
+      three->ids = &patches->patch_vertices[upper->vertices.begin];
+      three->count = upper->vertices.end - upper->vertices.begin;
       memcpy(three->directions, directions[part], sizeof three->directions);
       if (kind == OBB) {
         take_principal_axes(three, tree->vertices);
@@ -107,7 +108,7 @@ static void shrink(slabs *three, const graze_vec3 *vertices, double travel,
 
 static void try_volume(const graze_tree *tree, volume kind, int steps) {
   const graze_mesh *mesh = tree->mesh;
-  slabs *all = allocate(3 * (size_t)tree->refit->patches.zone_count, sizeof *all);
+  slabs *all = allocate(3 * (size_t)tree->refit->patches.upper_count, sizeof *all);
   size_t count = make_volumes(tree, kind, all), cuts = 0, moving_slabs = 0;
   graze_bounds *tight = allocate(count, sizeof *tight);
   graze_vec3 *vertices = gz_copy_vertices(mesh->vertices, mesh->vertex_count);

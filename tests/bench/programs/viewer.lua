@@ -1,10 +1,10 @@
 -- Usage: graze lua viewer.lua SCENE FRAMES [OVERLAY]
 -- Plays a scene from end to end in a window, and prints its frames' times by the wall clock. A
 -- frame takes its steps, records them, draws them and shows the picture.
-local flags = require "graze.view.flags"
+local flags = require "graze.cli.view_flags"
 local graze = require "graze"
-local json = require "graze.json"
-local path = require "graze.path"
+local json = require "graze.util.json"
+local path = require "graze.util.path"
 local picture = require "graze.view.picture"
 local system = require "graze.system"
 local viewer = require "graze.viewer"
@@ -33,7 +33,7 @@ milliseconds(0, false)
 
 local times, total = {}, 0
 for i = 1, frames do
-  times[i] = milliseconds(player.tape.final * i // frames, false)
+  times[i] = milliseconds(player.history.final * i // frames, false)
   total = total + times[i]
 end
 table.sort(times)
@@ -42,7 +42,7 @@ assert(not player:problem(), player:problem())
 print(json.encode {
   median_ms = times[(frames + 1) // 2],
   slow_ms = times[math.ceil(frames * 0.95)],
-  still_ms = milliseconds(player.tape.final // 2, true),
+  still_ms = milliseconds(player.history.final // 2, true),
   fps = 1000 * frames / total,
 })
 ui.window:close()

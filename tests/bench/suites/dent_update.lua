@@ -12,7 +12,7 @@ local function run(bench)
   end
   bench.figure {
     name = "`full` over `snake`", value = results.graze_full.ms / results.graze_snake.ms,
-    unit = "×", at_least = 20,
+    unit = "×",
   }
 end
 

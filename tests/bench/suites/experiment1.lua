@@ -2,7 +2,7 @@
 -- paper's three rivals. Then an ablation, which leads from the first rival to graze.
 local plot = require "graze.plot"
 
-local SCENES = { 2, 10, 18, 32, 56, 100, 180, 320, 560, 1000 }
+local SCENES = { 2, 5, 10, 18, 32, 56, 100, 180, 320, 500 }
 local ENGINES = {
   { "graze", "graze" },
   { "lazy", "the paper, plain" },
@@ -19,7 +19,7 @@ local function names_of(engines)
   return names
 end
 
--- Every pass repeats the first, so only that one builds trees. No rival is stopped early, and
+-- Later passes repeat the first, so only that one builds trees. No rival is stopped early, and
 -- `contest` fails unless all of them count the same intersecting triangle pairs.
 local function contest(bench, workload, options)
   options.replay, options.patience, options.passes = 1, "inf", 3
@@ -28,7 +28,7 @@ local function contest(bench, workload, options)
 end
 
 local MEASURES = {
-  { name = "experiment1_cold", key = "cold_ms", unit = "ms", title = "30 steps, trees included" },
+  { name = "experiment1_cold", key = "cold_ms", unit = "ms", title = "20 steps, trees included" },
   { name = "experiment1_warm", key = "ms", unit = "ms a step", title = "One step, trees built" },
 }
 
@@ -61,7 +61,7 @@ local function scenes(bench)
     end
     bench.plot(measure.name, plot.svg {
       title = measure.title,
-      x = { label = "bodies", log = true, min = 1.5, max = 1400 },
+      x = { label = "bodies", log = true, min = 1.5, max = 700 },
       y = { label = measure.unit, log = true },
       series = bench.series(rows, "bodies", ENGINES),
     })
@@ -82,14 +82,14 @@ local STAGES = {
 
 local ABLATION_COLUMNS = {
   { "stage", "stage" },
-  { "cold_ms", "meshes, 30 steps with trees" },
+  { "cold_ms", "meshes, 20 steps with trees" },
   { "warm_ms", "meshes, one step" },
   { "cubes_ms", "cubes, one step" },
 }
 
 local function ablation(bench)
   local rows = bench.table("ablation", "What each stage gives, in ms", ABLATION_COLUMNS)
-  local bodies, cubes = bench.quick and 18 or 320, bench.quick and 500 or 5000
+  local bodies, cubes = bench.quick and 18 or 180, bench.quick and 500 or 5000
   local names, first = {}, nil
   for i, stage in ipairs(STAGES) do
     local function run(workload, size, steps)

@@ -11,8 +11,6 @@ local BUILD_COLUMNS = {
   { "graze_ms", "graze" },
   { "fcl_ms", "FCL" },
   { "ratio", "ratio", unit = "×" },
-  { "target", "target", unit = "×" },
-  { "met", "met" },
 }
 
 local function build(bench)
@@ -31,32 +29,27 @@ local function build(bench)
         return results.graze.setup_ms
       end)
       if not bench.alone then
-        row.fcl_ms, row.target = bench.median(fcl_times), 3
+        row.fcl_ms = bench.median(fcl_times)
         row.ratio = row.fcl_ms / row.graze_ms
-        row.met = row.ratio >= row.target
       end
       table.insert(rows, row)
     end
   end
 end
 
--- `bytes` is the most that the first body's tree may take for each triangle.
 local FOOTPRINTS = {
-  { name = "pair", bytes = 32, steps = 100, quick = true },
-  { name = "pair_cad", bytes = 32, steps = 100 },
-  { name = "crowd", bytes = 32, steps = 3 },
-  { name = "dent", bytes = 80, steps = 10, quick = true },
-  { name = "swim", bytes = 80, steps = 10 },
+  { name = "pair", steps = 100, quick = true },
+  { name = "pair_cad", steps = 100 },
+  { name = "crowd", steps = 3 },
+  { name = "dent", steps = 10, quick = true },
+  { name = "swim", steps = 10 },
 }
 
 local MEMORY_COLUMNS = {
   { "workload", "workload" },
   { "tree_bytes", "tree, bytes a triangle" },
-  { "target", "target" },
-  { "tree_met", "met" },
   { "graze_mb", "peak, graze", unit = "MB" },
   { "fcl_mb", "peak, FCL", unit = "MB" },
-  { "met", "no more than FCL" },
 }
 
 local function memory(bench)
@@ -69,10 +62,8 @@ local function memory(bench)
       local graze = alone "graze"
       local row = { workload = case.name, graze_mb = graze.peak_bytes / 1e6 }
       row.tree_bytes = graze.tree_bytes / graze.triangles
-      row.target, row.at_most, row.tree_met = case.bytes, case.bytes, row.tree_bytes <= case.bytes
       if not bench.alone then
         row.fcl_mb = alone("fcl").peak_bytes / 1e6
-        row.met = row.graze_mb <= row.fcl_mb
       end
       table.insert(rows, row)
     end

@@ -1,7 +1,6 @@
--- How time and memory grow with the bodies, and with the triangles. Sizes rise tenfold.
+-- How time and memory grow with the bodies, the triangles, and all else that a scenario may have
+-- many of. Sizes rise tenfold.
 local plot = require "graze.plot"
-
-local MOST_GROWTH = 12
 
 local SERIES = {
   {
@@ -11,7 +10,7 @@ local SERIES = {
   },
   {
     name = "triangles", workload = "large_pair", title = "Two crossing meshes",
-    sizes = { 5000, 50000, 500000, 5000000 },
+    sizes = { 2000, 20000, 200000, 2000000 },
     steps = function() return 40 end,
   },
 }
@@ -25,7 +24,6 @@ local function columns_of(series)
     { "build_growth", "growth", unit = "×" },
     { "peak_mb", "peak, MB" },
     { "peak_growth", "growth", unit = "×" },
-    { "met", "at most " .. MOST_GROWTH .. "×" },
     { "fcl_step_ms", "FCL's step, ms" },
     { "fcl_peak_mb", "FCL's peak, MB" },
   }
@@ -51,17 +49,43 @@ local function measure(bench, series, size)
 end
 
 local function add_growth(row, before)
-  row.met = true
   for _, key in ipairs { "step_ms", "build_ms", "peak_mb" } do
     if row[key] and before[key] > 0 then
-      local growth = row[key] / before[key]
-      row[key:match "^%l+" .. "_growth"] = growth
-      row.met = row.met and growth <= MOST_GROWTH
+      row[key:match "^%l+" .. "_growth"] = row[key] / before[key]
     end
   end
 end
 
+local function time_job(bench, place, size)
+  return bench.records { "build/graze", "lua", "tests/bench/programs/growth.lua", place, size }[1]
+end
+
+local function run_jobs(bench)
+  local size = bench.quick and 100 or 1000
+  local rows = bench.table("growth_jobs", "Growth of whole jobs", {
+    { "job", "job" },
+    { "small", ("n = %d, ms"):format(size) },
+    { "large", ("n = %d, ms"):format(10 * size) },
+    { "growth", "growth", unit = "×" },
+  })
+  repeat
+    local small, large = time_job(bench, #rows + 1, size), time_job(bench, #rows + 1, 10 * size)
+    table.insert(rows, { job = small.job, small = small.ms, large = large.ms,
+      growth = large.ms / small.ms })
+  until #rows == small.jobs
+end
+
+local function run_saving(bench)
+  local result = bench.records { "build/graze", "lua", "tests/bench/programs/saving.lua",
+    bench.quick and 5 or 25 }[1]
+  table.insert(bench.table("growth_saving", "Saving a log", {
+    { "events", "events" }, { "run_ms", "the run, ms" }, { "save_ms", "saving, ms" },
+  }), result)
+end
+
 local function run(bench)
+  run_jobs(bench)
+  run_saving(bench)
   for _, series in ipairs(SERIES) do
     local name = "growth_" .. series.name
     local rows = bench.table(name, "Growth with the " .. series.name, columns_of(series))

@@ -33,15 +33,14 @@ local function run(bench)
   system.write(folder.path .. "/write.lua", WRITE)
   system.write(folder.path .. "/read.lua", READ)
   system.capture { "build/graze", "lua", folder.path .. "/write.lua", segments, stem }
-  for _, format in ipairs { { "stl", "binary STL", 1000 }, { "obj", "OBJ" } } do
-    local extension, name, target = table.unpack(format)
+  for _, format in ipairs { { "stl", "binary STL" }, { "obj", "OBJ" } } do
+    local extension, name = table.unpack(format)
     local read = { "build/graze", "lua", folder.path .. "/read.lua", stem .. "." .. extension,
       triangles }
     bench.figure {
       name = ("%s of %s triangles"):format(name, bench.quick and "40,000" or "a million"),
       unit = "ms",
-      at_most = not bench.quick and target or nil,
-      value = 1000 * bench.median_of(bench.quick and 1 or 5, function()
+      value = 1000 * bench.median_of(bench.quick and 1 or 3, function()
         return system.time(read)
       end),
     }

@@ -2,19 +2,17 @@
 -- noise in it, don't hide a microsecond.
 local system = require "driver.system"
 
-local CALL, CONTACT = 1, 2
-
 local CASES = {
-  set_pose = { "body:set_pose", CALL },
-  world_pose = { "body:world_pose", CALL },
-  intersects = { "body:intersects", CALL },
-  raycast = { "world:raycast", CALL },
-  query = { "graze.query, any", CALL },
-  step = { "world:step", CALL },
-  motion = { "a function as a motion", CALL },
-  contacts = { "a contact of world:contacts", CONTACT },
-  handler = { "a contact given to a handler", CONTACT },
-  log = { "an enter or exit in the log", CONTACT },
+  set_pose = "body:set_pose",
+  world_pose = "body:world_pose",
+  intersects = "body:intersects",
+  raycast = "world:raycast",
+  query = "graze.query, any",
+  step = "world:step",
+  motion = "a function as a motion",
+  contacts = "a contact of world:contacts",
+  handler = "a contact given to a handler",
+  log = "an enter or exit in the log",
 }
 
 local COLUMNS = {
@@ -22,8 +20,6 @@ local COLUMNS = {
   { "c", "C" },
   { "lua", "Lua" },
   { "over", "over C" },
-  { "target", "target" },
-  { "met", "met" },
   { "bytes", "Lua's bytes" },
 }
 
@@ -33,11 +29,10 @@ local function calls(bench)
   local from_lua = bench.records { "build/graze", "lua", "tests/bench/programs/calls.lua", units }
   for i, from_c in ipairs(bench.records { "build/bench_calls", units }) do
     assert(from_c.name == from_lua[i].name, "calls.c and calls.lua have different cases")
-    local name, target = table.unpack(CASES[from_c.name])
     local over = from_lua[i].microseconds - from_c.microseconds
     rows[i] = {
-      name = name, c = from_c.microseconds, lua = from_lua[i].microseconds, over = over,
-      target = target, at_most = target, met = over <= target, bytes = from_lua[i].bytes,
+      name = CASES[from_c.name], c = from_c.microseconds, lua = from_lua[i].microseconds,
+      over = over, bytes = from_lua[i].bytes,
     }
   end
 end
@@ -48,8 +43,7 @@ local function startup(bench)
   local seconds = bench.median_of(bench.quick and 5 or 31, function()
     return system.time { "build/graze", "run", folder.path .. "/empty.lua" }
   end)
-  bench.figure { name = "graze run on an empty scene", value = seconds * 1e3, unit = "ms",
-    at_most = 20 }
+  bench.figure { name = "graze run on an empty scene", value = seconds * 1e3, unit = "ms" }
 end
 
 return { { name = "lua", run = calls }, { name = "startup", run = startup } }

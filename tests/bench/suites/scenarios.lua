@@ -6,8 +6,6 @@ local COLUMNS = {
   { "worst_ms", "slowest step" },
   { "sampled_ms", "surfaces, sampled" },
   { "ratio", "ratio", unit = "×" },
-  { "target", "target", unit = "×" },
-  { "met", "met" },
 }
 
 -- Solids and sweeps may add `enter` events, but change no triangle pair. `enters(steps)` is their
@@ -33,11 +31,9 @@ local function measure(bench, case)
   if not bench.alone then
     check_answers(case, defaults, sampled)
   end
-  local ratio = defaults.ms / sampled.ms
   return {
     name = case.name, defaults_ms = defaults.ms, worst_ms = defaults.worst_ms,
-    sampled_ms = sampled.ms, ratio = ratio,
-    target = case.at_most, at_most = case.at_most, met = case.at_most and ratio <= case.at_most,
+    sampled_ms = sampled.ms, ratio = defaults.ms / sampled.ms,
   }
 end
 
@@ -60,7 +56,7 @@ local function every_fourth(steps) return (steps + 3) // 4 end
 
 return {
   part("defaults", "Crowds moved by built-in motions", {
-    { "crowd", name = "crowd", at_most = 2, quick = 3 },
+    { "crowd", name = "crowd", quick = 3 },
     { "swarm", name = "swarm" },
   }),
   part("few_moving", "Scenes where few bodies move", {

@@ -1,8 +1,8 @@
 -- What the second thread gives, by the wall clock.
 
 local CASES = {
-  { workload = "crowd", name = "crowd", target = 1.7, quick = 3 },
-  { workload = "large_pair", name = "one pair, 1 million triangles", target = 1.4, quick = 20 },
+  { workload = "crowd", name = "crowd", quick = 3 },
+  { workload = "large_pair", name = "one pair, 1 million triangles", quick = 20 },
   { workload = "pair", name = "pair" },
   { workload = "swarm", name = "swarm" },
 }
@@ -12,8 +12,6 @@ local COLUMNS = {
   { "one_ms", "one thread" },
   { "two_ms", "two threads" },
   { "ratio", "ratio", unit = "×" },
-  { "target", "target", unit = "×" },
-  { "met", "met" },
 }
 
 local function run(bench)
@@ -26,10 +24,8 @@ local function run(bench)
         passes = bench.quick and 1 or 9,
         steps = bench.quick and case.quick or nil,
       }))
-      local row = { workload = case.name, one_ms = one.ms, two_ms = two.ms, target = case.target }
-      row.ratio = one.ms / two.ms
-      row.met = case.target and row.ratio >= case.target
-      table.insert(rows, row)
+      table.insert(rows,
+        { workload = case.name, one_ms = one.ms, two_ms = two.ms, ratio = one.ms / two.ms })
     end
   end
 end

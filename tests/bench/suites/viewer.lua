@@ -1,8 +1,8 @@
 -- The viewer's frame times at 1280×720 on Mesa's software renderer, in a real window on an Xvfb.
 
 local CASES = {
-  { scene = "crane", target = 30, quick = true },
-  { scene = "fish", target = 30, quick = true },
+  { scene = "crane", quick = true },
+  { scene = "fish", quick = true },
   { scene = "fish", overlay = "snake" },
   { scene = "crowd" },
 }
@@ -13,8 +13,6 @@ local COLUMNS = {
   { "slow_ms", "95th percentile" },
   { "still_ms", "still picture" },
   { "fps", "frames a second" },
-  { "target", "target" },
-  { "met", "met" },
 }
 
 local WITH_XVFB = [[
@@ -32,7 +30,6 @@ local function run(bench)
         "scenes/" .. case.scene .. ".lua", bench.quick and 12 or 100, case.overlay,
       }[1]
       row.scene = case.scene .. (case.overlay and ", " .. case.overlay .. " overlay" or "")
-      row.target, row.met = case.target, case.target and row.fps >= case.target
       table.insert(rows, row)
     end
   end

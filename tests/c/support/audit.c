@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "geometry/vec.h"
 #include "support/player.h"
 
 /// Sweeps and depths are inexact, by far less than this in a play's scenes.
@@ -57,7 +58,7 @@ static void follow(player *p, const graze_event *event) {
   double now = graze_world_time(p->world);
   REQUIRE(!event->has_impact ||
           (event->impact_time <= now && event->impact_time >= now - 1.001 / p->def.rate));
-  double facts[] = {event->type, (double)order_of(event->a, event->b), event->impact_time,
+  double facts[] = {event->type, (double)order_of(event->a, event->b), event->time,
                     event->clearance, event->distance};
   player_digest(p, facts, sizeof facts);
   p->result.events[event->type]++;
@@ -84,29 +85,63 @@ static double distance_of(player *p, graze_body_id a, graze_body_id b) {
   return gap.distance;
 }
 
-static int count_breaches(player *p, graze_body_id a, graze_body_id b) {
+/// If their distance were greater by `error`.
+static int count_breaches(player *p, graze_body_id a, graze_body_id b, double error) {
   unsigned quarters = 0; // a bit for each different distance
   double distance = NAN;
   for (const player_rule *rule = p->rules; rule < p->rules + p->rule_count; rule++) {
     if (rule->about == GRAZE_EVENT_NEAR && covers(p, rule, a, b)) {
       distance = isnan(distance) ? distance_of(p, a, b) : distance;
-      quarters |= (unsigned)(distance < rule->length) << (int)(4 * rule->length);
+      quarters |= (unsigned)(distance + error < rule->length) << (int)(4 * rule->length);
     }
   }
   return __builtin_popcount(quarters);
 }
 
+/// Passing through takes a depth of a fair share of a solid's thickness, unless both are surfaces.
+static bool may_pass_through(player *p, graze_body_id a, graze_body_id b, double depth) {
+  bool may = depth > 0;
+  for (int side = 0; side < 2; side++) {
+    graze_body_info info;
+    PLAY_OK(p, graze_body_get_info(p->world, side ? b : a, &info));
+    graze_vec3 half = gz_bounds_half(gz_bounds_of_points(info.vertices, info.vertex_count));
+    may &= !info.solid || 5 * depth > gz_min(half.x, gz_min(half.y, half.z));
+  }
+  return may;
+}
+
+static void keep_deepest(void *depth, const graze_region_pair *pair) {
+  *(double *)depth = fmax(*(double *)depth, pair->depth);
+}
+
+static double depth_in_itself(player *p, graze_body_id body) {
+  graze_body_info info;
+  graze_contact *contact;
+  double depth = 0;
+  PLAY_OK(p, graze_body_get_info(p->world, body, &info));
+  PLAY_OK(p, graze_body_contact(p->world, body, body, &contact));
+  graze_region_map maps[2] = {{NULL, info.vertices}, {NULL, info.vertices}};
+  graze_status status = graze_contact_regions(contact, maps, true, keep_deepest, &depth);
+  graze_contact_release(contact);
+  PLAY_OK(p, status);
+  return depth;
+}
+
 static void audit_contact(player *p, graze_body_id a, graze_body_id b, bool reported) {
   bool touching;
   PLAY_OK(p, graze_body_intersects(p->world, a, b, &touching));
-  double allowed = a.index == b.index ? -1 : allowed_depth(p, a, b), depth;
+  double allowed = allowed_depth(p, a, b), depth;
   if (!touching) {
     REQUIRE(!reported || (p->def.continuous && allowed < 0 && distance_of(p, a, b) < SLACK));
   } else if (allowed < 0 || allowed == INFINITY) {
     REQUIRE(reported == (allowed < 0));
+  } else if (a.index == b.index) {
+    depth = depth_in_itself(p, a);
+    REQUIRE(reported == (depth > allowed) || fabs(depth - allowed) < 1e-3);
   } else {
     PLAY_OK(p, graze_body_depth(p->world, a, b, &depth));
-    REQUIRE(reported == (depth > allowed) || fabs(depth - allowed) < SLACK * (1 + 20 * depth));
+    REQUIRE(reported == (depth > allowed) || (reported && may_pass_through(p, a, b, depth)) ||
+            fabs(depth - allowed) < SLACK * (1 + 20 * depth));
   }
 }
 
@@ -121,7 +156,11 @@ static void audit_pair(player *p, int first, int second) {
     audit_contact(p, a, b, p->in_contact[first][second]);
   }
   REQUIRE(tested || !p->in_contact[first][second]);
-  REQUIRE(p->breaches[first][second] == (tested && first != second ? count_breaches(p, a, b) : 0));
+  // A pair at the very distance of a rule keeps its state, whatever the rounding.
+  int breaches = (uint8_t)p->breaches[first][second];
+  REQUIRE(tested && first != second ? breaches >= count_breaches(p, a, b, 1e-12) &&
+                                          breaches <= count_breaches(p, a, b, -1e-12)
+                                    : breaches == 0);
 }
 
 static bool reports_stays(const player *p, graze_body_id a, graze_body_id b) {
@@ -180,7 +219,10 @@ void audit_step(player *p) {
   for (size_t i = 0; i < count; i++) {
     uint64_t last = i ? order_of(events[i - 1].a, events[i - 1].b) : 0;
     uint64_t order = order_of(events[i].a, events[i].b);
-    REQUIRE(last < order || (last == order && events[i - 1].type <= events[i].type));
+    // A contact that lingered parted some time ago, which is only known now.
+    bool dated_back = events[i].type == GRAZE_EVENT_EXIT || events[i].type == GRAZE_EVENT_CLEAR;
+    REQUIRE(last < order || (last == order && (dated_back || !events[i - 1].timed ||
+                                               events[i - 1].time <= events[i].time)));
     follow(p, &events[i]);
   }
   const graze_approach *closest = graze_world_closest_approaches(p->world, &count);

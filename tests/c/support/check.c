@@ -25,6 +25,11 @@ void check_vec_near(graze_vec3 actual, graze_vec3 expected, double tolerance, co
   check_near(actual.z, expected.z, tolerance, file, line);
 }
 
+int share_of(int rounds) {
+  const char *text = getenv("GRAZE_TEST_SHARE");
+  return (int)gz_max(rounds * (text ? strtod(text, NULL) : 1), 1);
+}
+
 rng rng_seeded(void) {
   const char *text = getenv("GRAZE_TEST_SEED");
   uint64_t seed = text ? strtoull(text, NULL, 10) : 1;

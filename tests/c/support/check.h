@@ -13,6 +13,13 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+/// Starts a slow test that has one thread, in which the thread sanitizer could find nothing.
+#ifdef __SANITIZE_THREAD__
+#define single_threaded() skip()
+#else
+#define single_threaded() ((void)0)
+#endif
+
 #define assert_ok(call)                                                                            \
   do {                                                                                             \
     if ((call) != GRAZE_OK) {                                                                      \
@@ -37,6 +44,12 @@ void check_last_error(const char *text, const char *file, int line);
 void check_near(double actual, double expected, double tolerance, const char *file, int line);
 void check_vec_near(graze_vec3 actual, graze_vec3 expected, double tolerance, const char *file,
                     int line);
+
+/// The rounds of a property test to play: GRAZE_TEST_SHARE of them, and at least one.
+int share_of(int rounds);
+
+/// That enough cases of some kind came up, which a smaller share of the rounds need not show.
+#define assert_came_up(condition) assert_true(share_of(100) < 100 || (condition))
 
 typedef struct rng {
   uint64_t state;

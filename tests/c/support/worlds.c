@@ -13,7 +13,11 @@ graze_world *world_with(double rate, int threads, bool continuous) {
 }
 
 graze_world *world_new(bool continuous) {
+#ifdef __SANITIZE_THREAD__
+  return world_with(1, 2, continuous);
+#else
   return world_with(1, 1, continuous);
+#endif
 }
 
 void rng_fill(rng *random, uint8_t *bytes, size_t size) {
@@ -52,7 +56,7 @@ void move_body(graze_world *world, graze_body_id body, graze_vec3 position) {
   graze_pose pose;
   assert_ok(graze_body_pose(world, body, &pose));
   pose.position = position;
-  assert_ok(graze_body_set_pose(world, body, pose));
+  assert_ok(graze_body_jump_to(world, body, pose));
 }
 
 void give_motion(graze_world *world, graze_body_id body, graze_motion *motion) {

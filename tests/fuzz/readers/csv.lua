@@ -1,5 +1,5 @@
 -- An input that names the joint is tried as a trajectory; any other as poses.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local graze = require "graze"
 
 local ROBOT = [[<robot><link name="a"/><link name="b"/>

@@ -1,4 +1,4 @@
-local diff = require "graze.diff"
+local diff = require "graze.log.diff"
 local logs = require "graze.log"
 
 return {

@@ -1,5 +1,5 @@
 -- An input that names pairs of links is tried as the SRDF of a fixed robot; any other as a URDF.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local import = require "support.models"
 
 local ROBOT = [[<robot>

@@ -3,8 +3,8 @@
 -- `read` may raise an error that names a file. It may return a function that uses what was read,
 -- and may raise any error of graze's own. Any other error is a fault.
 local name, source, build = ...
-package.path = ("%s/scripts/?.lua;%s/scripts/?/init.lua;%s/tests/fuzz/?.lua;%s"):format(source,
-  source, source, package.path)
+package.path = ("%s/scripts/?.lua;%s/scripts/?/init.lua;%s/tests/fuzz/?.lua;%s/tests/?.lua;%s")
+  :format(source, source, source, source, package.path)
 package.cpath = build .. "/graze-lib/?.so;" .. package.cpath
 
 local reader = require("readers." .. name)
@@ -17,7 +17,7 @@ local scratch = setmetatable({ path = os.tmpname(), files = {} }, {
   end,
 })
 os.remove(scratch.path)
-assert(require("graze.files").make_folders(scratch.path))
+assert(require("graze.util.files").make_folders(scratch.path))
 
 local function save(file_name, bytes)
   local path = scratch.path .. "/" .. file_name

@@ -1,4 +1,4 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local graze = require "graze"
 local models = require "support.models"
 local shapes = require "support.shapes"

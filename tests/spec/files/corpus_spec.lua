@@ -1,5 +1,5 @@
 -- Every mesh and model of Debian's assimp-testmodels and libcgal-demo, against another reading.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local graze = require "graze"
 local shell = require "support.shell"
 
@@ -14,7 +14,6 @@ local REFUSED = {
   ["lights.dae"] = NO_TRIANGLES, ["SceneWithoutNodes.gltf"] = NO_TRIANGLES,
   -- Valid, but compressed.
   ["duck.zae"] = ZIPPED, ["duck_nomanifest.zae"] = ZIPPED, ["human.zae"] = ZIPPED,
-  ["2CylinderEngine.gltf"] = "KHR_draco_mesh_compression",
   -- Malformed.
   ["prim.off"] = ":24: more follows the 7 faces", ["invalid.off"] = ":7: expected a vertex number",
   ["number_formats.obj"] = "found '3.1+e2'", ["issue623.ply"] = ":14: expected a count",
@@ -41,14 +40,15 @@ local function entry(map, file)
   return map[file:match("[^/]*$")] or map[file:match("[^/]*/[^/]*$")]
 end
 
--- assimp drops some faces of OFF files, so awk counts those.
+-- assimp drops some faces of OFF files, so awk counts those, and bounds the vertices they use.
 local COUNT_OFF = [[{ sub(/#.*/, ""); sub(/^[A-Z]*OFF/, ""); sub(/\r/, "") } NF == 0 { next }
   !counted { vertices = $1; faces = $2; counted = 1; next }
-  ++row <= vertices { for (i = 1; i <= 3; i++) {
-    if (row == 1 || $i + 0 < low[i]) low[i] = $i + 0
-    if (row == 1 || $i + 0 > high[i]) high[i] = $i + 0 }
-    next }
-  row <= vertices + faces && $1 > 2 { triangles += $1 - 2 }
+  ++row <= vertices { for (i = 1; i <= 3; i++) point[row - 1, i] = $i + 0; next }
+  row <= vertices + faces && $1 > 2 { triangles += $1 - 2
+    for (corner = 2; corner <= $1 + 1; corner++) for (i = 1; i <= 3; i++) {
+      x = point[$corner + 0, i]
+      if (!(i in low) || x < low[i]) low[i] = x
+      if (!(i in high) || x > high[i]) high[i] = x } }
   END { print triangles, low[1], low[2], low[3], high[1], high[2], high[3] }]]
 
 local function reference(file)
@@ -89,7 +89,7 @@ end
 
 local function check_folders(least, ...)
   local found = shell.run("find " .. table.concat({ ... }, " ")
-    .. [[ -type f | grep -iE '\.(obj|stl|ply|off|gltf|glb|dae|zae)$']]).out
+    .. [[ -type f | grep -iE '\.(obj|stl|ply|off|gltf|glb|dae|zae|3mf)$']]).out
   assert.is_true(select(2, found:gsub("\n", "")) >= least)
   for file in found:gmatch("[^\n]+") do
     check_file(file)

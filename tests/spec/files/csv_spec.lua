@@ -29,7 +29,7 @@ describe("graze.motion.csv", function()
         .. '3,2,1,0\n,,,\n\n1250,-2,1.5,.1' },
       notes = { 'time,note,x,y,z,more\n0,"a,""b""\nc",1,2,3,ok\n0.1,\xe9,"1.5",-2,1250\n' },
       units = { "Time (ms),x [m],y_m,z\n0,1,2,3\n100,1.5,-2,1250\n" },
-      ["row of units"] = { "time,x,y,z\n[us],m,-,(ft)\n0,1,2,3\n100000,1.5,-2,1250\n" },
+      ["row of units"] = { "time,x,y,z\n[us],m,-,(metres)\n0,1,2,3\n100000,1.5,-2,1250\n" },
       epoch = { "timestamp,x,y,z\n1700000000.95,1,2,3\n1700000001.05,1.5,-2,1250\n" },
       ["epoch in ns"] = { "%time,px,py,pz\n1700000000000000001,1,2,3\n"
         .. "1700000000100000001,1.5,-2,1250\n" },
@@ -83,7 +83,8 @@ describe("graze.motion.csv", function()
       [':1: the column "yaw" could be in degrees or radians'] = { "t,yaw\n0,0\n1,1.5\n" },
       ['is in radians, but angles is "degrees"'] = { "t,yaw_rad\n0,1\n", { angles = "degrees" } },
       [':1: the columns "X", "x [m]" could'] = { "t,X,x [m]\n0,1,2\n" },
-      ['there is no column for z; if it is one of "height"'] = { "t,x,y,height\n0,1,2,3\n" },
+      ['there is no column for z, rotation; if it is one of "height"'] =
+        { "t,x,y,height\n0,1,2,3\n" },
       ['the column "rx" looks like a rotation'] = { "t,x,y,z,rx\n0,1,2,3,4\n" },
       ["there is no qw"] = { "t,qx,qy,qz\n0,0,0,0\n" },
       [":2: the quaternion is all zeros"] = { "t,qx,qy,qz,qw\n0,0,0,0,0\n" },

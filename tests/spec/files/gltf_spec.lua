@@ -206,11 +206,12 @@ describe("a glTF file", function()
 
   it("is refused when it is malformed, or holds what graze can't evaluate", function()
     for message, spoil in pairs {
-      ['needs the extension "KHR_draco_mesh_compression"'] = function(f)
-        f.extensionsRequired = { "KHR_draco_mesh_compression" }
+      ['needs the extension "EXT_primitive_voxels"'] = function(f)
+        f.extensionsRequired = { "EXT_primitive_voxels" }
       end,
-      ["nodes[0]: graze can't evaluate EXT_mesh_gpu_instancing"] = function(f)
-        f.nodes[1].extensions = { EXT_mesh_gpu_instancing = { attributes = { SCALE = 0 } } }
+      ["attributes: its accessors must all have one count"] = function(f, g)
+        local attributes = { SCALE = 0, TRANSLATION = g:accessor("VEC3", { 1, 2, 3 }) }
+        f.nodes[1].extensions = { EXT_mesh_gpu_instancing = { attributes = attributes } }
       end,
       ['can\'t evaluate "SMOOTH" interpolation'] = function(_, g)
         g:clip("a", { 0, "scale", { 0 }, { 1, 1, 1 }, "SMOOTH" })

@@ -1,6 +1,6 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local graze = require "graze"
-local json = require "graze.json"
+local json = require "graze.util.json"
 local models = require "support.models"
 local shell = require "support.shell"
 
@@ -47,7 +47,7 @@ describe("world:import", function()
     end
     local before = assets()
     assert.same({ "j.csv", "p.csv", "r.srdf", "r/a.obj", "r/b.bin", "r/b.gltf", "r/r.urdf" },
-      require("graze.check").sorted_keys(before))
+      require("graze.util.check").sorted_keys(before))
     folder:write("r/b.bin", ("\0"):rep(#gltf.binary))
     for name, hash in pairs(assets()) do
       assert.equal(name ~= "r/b.bin", hash == before[name], name)
@@ -56,7 +56,7 @@ describe("world:import", function()
     local world = graze.world()
     world:import(folder:file("r/r.urdf"))
     assert.same({ "a.obj", "b.bin", "b.gltf", "r.urdf" },
-      require("graze.check").sorted_keys(world.log.assets))
+      require("graze.util.check").sorted_keys(world.log.assets))
   end)
 
   it("is not loaded by a run that uses no model", function()
@@ -82,6 +82,14 @@ describe("graze inspect", function()
   -- A tube 400 long that lacks both ends, and a triangle of no area.
   local TUBE = "v 0 0 0\nv 4 0 0\nv 0 2 0\nv 0 0 400\nv 4 0 400\nv 0 2 400\n"
     .. "f 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\nf 1 1 1\n"
+
+  it("says which parts are solid, what made them so, and which are in doubt", function()
+    assert_says(inspect("t.obj", TUBE), "solid, nearly closed", "t: made solid by capping 2 holes")
+    assert_says(inspect("t.obj", (TUBE:gsub("400", "4"))), "in doubt, open",
+      "the holes of 1 shell are up to 16% of the area")
+    assert_says(inspect("t.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 3 2 1\n"),
+      "surface, closed", "t: it encloses nothing")
+  end)
 
   it("says where the holes and the faulty triangles are, and doubts the units", function()
     assert_says(inspect("t.obj", TUBE), "t.obj: OBJ, 1 part, 7 triangles, 6 vertices",

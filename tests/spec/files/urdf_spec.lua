@@ -153,6 +153,18 @@ describe("a URDF", function()
     end
   end)
 
+  it("reads the encoding that is declared, and guesses none", function()
+    local function declared(encoding, name)
+      return ("<?xml version='1.0' encoding = '%s'?>\n"):format(encoding) .. robot(link(name))
+    end
+    assert.equal("m/腕", import(declared("Shift_JIS", "\x98\x72")).parts[1].name)
+    assert.equal("m/€", import(declared("windows-1252", "\x80")).parts[1].name)
+    assert.equal("m/é", import(declared("utf-16", "é")).parts[1].name)
+    assert_refused('the encoding "klingon" is unknown', import, declared("klingon", "a"))
+    assert_refused("US-ASCII text holds an invalid character", import, declared("US-ASCII", "é"))
+    assert_refused("not UTF-8: save it so, or declare its encoding", import, robot(link("\xe9")))
+  end)
+
   it("says how to expand xacro", function()
     assert_refused("r.urdf.xacro:2: this is a xacro template. Expand it first: "
       .. "xacro r.urdf.xacro > r.urdf",

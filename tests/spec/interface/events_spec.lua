@@ -24,7 +24,7 @@ describe("a run", function()
   end)
 
   it("takes a time within a millionth of a step for that step", function()
-    for to, last in pairs { [0.3 - 9e-8] = 3, [0.3 - 2e-7] = 2, [0.39] = 3, [0] = 0 } do
+    for to, last in pairs { [0.3 + 9e-8] = 3, [0.3 + 2e-7] = 4, [0.21] = 3, [0] = 0 } do
       assert.equal(last + 1, crossing():run { to = to }.steps)
     end
   end)
@@ -40,6 +40,7 @@ describe("a run", function()
 
   it("refuses no end, an end that has passed, and one too far", function()
     local world = graze.world()
+    world:spawn { motion = graze.motion.spin { speed = 1 } }
     raises("the run has no end", function() world:run() end)
     raises("past the limit", function() world:run { to = 1e300 } end)
     raises("takes a table of options, not 1", function() world:run(1) end)

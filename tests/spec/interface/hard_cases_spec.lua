@@ -105,7 +105,7 @@ describe("graze is right about", function()
 
   it("swallowed bodies, and hollow ones", function()
     local solid = add_diagonal_cube(0, 10)
-    local hollow = add(boxes({ 0, 0, 0 }, { 10, 10, 10 }, { 2, 2, 2 }, { 8, 8, 8 }))
+    local hollow = add(boxes({ 0, 0, 0 }, { 10, 10, 10 }, { 8, 8, 8 }, { 2, 2, 2 }))
     local in_cavity, in_wall = add_diagonal_cube(4, 5), add_diagonal_cube(0.5, 1.5)
     world:ignore(solid, hollow)
     assert.equal("1-3 1-4 2-4", pairs_in_contact())

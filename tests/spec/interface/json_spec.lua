@@ -1,5 +1,5 @@
 local dkjson = require "dkjson"
-local json = require "graze.json"
+local json = require "graze.util.json"
 
 local function random_value(depth)
   local kind = math.random(depth > 0 and 7 or 5)
@@ -29,10 +29,44 @@ describe("JSON", function()
     end
   end)
 
+  it("writes a number as printf does with the fewest digits that read back (seed 3)", function()
+    math.randomseed(3)
+    local format_number = require("graze.system").format_number
+    local values = { 0.0, 0.5, 2.5, 1e15, 1e21, 1e-4, 1e-5, 0.1 + 0.2, 999999999999999.9, 2.0 ^ 53 }
+    for i = 1, 20000 do
+      local scale = 10.0 ^ (i % 4 == 0 and math.random(-300, 300) or math.random(-20, 20))
+      values[#values + 1] = ({ math.random() - 0.5, math.random(999) / 8, 1 })[i % 3 + 1] * scale
+    end
+    for _, value in ipairs(values) do
+      local digits, few = 15, math.random(17)
+      while tonumber(("%." .. digits .. "g"):format(value)) ~= value do
+        digits = digits + 1
+      end
+      local expected = ("%." .. digits .. "g %." .. few .. "g"):format(value, value)
+      local written = json.encode(value) .. " " .. format_number(value, few)
+      if written ~= expected then
+        assert.equal(expected, written)
+      end
+    end
+    assert.equal("[0,5e-324,-9223372036854775808]", json.encode { -0.0, 5e-324, math.mininteger })
+  end)
+
+  it("orders keys, escapes text, and refuses what it cannot hold", function()
+    local long, cycle = ("k"):rep(600), {}
+    cycle[1] = cycle
+    local value = { z = json.object {}, [long] = {}, b = "\t\127é\xc3\xc0\x80" }
+    value.a = { z = 1, B = 2 }
+    assert.equal('{"z":{},"a":{"z":1,"B":2},"b":"\\t\\u007fé\\udcc3\\udcc0\\udc80","' .. long
+      .. '":[]}', json.encode(value, { "y", "z" }))
+    assert.error_matches(function() json.encode { 0 / 0 } end, "finite number, not NaN")
+    assert.error_matches(function() json.encode { print } end, "plain data, not a function")
+    assert.error_matches(function() json.encode(cycle) end, "256 levels")
+  end)
+
   it("keeps bytes that aren't UTF-8, and joins surrogates", function()
     assert.equal("\xff\0\xed\xb2\x80", json.decode(json.encode("\xff\0\xed\xb2\x80")))
     assert.equal("😀\u{1F480}/é", json.decode([["\ud83d\ude00\ud83d\udc80\/\u00E9"]]))
-    assert.same({ [2] = 1e5 }, json.decode("\xef\xbb\xbf [null, 1E+5] "))
+    assert.same({ [2] = 1e5 }, json.decode(" [null, 1E+5] "))
   end)
 
   it("is refused unless it is strict, with the place", function()

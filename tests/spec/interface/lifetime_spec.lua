@@ -1,4 +1,5 @@
 -- Under the sanitizers, these also show that nothing is read after it is freed, or leaked.
+-- label: threads
 local graze = require "graze"
 local shapes = require "support.shapes"
 local shell = require "support.shell"
@@ -71,7 +72,8 @@ describe("objects", function()
       wall:set_motion(function() return { world.time, 0, 0 } end)
       world:on("enter", function() return world end)
       world:clearance(wall, "mover", 1)
-      world:script(function() graze.wait(function() return world.time > 99 end) end)
+      world:script(function() graze.wait(function() return world.time > 99 end) end,
+        { optional = true })
       alive[world], alive[world:run()] = true, true
     end
     make()

@@ -1,4 +1,4 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local graze = require "graze"
 local shapes = require "support.shapes"
 local shell = require "support.shell"
@@ -126,6 +126,22 @@ describe("a saved log", function()
       { log.rate, log.steps, log.params.at, log.rules[3].distance })
   end)
 
+  it("of version 1 cannot say what carried a body", function()
+    assert.error_matches(function() graze.log.load(FIXTURE):select("under:mover") end,
+      "it is of version 1")
+  end)
+
+  it("of version 2 is read, and written again as the same bytes", function()
+    local file = "tests/fixtures/logs/version2.jsonl"
+    local log = graze.log.load(file)
+    assert.equal(files.read(file), text_of(log))
+    assert.same({ 2, 1e-5, "block" }, { log.version, log.tolerance, log.rules[3].type })
+    local span = log:spans("under:cart", "post")[1]
+    assert.equal("load", span.a)
+    assert.near(1.25, span.from, 1e-5)
+    assert.near(3.25, span.to, 1e-5)
+  end)
+
   it("keeps every digit, and names of any bytes", function()
     local world = graze.world { rate = 3, duration = 1 }
     add_cube(world, 'a "b"\\\n\1é', 0, { tags = { "\xff\xfe" } })
@@ -160,7 +176,7 @@ describe("a saved log", function()
   end)
 
   for message, change in pairs {
-    ["log:1: the log's version is 2"] = { '"version":1', '"version":2' },
+    ["log:1: the log's version is 3"] = { '"version":1', '"version":3' },
     ["log:1: not a graze log"] = { "^", "return os.exit(9)\n" },
     ["log:1: header.rate must be a number greater than 0"] = { '"rate":10', '"rate":0' },
     ['log:3: event.step must be a whole number, 0 or more, not "10"'] = { '"step":10',

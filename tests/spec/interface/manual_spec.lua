@@ -8,7 +8,7 @@ describe("the man page", function()
     local page = result.out:gsub("%s+", " ")
     for _, name in ipairs(cli.command_names()) do
       local command = cli.command(name)
-      assert.matches(require("graze.help").usage(name, command), page, 1, true)
+      assert.matches(require("graze.cli.flags").usage(name, command), page, 1, true)
       for _, flag in ipairs(command.flags or {}) do
         local words = ("--%s %s%s"):format(flag.name, flag.value and flag.value .. " " or "",
           flag.help)
@@ -28,10 +28,8 @@ local DRIVERS = {
     read -ra COMP_WORDS <<<"$1"
     [ "${1: -1}" != ' ' ] || COMP_WORDS+=('')
     COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-    compopt() { [ "$1" != +o ] || files=; }
-    files=yes
     _graze
-    [ -z "$files" ] || COMPREPLY=($(compgen -f -- "${COMP_WORDS[-1]}"))
+    [ ${#COMPREPLY[@]} != 0 ] || COMPREPLY=($(compgen -f -- "${COMP_WORDS[-1]}"))
     printf '%s\n' "${COMPREPLY[@]}"]],
   fish = "graze completion fish | source; complete -C $argv[1] | cut -f1",
   -- zsh completes only in its line editor, so this types into one, and reads the line back.
@@ -49,11 +47,11 @@ local DRIVERS = {
 for name, driver in pairs(DRIVERS) do
   describe("completion in " .. name .. " #unsanitized", function()
     it("offers commands, flags, choices, files and folders", function()
-      local folder <close> = shell.folder { driver = driver, ["scene.lua"] = "", ["scenes/a"] = "" }
+      local folder <close> = shell.folder { driver = driver, ["scene.lua"] = "", ["report/a"] = "" }
       for line, expected in pairs {
         ["graze sw"] = "sweep", ["graze run scene.lua --fail"] = "--fail-on-contact",
         ["graze completion z"] = "zsh", ["graze run scene."] = "scene.lua",
-        ["graze test --report scen"] = "scenes",
+        ["graze test --report rep"] = "report",
       } do
         local command = "HOME=$PWD XDG_DATA_HOME=/dev/null TERM=dumb timeout 20 %s driver %s"
         local result =
@@ -69,6 +67,6 @@ describe("graze completion", function()
   it("refuses a shell that it doesn't know", function()
     local result = shell.run("graze completion bsh")
     assert.equal(2, result.status)
-    assert.matches('SHELL takes one of bash, zsh, fish, not "bsh"', result.err, 1, true)
+    assert.matches("'SHELL' must be one of 'bash', 'zsh', 'fish'", result.err, 1, true)
   end)
 end)

@@ -21,6 +21,15 @@ end)
 describe("graze.mesh.new", function()
   local vertices, triangles = { 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0.1 }, { 3, 2, 1, 1, 2, 4 }
 
+  it("keeps a deflection, which is 0 unless given", function()
+    local function mesh(deflection)
+      return graze.mesh.new { vertices = vertices, triangles = triangles, deflection = deflection }
+    end
+    assert.same({ 0, 0.01 }, { mesh().deflection, mesh(0.01).deflection })
+    assert.equal(mesh().hash, mesh(0.01).hash)
+    assert.error_matches(function() mesh(-1) end, "deflection must be finite and at least 0")
+  end)
+
   for form, options in pairs {
     ["flat lists"] = { vertices = vertices, triangles = triangles },
     triples = {

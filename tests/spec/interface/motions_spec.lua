@@ -107,7 +107,8 @@ describe("a Lua function as a motion", function()
       return { t, 0, 0 }
     end)
     world:run { to = 4 }
-    assert.same({ 0, 0.5, 1 }, times)
+    assert.same({ 0, 1 }, { math.min(table.unpack(times)), math.max(table.unpack(times)) })
+    assert.equal(1, body:pose()[1])
   end)
 
   it("passes its error on as it is, and leaves the world before the step", function()

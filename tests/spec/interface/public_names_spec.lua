@@ -1,4 +1,4 @@
-local files = require "graze.files"
+local files = require "graze.util.files"
 local names = require "support.public_names"
 local shell = require "support.shell"
 

@@ -17,8 +17,8 @@ describe("graze run", function()
   it("prints the events and a summary", function()
     local result = shell.run("graze run " .. DROP .. " --set speed=4")
     assert.same({ 0, "" }, { result.status, result.err })
-    assert.matches("^   0.500 s  enter  floor %+ crate  %d+ triangle pairs at %(.*, 0%), "
-      .. "impact at 0.500000 s\n\ndrop.lua: 2 bodies, 241 steps, 4 s\n"
+    assert.matches("^   0.500000 s  enter  floor %+ crate  %d+ triangle pairs at %(.*, 0%)"
+      .. "\n\ndrop.lua: 2 bodies, 241 steps, 4 s\n"
       .. "1 contact between 1 pair, 1 still touching\n$", result.out)
   end)
 
@@ -82,7 +82,8 @@ describe("graze run", function()
   end
 
   it("refuses a missing scene, one without an end, and a log over the scene", function()
-    local folder <close> = shell.folder { ["endless.lua"] = "return require('graze').world()" }
+    local folder <close> = shell.folder { ["endless.lua"] = [[local graze = require "graze"
+      return graze.world():spawn({ motion = graze.motion.spin { speed = 1 } }).world]] }
     for line, message in pairs {
       ["endles.lua"] = '(did you mean "endless.lua"?)', ["endless.lua"] = "or pass --duration",
       ["endless.lua --duration 1 --log ./endless.lua"] = "over the scenario",

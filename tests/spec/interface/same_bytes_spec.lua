@@ -1,3 +1,4 @@
+-- label: threads
 local graze = require "graze"
 local shell = require "support.shell"
 
@@ -21,6 +22,9 @@ describe("whatever the threads, CPU path, cell size or folder, the log is the sa
       local expected = log_of("", "--threads 1")
       assert.is_true(#graze.log.parse(expected).events > 0)
       assert.equal(expected, log_of("", "--threads 2", shell.source .. "/scenes"))
+      if (os.getenv "GRAZE_SANITIZER" or ""):find "tsan" then
+        return -- that build has one CPU path, and looks only for races
+      end
       assert.equal(expected, log_of("GRAZE_SIMD=baseline", "--threads 1"))
       assert.equal(expected, log_of("", "--threads 1 --cell-size " .. case.cells[1]))
       assert.equal(expected,

@@ -1,3 +1,4 @@
+-- label: threads
 local graze = require "graze"
 local shapes = require "support.shapes"
 

@@ -119,12 +119,16 @@ local Desktop = {}
 Desktop.__index = Desktop
 
 -- Runs `graze run ARGUMENTS --view` in a folder, and waits for its first picture.
+-- With no width, the arguments are a whole command, and the window fills the screen.
+-- The folder's file `resources`, if there is one, has X resources.
 -- Keep the window in a <close> variable.
 function Desktop:open(folder, arguments, width, height)
-  local window = setmetatable({ desktop = self, folder = folder, width = width, height = height },
-    Window)
+  local window = setmetatable({
+    desktop = self, folder = folder, width = width or 1000, height = height or 600,
+  }, Window)
+  arguments = width and ("run %s --view --size %dx%d"):format(arguments, width, height) or arguments
   window.pid = start(folder, "graze", ("env -u WAYLAND_DISPLAY SDL_VIDEODRIVER=x11 DISPLAY=%s "
-    .. "graze run %s --view --size %dx%d"):format(self.display, arguments, width, height))
+    .. "XENVIRONMENT=resources graze %s"):format(self.display, arguments))
   window.id = desktop.wait("the window", function()
     assert(not status_of(folder, "graze"), folder:read("graze.err"))
     return window:xdotool("search --name ' - graze$'")

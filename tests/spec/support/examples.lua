@@ -1,7 +1,7 @@
 -- Runs the code blocks of a Markdown page, in order, in one folder. docs/contributing.md lists the
 -- words that may follow a block's language.
 local cli = require "graze.cli"
-local flags = require "graze.flags"
+local flags = require "graze.cli.flags"
 local shell = require "support.shell"
 
 local examples = {}
@@ -11,7 +11,7 @@ local KNOWN_WORDS = { file = true, continue = true, fragment = true, status = tr
 -- A returned world is run, and a block with a `describe` is a spec.
 local SCRIPT_RUNNER = [[
 graze = require "graze"
-local source = require("graze.files").read(arg[1])
+local source = require("graze.util.files").read(arg[1])
 if source:find("\nreturn world%s*$") then
   local world = graze.load(arg[1])
   if world.duration then world:run() else world:step() end
@@ -114,7 +114,9 @@ local function check_command_lines(block)
     local words = words_of(line:match("^%s*graze (.*)") or line:match("^%s*build/graze (.*)") or "")
     if words[1] and words[1]:find("^%l+$") and words[1] ~= "help" and not line:find("[$[]") then
       local parsed, problem = pcall(function()
-        flags.parse(cli.command(words[1]), table.move(words, 2, #words, 1, {}))
+        local last = words[#words] == "--help" and 0 or #words -- which would print, and exit
+        local command = cli.command(words[1])
+        return last > 0 and flags.parse(words[1], command, table.move(words, 2, last, 1, {}))
       end)
       assert(parsed, line .. ": " .. tostring(problem))
     end

@@ -1,5 +1,5 @@
 -- Pictures as pixels: from a PNG file, or from the screen of an Xvfb.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local shell = require "support.shell"
 
 local images = {}

@@ -1,7 +1,7 @@
 -- Small model files, and checks of what becomes of them, for the specs in tests/spec/files.
 local assert = require "luassert"
 local graze = require "graze"
-local json = require "graze.json"
+local json = require "graze.util.json"
 local shell = require "support.shell"
 
 local models = {}
@@ -76,6 +76,18 @@ function Gltf:glb()
     .. ("<I4c4"):pack(#self.binary, "BIN") .. self.binary
 end
 
+-- A glTF whose only primitive is this Draco data, with positions as its attribute 0.
+function models.draco(data)
+  local gltf = models.gltf()
+  local fields = gltf.fields
+  gltf.binary, fields.bufferViews[1].byteLength = data .. ("\0"):rep(-#data % 4), #data
+  fields.accessors[1].bufferView = nil
+  fields.extensionsRequired = { "KHR_draco_mesh_compression" }
+  fields.meshes[1].primitives[1].extensions =
+    { KHR_draco_mesh_compression = { bufferView = 0, attributes = { POSITION = 0 } } }
+  return gltf
+end
+
 -- A URDF link with one collision shape, and a joint between two links.
 function models.link(name, geometry, origin)
   return ('<link name="%s"><collision><origin %s/><geometry>%s</geometry></collision></link>\n')
@@ -112,6 +124,10 @@ function models.assert_bounds(low, high, bounded, tolerance)
   local shapes, min, max = require "support.shapes", bounded:bounds()
   shapes.assert_near(low, min, tolerance)
   shapes.assert_near(high, max, tolerance)
+end
+
+function models.fixture(name)
+  return shell.source .. "/tests/fixtures/models/" .. name
 end
 
 function models.utf16(text, unit)

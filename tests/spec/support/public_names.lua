@@ -1,9 +1,9 @@
 -- Lists the public Lua names, flags and C symbols of the build under test. To pin a new one:
 --   build/graze lua tests/spec/support/public_names.lua > tests/fixtures/public_names.txt
-local check = require "graze.check"
+local check = require "graze.util.check"
 local cli = require "graze.cli"
 local graze = require "graze"
-local path = require "graze.path"
+local path = require "graze.util.path"
 
 local CLASSES = { "Body", "Contact", "Event", "Grid", "Mesh", "Motion", "Tree", "World" }
 
@@ -58,8 +58,8 @@ local function add_all_options(names, world)
   } do
     add_options(names, table.unpack(call))
   end
-  for _, make in pairs(graze.deform) do
-    add_options(names, make)
+  for name, make in pairs(graze.deform) do
+    add_options(names, make, table.unpack(name == "frames" and { "a.pc2" } or {}))
   end
 end
 

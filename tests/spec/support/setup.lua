@@ -4,7 +4,7 @@ local build = program and program.path:match("^(.*)/") or os.getenv("GRAZE_BUILD
 package.cpath = build .. "/graze-lib/?.so;" .. package.cpath
 -- The package tells its own frames from a user's by one path, which the program has already chosen.
 if program then
-  local source = require("graze.check").package_source
+  local source = require("graze.util.check").package_source
   package.path = source:gsub("^@(.*)graze/$", "%1?.lua;%1?/init.lua;") .. package.path
 end
 

@@ -1,7 +1,7 @@
 -- Runs the graze program as a user would, in folders that are removed afterwards.
-local files = require "graze.files"
+local files = require "graze.util.files"
 local folders = require "support.folders"
-local path = require "graze.path"
+local path = require "graze.util.path"
 
 local shell = { source = folders.source, build = folders.build, quote = path.shell_quote }
 shell.program = folders.build .. "/graze"

@@ -1,16 +1,27 @@
 ---Collada's animations, as curves.
 local blueprint = require "graze.model.blueprint"
+local check = require "graze.util.check"
 local document = require "graze.model.collada.document"
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 ---Numbers that a channel may drive. With `is_matrix`, they are those of Blueprint:add_matrix.
 ---@alias graze.Driven { slot: integer, width: integer, is_matrix: boolean? }
 
 local SEGMENTS = { STEP = blueprint.HOLD, LINEAR = blueprint.STRAIGHT, BEZIER = blueprint.BEZIER }
 local MEMBERS = { X = 0, Y = 1, Z = 2, ANGLE = 3 }
+---The sids of what only changes how a scene looks.
+local LOOKS = {}
+for sid in ([[visibility xfov yfov xmag ymag aspect_ratio znear zfar color constant_attenuation
+  linear_attenuation quadratic_attenuation fall_off_angle fall_off_exponent falloff_angle
+  falloff_exponent ambient diffuse emission specular shininess reflective reflectivity transparent
+  transparency alpha ior index_of_refraction]]):gmatch("%S+") do
+  LOOKS[sid] = true
+end
+---The offset of the rotation among a split matrix's numbers: it follows the translation.
 local MATRIX_TURN = 3
+---What a value with Bézier handles takes from the budget, as those are worked out in Lua lists.
 local HANDLE_COST = 16
 
 local function read_segments(file, inputs, count)
@@ -79,35 +90,83 @@ local function add_curves(file, curves, keys, driven)
   end
 end
 
+---The elements within one by their sids; of two alike, the one that is nested less deeply.
+local function index_sids(file, element)
+  local sids, queue = {}, { element }
+  for _, holder in ipairs(queue) do
+    file.plan:spend(4 * #holder)
+    for _, child in ipairs(holder) do
+      local sid = child.attributes.sid or child.tag == "node" and child.attributes.id
+      queue[#queue + 1], sids[sid or false] = child, sids[sid or false] or child
+    end
+  end
+  return sids
+end
+
+local function direct_sids(_, element)
+  local sids = {}
+  for i = #element, 1, -1 do
+    sids[element[i].attributes.sid or false] = element[i]
+  end
+  return sids
+end
+
+---Follows an address: an id, and then sids, each within the last.
+---@return graze.Element? found
+---@return graze.Element? reached the last element on the way
+local function follow(file, address, targets)
+  local id, sids = address:match("^([^/]*)(.*)$")
+  local named = file.ids[id] or {}
+  local element = named.node or named.visual_scene or named.source or named.float_array
+  if not element and next(named) then
+    return nil, named[check.sorted_keys(named)[1]]
+  end
+  for sid in sids:gmatch("/([^/]*)") do
+    local inner = element and (file:once(element, direct_sids)[sid]
+      or targets[element] and file:once(element, index_sids)[sid])
+    if not inner then
+      return nil, element
+    end
+    element = inner
+  end
+  return element, element
+end
+
 ---Splits a target such as "arm/rotateZ.ANGLE" or "weights(2)". Ids may hold dots.
 ---@return string address
 ---@return integer|false|nil member false if it is one that graze doesn't know
-local function split_target(target, targets)
-  if targets[target] then
+local function split_target(file, target, targets)
+  if follow(file, target, targets) then
     return target, nil
   end
   local address, index = target:match("^([^(]*)(%(.*)$")
   if address then
     return address, math.tointeger(tonumber(index:match("^%((%d+)%)$") or "")) or false
   end
-  local dot = target:match("^.*()%.")
-  return dot and target:sub(1, dot - 1) or target, dot and (MEMBERS[target:sub(dot + 1)] or false)
+  local stem, member = target:match("^(.*)%.([^./]*)$")
+  return stem or target, stem and (MEMBERS[member] or false)
 end
 
----Whether an address that drives no part belongs to a light, a material or a node off the scene.
-local function is_unseen(file, address, targets)
-  local id, sid = address:match("^([^/]*)/?(.*)$")
-  return file.ids[id] ~= nil and (not targets[id] or sid == "visibility")
+---Whether an address that drives no part leaves the shapes alone: it belongs to a light, a camera,
+---a material or a node off the scene. Blender gives the first three ids that are not in the file.
+local function is_unseen(file, address, reached, targets)
+  local sid = address:match("/([^/]*)$")
+  if reached and (targets[reached] or file.used[reached]) then
+    return LOOKS[sid]
+  end
+  return reached or LOOKS[sid] or address:find("/blender/")
 end
 
 local function add_channel(file, curves, channel, targets)
   local target = channel:attribute("target")
-  local address, member = split_target(target, targets)
+  local address, member = split_target(file, target, targets)
+  local element, reached = follow(file, address, targets)
   local sampler = file:resolve(channel, channel:attribute("source"), "sampler")
-  if #(targets[address] or {}) == 0 and not is_unseen(file, address, targets) then
+  local drivens = targets[element] or {}
+  if #drivens == 0 and not is_unseen(file, address, reached, targets) then
     source.fail(channel, "graze can't evaluate an animation of %s", source.quote(target))
   end
-  for _, driven in ipairs(targets[address] or {}) do
+  for _, driven in ipairs(drivens) do
     if member == false or member and (driven.is_matrix or member >= driven.width) then
       source.fail(channel, "graze can't evaluate an animation of %s", source.quote(target))
     end
@@ -143,7 +202,7 @@ end
 
 ---A file that names no clips has one, "default", of all its animations.
 ---@param file graze.ColladaDocument
----@param targets table<string, graze.Driven[]> by address; a node's own id has an empty list
+---@param targets table<graze.Element, graze.Driven[]> the scene and its nodes have empty lists
 return function(file, targets)
   for _, library in ipairs(file.root:all("library_animation_clips")) do
     for _, clip in ipairs(library:all("animation_clip")) do

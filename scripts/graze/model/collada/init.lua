@@ -4,55 +4,12 @@ local meshes = require "graze.model.collada.meshes"
 local numbers = require "graze.model.numbers"
 local read_clips = require "graze.model.collada.clips"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local scopes = require "graze.model.collada.scopes"
+local source = require "graze.scenario.source"
+local transforms = require "graze.model.collada.transforms"
 
-local UP_AXES = { X_UP = "x", Y_UP = "y", Z_UP = "z" }
-local OPERATIONS = { translate = { "move", 3 }, rotate = { "hinge", 4 }, scale = { "scale", 3 } }
-
-local function orient(plan, root)
-  local asset = root:find("asset")
-  local unit, axis = asset and asset:find("unit"), asset and asset:find("up_axis")
-  local metres = unit and unit:number("meter", 1) or 1
-  local up = UP_AXES[axis and source.trim(axis.text):upper() or "Y_UP"]
-  if metres <= 0 then
-    source.fail(unit, "the unit must be more than 0 metres")
-  end
-  plan:orient(source.ok(axis, up, "the up axis must be X_UP, Y_UP or Z_UP"), metres)
-end
-
-local function cross(a, b)
-  return { a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1] }
-end
-
-local function unit(v)
-  local length = math.sqrt(v[1] * v[1] + v[2] * v[2] + v[3] * v[3])
-  return length > 0 and { v[1] / length, v[2] / length, v[3] / length } or v
-end
-
----From an eye, a point of interest along -Z, and an up vector.
-local function look_at(v)
-  local z = unit { v[1] - v[4], v[2] - v[5], v[3] - v[6] }
-  local x = unit(cross({ v[7], v[8], v[9] }, z))
-  local y = cross(z, x)
-  return numbers.pack { x[1], y[1], z[1], v[1], x[2], y[2], z[2], v[2], x[3], y[3], z[3], v[3],
-    0, 0, 0, 1 }
-end
-
----@return graze.Driven? driven nil if the element is no transform, or can't be animated
-local function add_transform(plan, element)
-  local operation = OPERATIONS[element.tag]
-  if operation then
-    local kind, width = table.unpack(operation)
-    return { slot = plan:add_operation(kind, numbers.unpack(element:numbers(width))),
-      width = width }
-  elseif element.tag == "matrix" then
-    return { slot = plan:add_matrix(element:numbers(16), false), width = 16, is_matrix = true }
-  elseif element.tag == "lookat" then
-    plan:add_matrix(look_at(numbers.unpack(element:numbers(9))), false)
-  elseif element.tag == "skew" then
-    source.fail(element, "graze can't evaluate <skew>: export transforms as matrices")
-  end
-end
+---Of the numbers in a matrix that was written with about seven digits.
+local MATRIX_TOLERANCE = 1e-4
 
 local function append(lists, key, item)
   if key then
@@ -61,12 +18,16 @@ local function append(lists, key, item)
   end
 end
 
----All the geometries of a node, as one mesh.
+local function geometry_of(file, instance)
+  return file:resolve(instance, instance:attribute("url"), "geometry")
+end
+
+---A node's geometries as one mesh, but for those that state a unit or up axis of their own.
 local function read_geometries(file, element)
   local parts = {}
   for _, instance in ipairs(element:all("instance_geometry")) do
-    local mesh = meshes.geometry(file,
-      file:resolve(instance, instance:attribute("url"), "geometry"))
+    local geometry = geometry_of(file, instance)
+    local mesh = not file.scopes[geometry] and meshes.geometry(file, geometry)
     parts[#parts + 1] = mesh and { mesh = mesh } or nil
   end
   if #parts <= 1 then
@@ -78,17 +39,51 @@ local function read_geometries(file, element)
   return source.ok(element, rig.unite(parts))
 end
 
+local function add_scoped_geometry(file, node, instance, scope)
+  local plan, geometry = file.plan, geometry_of(file, instance)
+  local mesh = file.scopes[geometry] and meshes.geometry(file, geometry)
+  if mesh then
+    local own = scopes.within(plan, scope, file.scopes[geometry])
+    node = (node.shape or own ~= scope) and plan:add_node(node.name, node, instance) or node
+    scopes.convert(plan, scope, own)
+    node.shape = { mesh = mesh }
+  end
+end
+
+---Blender 2.8 and later write a skin's bind shape as its node's matrix, which is relative to its
+---parent, where Collada means it to be relative to the scene.
+local function bind_shape(file, node, shape)
+  if not file.is_from_blender or not shape or not node.parent then
+    return shape
+  end
+  for i, value in ipairs(transforms.product(file.plan, { node.place })) do
+    if math.abs(value - numbers.at(shape, i)) > MATRIX_TOLERANCE * (1 + math.abs(value)) then
+      return shape
+    end
+  end
+  local above = {}
+  while node.parent do
+    node = node.parent
+    above[node.depth] = node.place
+  end
+  return numbers.pack(transforms.product(file.plan, above, shape))
+end
+
 ---A node's first shape is its own; each further one gets a node below it.
-local function add_controller(scene, node, instance)
+local function add_controller(scene, node, instance, scope)
   local file = scene.file
   local found = meshes.controller(file,
     file:resolve(instance, instance:attribute("url"), "controller"))
   if not found.mesh then
     return
+  elseif scopes.within(file.plan, scope, file.scopes[found.geometry]) ~= scope then
+    source.fail(found.geometry, "graze can't skin or morph a geometry whose unit or up axis is not "
+      .. "its node's")
   end
+  local shape = bind_shape(file, node, found.shape)
   node = node.shape and file.plan:add_node(node.name, node, instance) or node
   node.shape = { mesh = found.mesh, morphs = found.morphs, weights = found.weights,
-    binds = found.binds, shape = found.shape }
+    binds = found.binds, shape = shape }
   if found.joint_names then
     table.insert(scene.skins,
       { shape = node.shape, instance = instance, names = found.joint_names })
@@ -96,37 +91,37 @@ local function add_controller(scene, node, instance)
   if found.driven then
     local weights = found.driven.source
     for _, holder in ipairs { weights, weights:find("float_array") } do
-      scene.targets[holder.attributes.id or ""] = { found.driven }
+      scene.targets[holder] = { found.driven }
     end
   end
 end
 
-local function add_tree(scene, element, parent)
+local function add_tree(scene, element, parent, outer)
   local file, plan, named = scene.file, scene.file.plan, element.attributes
   local node = plan:add_node(named.name or named.id or named.sid, parent, element)
   plan:spend(#element + #(named.id or ""))
   for _, key in ipairs { "sid", "id", "name" } do
     append(scene.nodes[key], named[key], node)
   end
-  if named.id then
-    scene.targets[named.id] = scene.targets[named.id] or {}
-  end
+  local scope = scopes.within(plan, outer, file.scopes[element])
+  scopes.convert(plan, outer, scope)
+  scene.targets[element] = {}
   for _, child in ipairs(element) do
-    local driven, sid = add_transform(plan, child), child.attributes.sid
-    if driven and sid and named.id then
-      plan:spend(#named.id + #sid)
-      append(scene.targets, named.id .. "/" .. sid, driven)
-    end
+    local driven = transforms.add(plan, child)
+    append(scene.targets, driven and child, driven)
+    scene.targets[child] = scene.targets[child] or child.tag == "lookat" and {} or nil
   end
   local mesh = file:once(element, read_geometries)
   node.shape = mesh and { mesh = mesh } or nil
   for _, child in ipairs(element) do
     if child.tag == "instance_controller" then
-      add_controller(scene, node, child)
+      add_controller(scene, node, child, scope)
+    elseif child.tag == "instance_geometry" then
+      add_scoped_geometry(file, node, child, scope)
     elseif child.tag == "node" then
-      add_tree(scene, child, node)
+      add_tree(scene, child, node, scope)
     elseif child.tag == "instance_node" then
-      add_tree(scene, file:resolve(child, child:attribute("url"), "node"), node)
+      add_tree(scene, file:resolve(child, child:attribute("url"), "node"), node, scope)
     end
   end
 end
@@ -171,10 +166,13 @@ end
 ---@param plan graze.Blueprint
 return function(plan)
   local file = document.open(plan)
-  orient(plan, file.root)
+  local scope = scopes.of(file.root, { metres = 1, up = "y" }) --[[@as graze.Scope]]
+  plan:orient(scope.up, scope.metres)
   local scene = { file = file, nodes = { sid = {}, id = {}, name = {} }, targets = {}, skins = {} }
-  for _, element in ipairs(visual_scene(file):all("node")) do
-    add_tree(scene, element, nil)
+  local top = visual_scene(file)
+  scene.targets[top] = {}
+  for _, element in ipairs(top:all("node")) do
+    add_tree(scene, element, nil, scope)
   end
   for _, skin in ipairs(scene.skins) do
     bind_skin(scene, skin)

@@ -2,7 +2,7 @@
 local document = require "graze.model.collada.document"
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 local meshes = {}
 
@@ -93,7 +93,7 @@ local function read_morph(file, morph)
     morphs[i] = { slot = slot + i - 1, values = values,
       absolute = morph.attributes.method ~= "RELATIVE" }
   end
-  return { mesh = meshes.geometry(file, base), morphs = morphs,
+  return { geometry = base, mesh = meshes.geometry(file, base), morphs = morphs,
     driven = { source = file:source(inputs.MORPH_WEIGHT), slot = slot, width = #names } }
 end
 
@@ -114,7 +114,7 @@ end
 
 local function read_skin(file, skin)
   local base = file:resolve(skin, skin:attribute("source"), "geometry", "controller")
-  local inner = base.tag == "geometry" and { mesh = meshes.geometry(file, base) }
+  local inner = base.tag == "geometry" and { geometry = base, mesh = meshes.geometry(file, base) }
     or file:once(base:child("morph"), read_morph)
   local inputs, shape = document.inputs(skin:child("joints")), skin:find("bind_shape_matrix")
   local names, binds = file:names(inputs.JOINT), file:numbers(inputs.INV_BIND_MATRIX)
@@ -122,7 +122,7 @@ local function read_skin(file, skin)
     source.fail(skin, "it has %d joints, but not as many bind matrices", #names)
   end
   return {
-    mesh = inner.mesh, morphs = inner.morphs, driven = inner.driven,
+    geometry = inner.geometry, mesh = inner.mesh, morphs = inner.morphs, driven = inner.driven,
     joint_names = names, binds = binds, shape = shape and shape:numbers(16),
     weights = { read_weights(file, skin:child("vertex_weights"), inner.mesh) },
   }
@@ -133,7 +133,8 @@ local function read_controller(file, controller)
   return morph and file:once(morph, read_morph) or read_skin(file, controller:child("skin"))
 end
 
----A graze.Shape, but that its mesh may be false, and its joints are still `joint_names`.
+---A graze.Shape, but that its mesh may be false, and its joints are still `joint_names`; and its
+---`geometry`.
 ---@param file graze.ColladaDocument
 ---@param controller graze.Element
 ---@return table

@@ -1,12 +1,13 @@
 ---glTF's animations, as curves.
 local blueprint = require "graze.model.blueprint"
 local numbers = require "graze.model.numbers"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 local SEGMENTS = {
   STEP = blueprint.HOLD, LINEAR = blueprint.STRAIGHT, CUBICSPLINE = blueprint.BEZIER,
 }
 local KINDS = { translation = "VEC3", rotation = "VEC4", scale = "VEC3", weights = "SCALAR" }
+---What a spline's value takes from the budget, as its handles are worked out in Lua lists.
 local SPLINE_COST = 16
 ---In a second: a multiple of the usual frame rates, and of a thousand.
 local TICKS = 6000

@@ -1,8 +1,9 @@
 ---A glTF or GLB file's JSON, with checked access to its fields and to the numbers in its buffers.
-local json = require "graze.json"
-local path = require "graze.path"
+local json = require "graze.util.json"
+local meshopt = require "graze.model.gltf.meshopt"
+local path = require "graze.util.path"
 local rig = require "graze.rig"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 local system = require "graze.system"
 
 ---An object of the JSON, which knows its path for messages.
@@ -11,6 +12,7 @@ local system = require "graze.system"
 ---@field path string such as "nodes[2]"
 ---@field document graze.GltfDocument
 ---@field values string? an accessor's, once they are read
+---@field unpacked string? a compressed view's bytes, likewise
 local Object = {}
 Object.__index = Object
 
@@ -158,7 +160,7 @@ end
 local function read_uri(buffer, uri)
   local _, data_start = uri:find("^data:[^,]*,")
   if data_start then
-    return uri:sub(1, data_start):find(";base64,$") and rig.base64(uri:sub(data_start + 1))
+    return uri:sub(1, data_start):find(";base64,$") and system.base64(uri:sub(data_start + 1))
       or buffer:fail("its data is not base64")
   elseif uri:find("^%a[%w+.-]+:") then
     buffer:fail("%s is not a file beside the model", source.quote(uri))
@@ -186,17 +188,36 @@ local function bytes_of(buffer)
   return buffer.bytes
 end
 
+---The buffer that a view refers to, and the view's offset and length in it.
+local function place_of(view)
+  local bytes = bytes_of(view:link("buffer", "buffers"))
+  local start, length = view:count("byteOffset", 0), view:count("byteLength")
+  if start + length > #bytes then
+    view:fail("it ends at byte %d, but its buffer at %d", start + length, #bytes)
+  end
+  return bytes, start, length
+end
+
+---The bytes of a buffer view, or of an extension that has the same fields.
+---@return string
+function Object:range()
+  local bytes, start, length = place_of(self)
+  self.document.plan:spend(length // 8)
+  return bytes:sub(start + 1, start + length)
+end
+
 ---`owner` is an accessor, or the indices or values of a sparse one.
 local function decode(owner, layout)
   local view = owner:link("bufferView", "bufferViews")
-  local bytes = bytes_of(view:link("buffer", "buffers"))
-  local start, length = view:count("byteOffset", 0), view:count("byteLength")
+  local bytes = meshopt.read(view)
+  local start, length = 0, bytes and #bytes
+  if not bytes then
+    bytes, start, length = place_of(view)
+  end
   local offset, size = owner:count("byteOffset", 0), layout.width * tonumber(layout.type:sub(2))
   local stride = view:count("byteStride", 0)
   layout.offset, layout.stride = start + offset, stride > 0 and stride or size
-  if start + length > #bytes then
-    view:fail("it ends at byte %d, but its buffer at %d", start + length, #bytes)
-  elseif layout.stride < size then
+  if layout.stride < size then
     view:fail("its byteStride is less than the %d bytes of an item", size)
   elseif layout.count > 0 and offset + (layout.count - 1.0) * layout.stride + size > length then
     owner:fail("its %d items don't fit the %d bytes of %s", layout.count, length, view.path)

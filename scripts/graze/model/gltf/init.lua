@@ -1,13 +1,16 @@
 ---glTF 2.0 and GLB: the nodes of the default scene, with their meshes, skins and morph targets.
+local check = require "graze.util.check"
 local document = require "graze.model.gltf.document"
 local numbers = require "graze.model.numbers"
 local read_clips = require "graze.model.gltf.clips"
 local read_mesh = require "graze.model.gltf.meshes"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 
 ---Extensions that graze reads, or that only change how things look.
 local HARMLESS = { "^KHR_mesh_quantization$", "^KHR_animation_pointer$", "^%u+_materials_",
+  "^KHR_draco_mesh_compression$", "^%u+_meshopt_compression$", "^EXT_mesh_gpu_instancing$",
   "^%u+_texture_", "^%u+_lights_", "^KHR_techniques?_webgl$", "^KHR_xmp" }
+local INSTANCE_KINDS = { TRANSLATION = "VEC3", ROTATION = "VEC4", SCALE = "VEC3" }
 
 local function is_harmless(extension)
   for _, pattern in ipairs(HARMLESS) do
@@ -32,21 +35,49 @@ local function check_support(plan, root)
 end
 
 ---@return table driven the slots of the properties that animations may drive
+local function add_operations(plan, object, translation, rotation, factors)
+  rotation = rotation or { 0, 0, 0, 1 }
+  if rotation[1] == 0 and rotation[2] == 0 and rotation[3] == 0 and rotation[4] == 0 then
+    object:fail("its rotation is all zeros")
+  end
+  local move = plan:add_operation("move", translation or { 0, 0, 0 })
+  local turn = plan:add_operation("turn", rotation)
+  local scale = plan:add_operation("scale", factors or { 1, 1, 1 })
+  return { translation = { slot = move, width = 3 }, rotation = { slot = turn, width = 4 },
+    scale = { slot = scale, width = 3 } }
+end
+
 local function add_transform(plan, object)
   local matrix = object:numbers("matrix", 16)
   if matrix then
     plan:add_matrix(numbers.pack(matrix), true)
     return {}
   end
-  local rotation = object:numbers("rotation", 4) or { 0, 0, 0, 1 }
-  if rotation[1] == 0 and rotation[2] == 0 and rotation[3] == 0 and rotation[4] == 0 then
-    object:fail("its rotation is all zeros")
+  return add_operations(plan, object, object:numbers("translation", 3),
+    object:numbers("rotation", 4), object:numbers("scale", 3))
+end
+
+---EXT_mesh_gpu_instancing: the node's shape moves to a node below it for each instance.
+local function add_instances(plan, object, attributes)
+  local lists, count = {}, nil
+  for _, key in ipairs(check.sorted_keys(attributes.fields)) do
+    local own_count = attributes:link(key, "accessors"):count("count")
+    if own_count ~= (count or own_count) then
+      attributes:fail("its accessors must all have one count")
+    end
+    count, lists[key] = own_count, INSTANCE_KINDS[key] and attributes:accessor(key,
+      INSTANCE_KINDS[key])
   end
-  local move = plan:add_operation("move", object:numbers("translation", 3) or { 0, 0, 0 })
-  local turn = plan:add_operation("turn", rotation)
-  local scale = plan:add_operation("scale", object:numbers("scale", 3) or { 1, 1, 1 })
-  return { translation = { slot = move, width = 3 }, rotation = { slot = turn, width = 4 },
-    scale = { slot = scale, width = 3 } }
+  local function item(key, i, width)
+    return lists[key] and numbers.unpack(lists[key]:sub(8 * width * (i - 1) + 1, 8 * width * i))
+  end
+  local shape = object.node.shape
+  object.node.shape = not count and shape or nil
+  for i = 1, count or 0 do
+    plan:add_node(object.node.name .. "_" .. i, object.node).shape = shape
+    add_operations(plan, attributes, item("TRANSLATION", i, 3), item("ROTATION", i, 4),
+      item("SCALE", i, 3))
+  end
 end
 
 local function add_shape(plan, object, mesh)
@@ -69,13 +100,16 @@ local function add_shape(plan, object, mesh)
     end
   end
   object.node.shape = { mesh = found.mesh, morphs = morphs }
+  local instancing = object:object("extensions"):object("EXT_mesh_gpu_instancing")
+  add_instances(plan, object, instancing:object("attributes"))
+  if not object.node.shape and object.fields.skin ~= nil then
+    object:fail("graze can't evaluate GPU instances of a skin: export them as nodes")
+  end
 end
 
 local function add_tree(plan, object, parent, with_meshes)
   if object.node then
     object:fail("it is in the scene twice, or below itself")
-  elseif object:object("extensions").fields.EXT_mesh_gpu_instancing ~= nil then
-    object:fail("graze can't evaluate EXT_mesh_gpu_instancing: export it without GPU instances")
   end
   local mesh = object:optional_link("mesh", "meshes")
   object.node = plan:add_node(object:string("name", mesh and mesh:string("name", "") or ""), parent)

@@ -1,4 +1,5 @@
 ---glTF's meshes. A mesh's primitives are joined, so that a solid of several materials closes.
+local draco = require "graze.model.gltf.draco"
 local numbers = require "graze.model.numbers"
 local rig = require "graze.rig"
 
@@ -9,11 +10,12 @@ local rig = require "graze.rig"
 ---@field target_count integer
 
 local KINDS = { [4] = "triangles", [5] = "strip", [6] = "fan" }
+---glTF's modes 0 to 3 are points and lines.
 local LAST_LINE_MODE = 3
 
----An accessor that must have an item for each of a primitive's vertices.
-local function per_vertex(owner, key, kind, size)
-  local values = owner:accessor(key, kind)
+---An attribute that must have an item for each of a primitive's vertices.
+local function per_vertex(owner, key, kind, size, unpacked)
+  local values = unpacked and unpacked[key] or owner:accessor(key, kind)
   if #values ~= size then
     owner:fail("%s must have as many items as the primitive's POSITION", key)
   end
@@ -21,7 +23,7 @@ local function per_vertex(owner, key, kind, size)
 end
 
 ---Adds a primitive's vertices, with their weights and morph targets.
-local function add_vertices(found, primitive, positions)
+local function add_vertices(found, primitive, positions, unpacked)
   local attributes, first = primitive:object("attributes"), found.vertex_count
   local count, set = numbers.count(positions) // 3, 0
   table.insert(found.positions, positions)
@@ -29,8 +31,8 @@ local function add_vertices(found, primitive, positions)
   while attributes.fields["JOINTS_" .. set] ~= nil do
     table.insert(found.weights, {
       first = first,
-      joints = per_vertex(attributes, "JOINTS_" .. set, "VEC4", #positions // 3 * 4),
-      values = per_vertex(attributes, "WEIGHTS_" .. set, "VEC4", #positions // 3 * 4),
+      joints = per_vertex(attributes, "JOINTS_" .. set, "VEC4", #positions // 3 * 4, unpacked),
+      values = per_vertex(attributes, "WEIGHTS_" .. set, "VEC4", #positions // 3 * 4, unpacked),
     })
     set = set + 1
   end
@@ -44,7 +46,7 @@ local function add_vertices(found, primitive, positions)
   return { first = first, vertex_count = count }
 end
 
----Primitives that give the same answer share their vertices.
+---A key for a primitive's vertex data: primitives with equal keys share their vertices.
 local function vertices_key(primitive)
   local fields = primitive:object("attributes").fields
   local key = { tostring(fields.POSITION), tostring(fields.JOINTS_0), tostring(fields.WEIGHTS_0) }
@@ -57,19 +59,23 @@ end
 local function add_primitive(found, primitive, kind)
   local attributes, plan = primitive:object("attributes"), primitive.document.plan
   local stored = attributes:link("POSITION", "accessors").fields
+  local corners, unpacked
   if stored.bufferView == nil and stored.sparse == nil then
-    primitive:fail("its positions have no data: if they are compressed, export them without that")
+    corners, unpacked = draco.read(primitive)
+  elseif primitive.fields.indices ~= nil then
+    corners = primitive:accessor("indices", "SCALAR")
   end
-  local positions, key = attributes:accessor("POSITION", "VEC3"), vertices_key(primitive)
+  local positions = unpacked and unpacked.POSITION or attributes:accessor("POSITION", "VEC3")
+  local key = unpacked or vertices_key(primitive)
   if not found.blocks[key] then
     plan:spend(2 * numbers.count(positions))
-    found.blocks[key] = add_vertices(found, primitive, positions)
+    found.blocks[key] = add_vertices(found, primitive, positions, unpacked)
   end
   local block = found.blocks[key]
-  local corners = primitive.fields.indices ~= nil and primitive:accessor("indices", "SCALAR") or nil
   plan:spend(4 * (corners and numbers.count(corners) or block.vertex_count))
   table.insert(found.faces,
-    { kind = kind, first = block.first, vertex_count = block.vertex_count, corners = corners })
+    { kind = unpacked and "triangles" or kind, first = block.first,
+      vertex_count = block.vertex_count, corners = corners })
 end
 
 ---@param object graze.GltfObject

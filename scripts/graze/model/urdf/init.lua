@@ -1,11 +1,12 @@
 ---URDF: a node for each link, placed by the joint above it.
-local check = require "graze.check"
+local check = require "graze.util.check"
+local ignored = require "graze.model.urdf.ignored"
 local joints = require "graze.model.urdf.joints"
 local links = require "graze.model.urdf.links"
 local open_robot = require "graze.model.urdf.robot"
 local read_srdf = require "graze.model.urdf.srdf"
 local scenario = require "graze.scenario"
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 local system = require "graze.system"
 
 local function read_links(robot)
@@ -61,31 +62,29 @@ local function add_joint(plan, joint, node)
   end
 end
 
----The link with a shape that this one shares a joint with. Links without a shape in between, such
----as a flange, don't count as long as no second joint moves.
-local function neighbour_above(link)
-  local moving = 0
-  while link.parent and (link.joint.axis or link.joint.type == "fixed") do
-    moving, link = moving + (link.joint.axis and 1 or 0), link.parent
-    if link.node.shape or moving > 1 then
-      return moving <= 1 and link or nil
-    end
-  end
-end
-
 local function add_tree(plan, link, mesh_of)
   link.node = plan:add_node(link.name, link.parent and link.parent.node, link.element)
   if link.joint then
     add_joint(plan, link.joint, link.node)
   end
-  local mesh = mesh_of(link.element)
+  local mesh = mesh_of(link.element, "collision")
   link.node.shape = mesh and { mesh = mesh }
-  local neighbour = mesh and neighbour_above(link)
-  if neighbour then
-    table.insert(plan.ignored, { neighbour.node, link.node })
-  end
   for _, child in ipairs(link.children) do
     add_tree(plan, child, mesh_of)
+  end
+end
+
+---Where none of some welded links has a <collision>, their <visual> shapes would pass through all.
+local function settle_visuals(plan, welded, mesh_of)
+  for _, link in ipairs(welded) do
+    if link.element:find("collision") then
+      return
+    end
+  end
+  for _, link in ipairs(welded) do
+    local mesh = plan.options.visual_only == "use" and mesh_of(link.element, "visual")
+    link.node.shape = mesh and { mesh = mesh } or nil
+    link.node.visual_only = not plan.options.visual_only and link.element:find("visual") ~= nil
   end
 end
 
@@ -99,15 +98,23 @@ return function(plan)
     connect(joint, by_name)
     plan.joints[#plan.joints + 1] = joint.axis and joint or nil
   end
-  add_tree(plan, find_root(robot, all), links.reader(plan))
+  local root, mesh_of = find_root(robot, all), links.reader(plan)
+  add_tree(plan, root, mesh_of)
+  ignored.weld(root)
   local nodes, has_shape = {}, false
   for _, link in ipairs(all) do
     nodes[link.name] = link.node or source.fail(link.joint.element, "its joints form a loop")
-    has_shape = has_shape or link.node.shape
+    if link == link.welded[1] then
+      settle_visuals(plan, link.welded, mesh_of)
+    end
+  end
+  for _, node in ipairs(plan.nodes) do
+    has_shape = has_shape or node.shape ~= nil
   end
   if not has_shape then
-    source.fail(robot, "no link has a <collision> shape, so it could never collide")
-  elseif plan.options.srdf then
-    read_srdf(plan, scenario.resolve(plan.options.srdf), nodes, hinges_by_name)
+    source.fail(robot, "no link has a <collision> shape, so it could never collide; world:import "
+      .. 'takes visual_only = "use" to test the <visual> shapes')
   end
+  local srdf = plan.options.srdf and scenario.resolve(plan.options.srdf)
+  ignored.add(plan, all, srdf and read_srdf(plan, srdf, nodes, hinges_by_name) or {})
 end

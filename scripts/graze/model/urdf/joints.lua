@@ -1,5 +1,5 @@
 ---The <joint> elements of a URDF. Their values become degrees or lengths.
-local source = require "graze.source"
+local source = require "graze.scenario.source"
 local system = require "graze.system"
 
 ---@class graze.Hinge
@@ -10,6 +10,7 @@ local system = require "graze.system"
 ---@field axis number[]? only if it has a value
 ---@field lower number?
 ---@field upper number?
+---@field speed_limit number? in a second
 ---@field rest number?
 ---@field leader graze.Hinge? the joint that it mimics, through any others
 ---@field factor number? on the leader's value
@@ -17,6 +18,7 @@ local system = require "graze.system"
 ---@field followers graze.Hinge[]
 ---@field node graze.Node
 ---@field slot integer
+---@field index integer among the moving joints
 
 local joints = {}
 
@@ -56,7 +58,10 @@ local function read_joint(element)
       system.suggest(kind, TYPES))
   end
   if joint.turns or kind == "prismatic" then
-    joint.axis = read_axis(element)
+    local limit = element:find("limit")
+    local speed = limit and limit:number("velocity", 0) or 0 -- exporters write 0 for none
+    joint.axis, joint.speed_limit = read_axis(element), speed > 0
+      and joints.from_file(joint, speed) or nil
     joint.rest = math.min(math.max(0.0, joint.lower or 0.0), joint.upper or 0.0)
   end
   return joint

@@ -1,6 +1,8 @@
 ---Opens a URDF or SRDF file, and recognises one that is still a xacro template.
-local path = require "graze.path"
-local source = require "graze.source"
+local check_spelling = require "graze.model.urdf.spelling"
+local path = require "graze.util.path"
+local source = require "graze.scenario.source"
+local tidy = require "graze.model.urdf.tidy"
 local xml = require "graze.model.xml"
 
 local function find_macro(element)
@@ -26,7 +28,7 @@ end
 ---@param extension "urdf"|"srdf"
 ---@return graze.Element robot
 return function(file, extension)
-  local robot = xml.read(file)
+  local robot = xml.parse(tidy(source.text(file)), file)
   local macro = find_macro(robot)
   if macro then
     local name = path.base(file)
@@ -39,5 +41,6 @@ return function(file, extension)
     source.fail(robot, "this is not %s: it starts with <%s>, not <robot>", extension:upper(),
       robot.tag)
   end
+  check_spelling(robot)
   return robot
 end

@@ -1,25 +1,30 @@
 ---What floats in the scene's corners: its name, the overlay switches, legends, timings and axes.
-local text = require "graze.text"
+local section = require "graze.view.section"
+local text = require "graze.util.text"
 local theme = require "graze.view.theme"
 
 local corners = {}
 
 local MARGIN, LINE = 16, 18
 local LEAST_WIDTH_WITH_SWITCHES = 640
-local SWITCHES = { "Grid", "Tree", "Tasks", "Snake", "Timings", "Help" }
+local SWITCHES = { "Grid", "Tree", "Tasks", "Snake", "Timings", "Distance", "Help" }
 local STAGES = { "motion", "deform", "grid", "build", "query", "event" }
 local TIMED_STEPS = 30
 local BACKING = theme.fade(theme.background, 0.9)
 local MUTED = { font = "small", color = theme.muted }
 
----It has a backing, since a pale floor may lie behind it.
+---It has a background, since a pale floor may lie behind it.
 local function draw_name(ui, player, most_width)
   local facts = {}
-  if player.tape then
+  if player.history then
     local summary = player:moment().frame:summary()
     facts[1] = text.count(summary.bodies, "body", "bodies")
     facts[2] = text.count(summary.contacts, "contact")
-    if player.show.ground then
+    if player.section then
+      local axis = player.section.axis
+      facts[3] = ("cut at %s = %s"):format(("xyz"):sub(axis, axis),
+        text.number(section.place(player), 4))
+    elseif player.show.ground and not player.isolated then
       facts[3] = "squares of " .. text.number(player.camera:grid_spacing())
     end
   end
@@ -108,9 +113,10 @@ end
 
 ---What the world's totals grew by at each of the last few steps, on average.
 local function recent_stats(player)
-  local tape = player.tape
-  local from = math.max(player.shown - TIMED_STEPS, tape.first)
-  local now, before = player:moment().stats, from < player.shown and tape.moments[from].stats or {}
+  local history = player.history
+  local from = math.max(player.shown - TIMED_STEPS, history.first)
+  local now = player:moment().stats
+  local before = from < player.shown and history.moments[from].stats or {}
   local steps, means = math.max(now.steps - (before.steps or 0), 1), {}
   for name, value in pairs(now) do
     means[name] = type(value) == "number" and (value - (before[name] or 0)) / steps or nil
@@ -141,7 +147,7 @@ local function draw_timings(ui, player, x, y, width)
   row("box tests", ("%.0f"):format(means.box_tests))
   row("triangle tests", ("%.0f"):format(means.triangle_tests))
   row("last picture", player.draw_seconds and ("%.1f ms"):format(player.draw_seconds * 1000) or "–")
-  row("recording", ("%.1f MB"):format(player.tape:bytes() / 1e6))
+  row("recording", ("%.1f MB"):format(player.history:bytes() / 1e6))
 end
 
 ---@param ui graze.view.Ui
@@ -158,7 +164,7 @@ function corners.draw(ui, player, area, found)
     draw_axes(ui, player, area)
     top = 62
   end
-  if player.show.timings and player.tape then
+  if player.show.timings and player.history then
     draw_timings(ui, player, area.width - 232, math.min(top, 46), 220)
   end
   for _, stage in ipairs { "grid", "tree", "tasks" } do

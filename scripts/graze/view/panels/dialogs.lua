@@ -28,7 +28,7 @@ local function draw_problem(ui, player, area)
   ui:box(x, y, width, height, theme.panel, 8)
   ui:region(x, y, width, height)
   local title = player.load_problem and "The scenario did not load"
-    or ("The run failed at %s s"):format(player:time_text(player.tape.failed_step))
+    or ("The run failed at %s s"):format(player:time_text(player.history.failed_step))
   ui:text(title, x + PADDING, y + 20, { font = "bold", color = theme.error })
   for i, line in ipairs(lines) do
     ui:text(line, x + PADDING, y + 28 + i * LINE, { font = "mono" })
@@ -41,7 +41,7 @@ local function draw_notice(ui, words, area)
   ui:text(words, area.width // 2, area.height - 32, { align = 0.5, width = width })
 end
 
----Deals whole groups of keys into columns of at most `length` rows, with blank rows between.
+---Splits whole groups of keys into columns of at most `length` rows, with blank rows between.
 local function deal(groups, length)
   local columns = { {} }
   for _, group in ipairs(groups) do
@@ -58,7 +58,7 @@ end
 
 local function help_columns(player, most_columns)
   local groups = { table.unpack(keys.groups) }
-  local own = player.tape and player.tape.sketch.keys or {}
+  local own = player.history and player.history.sketch.keys or {}
   groups[#groups + 1] = own[1] and { title = "This scenario", table.unpack(own, 1, MOST_OWN_KEYS) }
   local length = 1
   while #deal(groups, length) > most_columns do

@@ -1,7 +1,9 @@
 ---The column beside the scene: the parameters, the selected body and the events.
-local params = require "graze.params"
-local text = require "graze.text"
+local lists = require "graze.view.panels.lists"
+local params = require "graze.scenario.params"
+local text = require "graze.util.text"
 local theme = require "graze.view.theme"
+local time = require "graze.util.time"
 
 local sidebar = {}
 
@@ -115,13 +117,16 @@ local function describe_body(frame, body)
 end
 
 local function draw_selection(ui, player, area, y)
-  if not (player.selected and player.tape) then
+  if not (player.selected and player.history) then
     return y
   end
   local body, x, width = player:body(player.selected), area.x + MARGIN, area.width - 2 * MARGIN
   local rows = body and describe_body(player:moment().frame, body) or { { "", "not at this step" } }
   y = open_section(ui, area, y, "Selected")
-  ui:text(player.selected, x, y + 6, { font = "bold", width = width })
+  for i, line in ipairs(ui:wrap(player.selected, width, "bold")) do
+    y = y + (i > 1 and 17 or 0)
+    ui:text(line, x, y + 6, { font = "bold" })
+  end
   for _, row in ipairs(rows) do
     if y + (LEAST_EVENT_ROWS + 2) * ROW < area.height then
       y = y + 19
@@ -139,17 +144,23 @@ local function draw_event(ui, player, event, area, y)
     ui:box(area.x + 8, y, area.width - 16, ROW - 1, theme.accent_wash, 5)
   end
   local color = theme.events[event.type]
-  ui:text(player:time_text(event.step), x + 38, middle,
+  ui:text(player:time_text(time.of_event(event) * player.history.world.rate), x + 38, middle,
     { font = "small", color = theme.muted, align = 1 })
   ui:text(event.type, x + 48, middle,
     { font = "small", color = ahead and theme.fade(color, 0.8) or color })
-  ui:text(event.a .. " · " .. (event.a == event.b and "itself" or event.b), x + 86, middle,
-    { font = "small", color = ahead and theme.muted or nil, width = area.width - 2 * MARGIN - 82 })
+  local pair = event.a == event.b and event.region_a and event.region_a .. " · " .. event.region_b
+    or player:short_name(event.a) .. " · "
+      .. (event.a == event.b and "itself" or player:short_name(event.b))
+  if event.zone then
+    pair = ("%s %s %s"):format(player:short_name(event.a == event.zone and event.b or event.a),
+      event.state, player:short_name(event.zone))
+  end
+  ui:text(pair, x + 92, middle,
+    { font = "small", color = ahead and theme.muted or nil, width = area.width - 2 * MARGIN - 88 })
 end
 
 local function draw_events(ui, player, area, y)
-  local events = player.tape and player.tape.events or {}
-  y = open_section(ui, area, y, "Events", #events > 0 and tostring(#events) or nil)
+  local events = player.history and player.history.events or {}
   if #events == 0 then
     ui:text("None so far", area.x + MARGIN, y + 8, { font = "small", color = theme.muted })
   end
@@ -165,8 +176,31 @@ local function draw_events(ui, player, area, y)
     ui:region(area.x, y, area.width, ROW, { wheel = wheel, press = function()
       player.event_scroll = first
       player:go_to_event(events[i])
+      player.isolated = events[i]
     end })
     y = y + ROW
+  end
+end
+
+local TABS = {
+  { "events", draw_events }, { "contacts", lists.draw_contacts }, { "parts", lists.draw_parts },
+}
+
+local function draw_lists(ui, player, area, y)
+  local x, count = area.x + MARGIN, player.history and #player.history.events or 0
+  local top = open_section(ui, area, y, "",
+    player.tab == "events" and count > 0 and tostring(count) or nil)
+  for _, tab in ipairs(TABS) do
+    local name, is_open = tab[1], player.tab == tab[1]
+    local title = name == "contacts" and player.settings.findings and "findings" or name
+    local width = ui:text(title:upper(), x, y + 20,
+      { font = "heading", color = is_open and theme.text or theme.muted })
+    ui:region(x - 6, y + 6, width + 12, 26, { press = function() player.tab = name end })
+    if is_open then
+      ui:box(x, y + 29, width, 2, theme.accent)
+      tab[2](ui, player, area, top)
+    end
+    x = x + width + 16
   end
 end
 
@@ -177,7 +211,7 @@ function sidebar.draw(ui, player, area)
   ui:box(area.x, area.y, area.width + 1, area.height, theme.panel)
   ui:box(area.x, area.y, 1, area.height, theme.rule)
   ui:region(area.x, area.y, area.width, area.height)
-  draw_events(ui, player, area, draw_selection(ui, player, area, draw_params(ui, player, area, 0)))
+  draw_lists(ui, player, area, draw_selection(ui, player, area, draw_params(ui, player, area, 0)))
 end
 
 return sidebar

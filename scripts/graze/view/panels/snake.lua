@@ -5,26 +5,25 @@ local theme = require "graze.view.theme"
 local snake = {}
 
 local WIDTH, HEIGHT, PADDING, IMAGE_SIDE = 500, 268, 14, 176
-local ENERGIES = { "internal", "image", "total" }
+local AXES, ENERGIES = { "X", "Y", "Z" }, { "internal", "image", "total" }
 local PIXEL_COLOR = theme.palette[2]
 local MUTED = { font = "small", color = theme.muted }
 
 local function draw_contour(ui, points, x, y, cell, width, color)
   for i, point in ipairs(points) do
     local following = points[i % #points + 1]
-    ui:line(x + (point.x + 0.5) * cell, y + (point.y + 0.5) * -cell, x + (following.x + 0.5) * cell,
-      y + (following.y + 0.5) * -cell, width, color)
+    ui:line(x + (point.x - 0.5) * cell, y + (point.y - 0.5) * -cell, x + (following.x - 0.5) * cell,
+      y + (following.y - 0.5) * -cell, width, color)
   end
 end
 
 local function draw_image(ui, trace, iteration, x, y)
-  local side = trace.resolution
-  local cell = IMAGE_SIDE / (side + 2) -- a control point may step one pixel off the image
+  local cell = IMAGE_SIDE / (trace.resolution + 2) -- a point may step one pixel off the image
   ui:box(x, y, IMAGE_SIDE, IMAGE_SIDE, theme.background, 4)
   x, y = x + cell, y + IMAGE_SIDE - cell
-  for row = 0, side - 1 do
-    for from, to in trace.image:sub(row * side + 1, (row + 1) * side):gmatch("()\1+()") do
-      ui:box(x + (from - 1) * cell, y - (row + 1) * cell, (to - from) * cell, cell, PIXEL_COLOR)
+  for row, pixels in ipairs(trace.image) do
+    for from, to in string.char(table.unpack(pixels)):gmatch("()\1+()") do
+      ui:box(x + (from - 1) * cell, y - row * cell, (to - from) * cell, cell, PIXEL_COLOR)
     end
   end
   for earlier = 1, iteration - 1 do
@@ -34,7 +33,7 @@ local function draw_image(ui, trace, iteration, x, y)
   local points, color = trace.iterations[iteration] or {}, theme.stages.snake[2]
   draw_contour(ui, points, x, y, cell, 1.5, color)
   for _, point in ipairs(points) do
-    ui:dot(x + (point.x + 0.5) * cell, y - (point.y + 0.5) * cell, 4.5, color)
+    ui:dot(x + (point.x - 0.5) * cell, y - (point.y - 0.5) * cell, 4.5, color)
   end
 end
 
@@ -109,8 +108,8 @@ function snake.draw(ui, player, area, found)
   local iteration = math.min(player.snake.iteration or count, count)
   ui:card(x, y, WIDTH, HEIGHT)
   ui:text("Snake on " .. found.body.name, x + PADDING, y + 21, { font = "bold", width = 250 })
-  local plane = ("XYZ"):sub(trace.across, trace.across) .. ("XYZ"):sub(trace.along, trace.along)
-  ui:text(("%d of %d · patch %d · %s plane"):format(trace.index, trace.count, trace.node, plane),
+  local plane, patch = AXES[trace.axes[1]] .. AXES[trace.axes[2]], trace.node - 1
+  ui:text(("%d of %d · patch %d · %s plane"):format(trace.index, trace.count, patch, plane),
     x + WIDTH - PADDING, y + 21, { font = "small", color = theme.muted, align = 1 })
   draw_image(ui, trace, iteration, x + PADDING, y + 44)
   local left = x + PADDING + IMAGE_SIDE + 46

@@ -66,13 +66,13 @@ end
 
 ---A mark for each column of the track that has events: enter and near above it, the others below.
 local function draw_events(ui, player, track, last)
-  local events, index = player.tape.events, 1
+  local events, index = player.history.events, 1
   while events[index] do
     local column = math.floor(events[index].step / last * track.width / 2)
     local x, drawn = track.x + events[index].step / last * track.width, {}
     local after = math.max(player:events_before((column + 1) * 2 / track.width * last), index)
     for i = index, math.min(after, index + MOST_EVENTS_A_MARK) do
-      drawn[events[i].type] = true
+      drawn[events[i].type == "spread" and "enter" or events[i].type] = true
     end
     for _, mark in ipairs { { "near", -11, 6 }, { "enter", -15, 10 }, { "clear", 5, 6 },
       { "exit", 5, 10 } } do
@@ -85,8 +85,9 @@ local function draw_events(ui, player, track, last)
 end
 
 local function draw_track(ui, player, track)
-  local tape = player.tape
-  local last = math.max(tape.final or math.max(tape.furthest, OPEN_SECONDS * tape.world.rate), 1)
+  local history = player.history
+  local open_end = math.max(history.furthest, OPEN_SECONDS * history.world.rate)
+  local last = math.max(history.final or open_end, 1)
   local function place(step)
     return track.x + math.min(step / last, 1) * track.width
   end
@@ -94,7 +95,7 @@ local function draw_track(ui, player, track)
     ui:box(track.x - 2, track.y - 2, place(step) - track.x + 4, 4, color, 2)
   end
   bar(last, theme.control)
-  bar(tape.furthest, theme.fade(theme.muted, 0.45))
+  bar(history.furthest, theme.fade(theme.muted, 0.45))
   bar(player.shown, theme.accent)
   draw_events(ui, player, track, last)
   ui:dot(place(player:wanted()), track.y, 17, theme.panel)
@@ -115,7 +116,7 @@ function timeline.draw(ui, player, area)
   ui:box(area.x, area.y, area.width + 1, area.height + 1, theme.panel)
   ui:box(area.x, area.y, area.width + 1, 1, theme.rule)
   ui:region(area.x, area.y, area.width, area.height)
-  if not player.tape then
+  if not player.history then
     return
   end
   local left, right, y = MARGIN, area.width - MARGIN, area.y + area.height // 2

@@ -1,0 +1,102 @@
+// One body of a contact, in the world, for finding what lies beneath a part of its surface. The
+// search passes over triangles by shell and region, which a body's own tree cannot do.
+#ifndef GZ_CONTACT_PLACED_SURFACE_H
+#define GZ_CONTACT_PLACED_SURFACE_H
+
+#include "base/simd.h"
+#include "contact/manifold.h"
+#include "geometry/nearest.h"
+#include "query/solid/closure.h"
+
+#define GZ_ANY_REGION UINT32_MAX
+
+/// What no pose or shape changes. A mesh keeps it.
+typedef struct gz_surface_order {
+  /// Eight to a leaf, shell after shell, and within one, neighbours together. A shell's last leaf
+  /// is filled up with repeats.
+  uint32_t *triangles;
+  uint32_t *shell_starts;      ///< each one's first leaf
+  uint32_t *fan_starts, *fans; ///< the triangles at each welded vertex
+} gz_surface_order;
+
+enum {
+  GZ_MOST_BOX_LEVELS = 12
+};
+
+typedef struct gz_eight_boxes {
+  float min[3][GZ_LANES], max[3][GZ_LANES];
+} gz_eight_boxes;
+
+/// A leaf's triangles. Each lies within its box, between two planes, and behind three more.
+typedef struct gz_leaf_prisms {
+  gz_eight_boxes boxes;
+  float normals[4][3][GZ_LANES]; ///< of its face, and then across each edge; unit or zero
+  float highs[4][GZ_LANES], low[GZ_LANES];
+} gz_leaf_prisms;
+
+/// All zeros is a new one. It keeps its memory from one placing to the next.
+typedef struct gz_placed_surface {
+  const graze_mesh *mesh;
+  const gz_topology *topology;
+  gz_closure *closure;
+  const gz_surface_order *order;
+  const uint32_t *regions; ///< of each triangle
+  gz_fill fill;
+  bool deforms;
+  GZ_ARRAY(graze_vec3) vertices;
+  GZ_ARRAY(graze_bounds) shell_boxes;
+  GZ_ARRAY(gz_face) faces; ///< each made when first needed
+  GZ_ARRAY(bool) has_face;
+
+  // The filter's floats are in units of the surface's size, about its middle.
+  graze_vec3 origin;
+  double per_unit;
+  GZ_ARRAY(gz_f4) points;
+  /// Level 0 has a box for each leaf, and each next level one for each eight of those.
+  GZ_ARRAY(gz_eight_boxes) boxes;
+  uint32_t level_starts[GZ_MOST_BOX_LEVELS];
+  GZ_ARRAY(gz_leaf_prisms) prisms; ///< each made when first needed
+  GZ_ARRAY(bool) has_prisms;
+} gz_placed_surface;
+
+/// `vertices` are in the body's frame.
+graze_status gz_place_surface(const gz_contact_side *side, const graze_vec3 *vertices,
+                              const uint32_t *regions, gz_placed_surface *surface);
+void gz_placed_surface_free(gz_placed_surface *surface);
+
+static inline gz_triangle gz_placed_triangle(const gz_placed_surface *surface, uint32_t triangle) {
+  return gz_closure_face(surface->closure, surface->mesh, surface->vertices.items, triangle);
+}
+
+/// A part of a surface: a shell, or what it has of one region.
+typedef struct gz_patch_query {
+  uint32_t shell, region;
+  /// For a fold of a shell into itself, the point's place at rest. What lay near it then is its
+  /// own neighbourhood, and is passed over.
+  const graze_vec3 *rest_point;
+  uint32_t hint; ///< a triangle to try first, which the search updates
+} gz_patch_query;
+
+typedef struct gz_patch_foot {
+  uint32_t triangle;
+  double distance;
+  graze_vec3 point;
+  /// 1 if the point is before the patch, as its shell is wound; -1 if behind; 0 if on or beside it.
+  int side;
+} gz_patch_foot;
+
+/// It gives up, with no side, once it finds the patch to be nearer than `floor`.
+GZ_DECLARE_KERNEL(gz_patch_foot, gz_nearest_on_patch,
+                  (const gz_placed_surface *surface, gz_patch_query *query, graze_vec3 point,
+                   double floor));
+
+/// Sets the boxes from the points, for gz_place_surface.
+GZ_DECLARE_KERNEL(void, gz_fit_surface_boxes, (gz_placed_surface * surface));
+
+/// From a foot to the nearest open edge of its shell, but no more than its own distance.
+double gz_distance_to_rim(const gz_placed_surface *surface, const gz_patch_foot *foot);
+
+/// The side of a shell that its material is on, or 0 for a sheet.
+int gz_material_side(const gz_placed_surface *surface, uint32_t shell);
+
+#endif

@@ -1,0 +1,35 @@
+# The libraries that unpack compressed models. Each is a module that is loaded on first use, and is
+# left out without its library. scripts/graze/model/modules.lua names the packages.
+include(GNUInstallDirs)
+pkg_check_modules(ZIP IMPORTED_TARGET libzip)
+if(ZIP_FOUND)
+  # The number reader is private to libgraze, so it is built again.
+  graze_add_lua_module(zip zip.c rows.c ../../base/number.c)
+  target_link_libraries(graze_lua_zip PRIVATE PkgConfig::ZIP)
+else()
+  message(STATUS "Leaving out 3MF, which needs libzip")
+endif()
+
+find_library(MESHOPT_LIBRARY meshoptimizer)
+find_path(MESHOPT_INCLUDE_DIR meshoptimizer.h)
+if(MESHOPT_LIBRARY AND MESHOPT_INCLUDE_DIR)
+  graze_add_lua_module(meshopt meshopt.c)
+  target_include_directories(graze_lua_meshopt SYSTEM PRIVATE ${MESHOPT_INCLUDE_DIR})
+  target_link_libraries(graze_lua_meshopt PRIVATE ${MESHOPT_LIBRARY})
+else()
+  message(STATUS "Leaving out glTF's meshopt compression, which needs meshoptimizer")
+endif()
+
+pkg_check_modules(DRACO IMPORTED_TARGET draco)
+if(DRACO_FOUND)
+  graze_enable_cxx()
+endif()
+if(DRACO_FOUND AND CMAKE_CXX_COMPILER)
+  graze_add_lua_module(draco draco.cpp)
+  target_link_libraries(graze_lua_draco PRIVATE PkgConfig::DRACO)
+  # A C program that clang links has no runtime for that check.
+  target_compile_options(graze_lua_draco PRIVATE -O1 -fno-sanitize=vptr)
+  set_target_properties(graze_lua_draco PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
+else()
+  message(STATUS "Leaving out glTF's Draco compression, which needs Draco and a C++ compiler")
+endif()

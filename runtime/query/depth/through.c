@@ -1,0 +1,316 @@
+// A body that passes through another crosses its surface where both are thin. So the search starts
+// from each pair of triangles that meet, and climbs in each solid's depth without leaving the
+// other.
+#include "query/depth/through.h"
+
+#include "geometry/segment.h"
+#include "query/inside.h"
+#include "query/round/elements.h"
+#include "query/round/outside.h"
+
+/// No chord is longer than this many depths of a middle: 3.5 for a triangular bar.
+static const double CHORDS_PER_DEPTH = 4;
+/// A climb that gains less than this has been stopped by the other shape's surface.
+static const double LEAST_GAIN = 1 + 0x1p-6;
+/// Such a climb ends anywhere near its peak. Where its strides gain between these two, as in a
+/// slender taper, it is finished to the PRECISION, a share of its depth. Otherwise the answer would
+/// flicker with where it happened to end.
+static const double SURE_GAIN = 1.05, DOUBTFUL_GAIN = 1.3, PRECISION = 0x1p-14;
+/// Two climbs that start within this share of their depth from each other are one.
+static const double SAME_START = 0.5;
+
+enum {
+  HALVINGS = 6, ///< of a move that overshoots
+  REMEMBERED = 32,
+};
+
+/// One of two triangles that meet, seen from where they do.
+typedef struct crossed_face {
+  graze_vec3 point, normal; ///< on the true surface; the normal is zero if there is no telling
+  bool is_sheet;
+  double chords[2]; ///< to the body's next face, against the normal and along it; or infinite
+} crossed_face;
+
+typedef struct through_search {
+  gz_context *context;
+  const gz_instance *bodies[2];
+  gz_fill fills[2];
+  gz_closure *closures[2];
+  gz_boundary boundaries[2]; ///< as drawn, which is near enough until a climb is finished
+  gz_boundary true_boundaries[2];
+  gz_round_solid rounds[2];
+  /// The last starts in each body, and whether they led to its middle. Most crossed faces have a
+  /// neighbour with nearly the same start.
+  struct {
+    graze_vec3 start;
+    bool reaches;
+  } climbs[2][REMEMBERED];
+  size_t climb_counts[2];
+  struct {
+    uint64_t key;
+    graze_vec3 point;
+  } crossings[REMEMBERED]; ///< the last ones of round parts
+  size_t crossing_count;
+  double noise, longest; ///< the chord
+} through_search;
+
+static graze_status begin(gz_context *context, const gz_instance *a, const gz_instance *b,
+                          double depth, through_search *t) {
+  *t = (through_search){context,
+                        {a, b},
+                        {a->solid, b->solid},
+                        .noise = gz_depth_noise(a, b) +
+                                 (gz_either_is_round(a, b) ? gz_round_error(a, b) : 0),
+                        .longest = CHORDS_PER_DEPTH * depth};
+  GZ_TRY(gz_filled_closure(a, &t->closures[0]));
+  return gz_filled_closure(b, &t->closures[1]);
+}
+
+static double shorter_chord(const crossed_face *s) {
+  return s->is_sheet ? 0 : gz_min(s->chords[0], s->chords[1]);
+}
+
+/// `point` is where the face meets the other.
+static graze_status measure_face(const through_search *t, int side, uint32_t id, graze_vec3 point,
+                                 crossed_face *face) {
+  gz_element element;
+  gz_place_element(&element, t->bodies[side], id);
+  if (element.part) {
+    gz_round_foot foot = gz_round_foot_of(&element.placed, point);
+    *face = (crossed_face){foot.point, .normal = foot.normal};
+  } else {
+    gz_convex whole = gz_convex_of(&element.piece.triangle);
+    gz_face flat = gz_face_of(&element.piece.triangle);
+    // Off the triangle's edge, a ray does not graze its neighbour.
+    *face = (crossed_face){gz_lerp(point, gz_convex_center(&whole), 0x1p-20),
+                           .normal = gz_scale(flat.normal, flat.width > 0)};
+  }
+  face->is_sheet = gz_is_sheet(t->closures[side], t->fills[side], id);
+  for (int way = 0; way < 2; way++) {
+    graze_vec3 direction = gz_scale(face->normal, way ? 1 : -1);
+    graze_vec3 start = gz_add(face->point, gz_scale(direction, 4 * t->noise));
+    graze_tree_hit hit = {.distance = INFINITY};
+    GZ_TRY(face->is_sheet || gz_max_norm(direction) == 0
+               ? GRAZE_OK
+               : gz_raycast_faces(t->bodies[side], start, direction, t->longest, &hit));
+    face->chords[way] = hit.distance;
+  }
+  return GRAZE_OK;
+}
+
+static graze_vec3 crossing_point(const through_search *t, uint64_t key) {
+  graze_triangle_pair ids = gz_pair_of_key(key);
+  gz_triangle on_a = gz_world_face(t->bodies[0], ids.a), on_b = gz_world_face(t->bodies[1], ids.b);
+  graze_segment segment = gz_common_segment(&on_a, &on_b);
+  return gz_lerp(segment.from, segment.to, 0.5);
+}
+
+/// Moves a point from where drawn triangles cross to where the true surfaces do.
+static graze_status move_to_true_crossing(const through_search *t, graze_triangle_pair ids,
+                                          graze_vec3 *point) {
+  gz_element a, b;
+  gz_place_element(&a, t->bodies[0], ids.a);
+  gz_place_element(&b, t->bodies[1], ids.b);
+  double size = gz_smaller_size(t->bodies[0], t->bodies[1]);
+  gz_round_tolerance tolerance = gz_tolerance_of(&a.piece, &b.piece, size, 0);
+  tolerance.touch = tolerance.loose;
+  gz_piece_gap common;
+  GZ_TRY(gz_pieces_common_point(&a.piece, &b.piece, tolerance, point, &common));
+  *point = b.part ? common.on_a : common.on_b;
+  return GRAZE_OK;
+}
+
+/// A round part's triangles are far finer than anything about it, so a few of their crossings do.
+static bool is_much_like_another(through_search *t, uint64_t key, graze_vec3 point) {
+  const gz_instance *a = t->bodies[0], *b = t->bodies[1];
+  if (!gz_is_round_pair(a, b, gz_pair_of_key(key))) {
+    return false;
+  }
+  double spacing = gz_min(gz_least_radius(a, b), gz_smaller_size(a, b)) / 2;
+  for (size_t i = 0; i < t->crossing_count && i < REMEMBERED; i++) {
+    if (gz_norm(gz_sub(t->crossings[i].point, point)) < spacing &&
+        gz_same_elements(a, b, t->crossings[i].key, key)) {
+      return true;
+    }
+  }
+  size_t at = t->crossing_count++ % REMEMBERED;
+  t->crossings[at].key = key;
+  t->crossings[at].point = point;
+  return false;
+}
+
+/// `thin` is false if either body is thick there, or the pair adds nothing. A buried face only
+/// makes a chord shorter, which is safe.
+static graze_status measure_faces(through_search *t, uint64_t key, crossed_face faces[2],
+                                  bool *thin) {
+  uint32_t ids[2] = {gz_pair_of_key(key).a, gz_pair_of_key(key).b};
+  graze_vec3 point = crossing_point(t, key);
+  *thin = !is_much_like_another(t, key, point);
+  GZ_TRY(*thin && gz_is_round_pair(t->bodies[0], t->bodies[1], gz_pair_of_key(key))
+             ? move_to_true_crossing(t, gz_pair_of_key(key), &point)
+             : GRAZE_OK);
+  for (int side = 0; side < 2 && *thin; side++) {
+    GZ_TRY(measure_face(t, side, ids[side], point, &faces[side]));
+    *thin = shorter_chord(&faces[side]) < INFINITY;
+  }
+  *thin = *thin && !(faces[0].is_sheet && faces[1].is_sheet);
+  return GRAZE_OK;
+}
+
+/// Lists in context->hits, sorted, the faces that meet, caps among them.
+static graze_status list_faces_met(gz_context *context, const gz_instance *a,
+                                   const gz_instance *b) {
+  GZ_TRY(gz_list_pairs_met(context, a, b));
+  gz_cap_pairs caps;
+  GZ_TRY(gz_cap_pairs_of(a, b, &caps));
+  for (int i = 0; i < caps.count; i++) {
+    size_t at = context->hits.count;
+    GZ_TRY(gz_collide(context, caps.items[i].a, caps.items[i].b, GRAZE_DETAIL_ALL));
+    for (; at < context->hits.count; at++) {
+      context->hits.items[at] += caps.items[i].first;
+    }
+  }
+  return caps.count > 0 ? gz_sort_unique(&context->hits, &context->spare) : GRAZE_OK;
+}
+
+graze_status gz_least_through_depth(gz_context *context, const gz_instance *a, const gz_instance *b,
+                                    double useful, double *least) {
+  through_search t;
+  GZ_TRY(begin(context, a, b, useful, &t));
+  GZ_TRY(list_faces_met(context, a, b));
+  *least = context->hits.count > 0 ? INFINITY : 0;
+  for (size_t i = 0; i < context->hits.count; i++) {
+    crossed_face faces[2];
+    bool thin;
+    GZ_TRY(measure_faces(&t, context->hits.items[i], faces, &thin));
+    if (thin) {
+      t.longest = gz_max(shorter_chord(&faces[0]), shorter_chord(&faces[1]));
+      *least = t.longest / CHORDS_PER_DEPTH;
+    }
+    GZ_TRY(gz_check_interrupt());
+  }
+  return GRAZE_OK;
+}
+
+/// Moves a point into the other body if it is not there, and keeps it if it is the deepest so far.
+static graze_status try_point(const through_search *t, int side, graze_vec3 *point,
+                              gz_depth_sample *best) {
+  gz_depth_sample sample;
+  GZ_TRY(gz_sample_overlap(t->context, &t->boundaries[side], t->bodies[!side], *point, &sample));
+  *point = sample.point;
+  *best = sample.depth > best->depth ? sample : *best;
+  return GRAZE_OK;
+}
+
+/// Tries a move. If the other body turns it aside, goes on that way until it has come as far.
+static graze_status try_move(const through_search *t, int side, gz_depth_sample from,
+                             graze_vec3 move, gz_depth_sample *best) {
+  graze_vec3 point = gz_add(from.point, move);
+  GZ_TRY(try_point(t, side, &point, best));
+  graze_vec3 aside = gz_sub(point, from.point), heading = gz_normalize(move);
+  double share = gz_dot(aside, heading) / gz_norm(move);
+  // Below this share it is rounding that points the way.
+  for (int i = 0; i < HALVINGS && share > 0x1p-20; i++) {
+    point = gz_add(from.point, gz_scale(aside, 1 / (share * (1 << i))));
+    GZ_TRY(try_point(t, side, &point, best));
+    if (best->depth > LEAST_GAIN * from.depth + t->noise && gz_equal(best->point, point)) {
+      break;
+    }
+  }
+  return GRAZE_OK;
+}
+
+/// Each round deepens the point by a share, so the climb ends.
+static graze_status climb_to_middle(const through_search *t, int side, gz_depth_sample here,
+                                    bool *reaches) {
+  const gz_boundary *solid = &t->boundaries[side];
+  double gain = INFINITY;
+  *reaches = false;
+  for (double before = t->noise; !*reaches && here.depth > LEAST_GAIN * before;) {
+    gz_depth_sample from = here, next = gz_stride(solid, here, here.depth / 64);
+    before = here.depth;
+    gain = gz_min(gain, next.depth / here.depth);
+    *reaches = gain <= SURE_GAIN;
+    double ahead = *reaches ? 0 : gz_boundary_ray(solid, from.point, from.uphill, INFINITY);
+    GZ_TRY(ahead > from.depth && ahead < INFINITY
+               ? try_move(t, side, from, gz_scale(from.uphill, (ahead - from.depth) / 2), &here)
+               : GRAZE_OK);
+    GZ_TRY(!*reaches && here.depth < next.depth
+               ? try_move(t, side, from, gz_sub(next.point, from.point), &here)
+               : GRAZE_OK);
+    GZ_TRY(gz_check_interrupt());
+  }
+  // A round part gives few starts, and only one where its drawn triangles miss.
+  bool has_few_starts = gz_round_parts_of(t->bodies[!side]) && gain < INFINITY;
+  if (!*reaches && (gain < DOUBTFUL_GAIN || has_few_starts)) {
+    solid = &t->true_boundaries[side];
+    here = gz_sample_depth(solid, here.point);
+    GZ_TRY(gz_climb_overlap(t->context, solid, t->bodies[!side], PRECISION * here.depth, &here));
+    *reaches = gz_stride(solid, here, PRECISION * here.depth).depth <= GZ_MIDDLE_GAIN * here.depth;
+  }
+  return GRAZE_OK;
+}
+
+static graze_status climb_from_face(through_search *t, int side, const crossed_face *s,
+                                    bool *reaches) {
+  *reaches = s->is_sheet;
+  gz_depth_sample start = {.point = s->point}, best = start;
+  for (int way = 0; way < 2 && !s->is_sheet; way++) {
+    graze_vec3 move = gz_scale(s->normal, (way ? 1 : -1) * (s->chords[way] / 2 + 2 * t->noise));
+    GZ_TRY(s->chords[way] < INFINITY ? try_move(t, side, start, move, &best) : GRAZE_OK);
+  }
+  if (best.depth == 0) {
+    return GRAZE_OK;
+  }
+  for (size_t i = 0; i < t->climb_counts[side] && i < REMEMBERED; i++) {
+    if (gz_norm(gz_sub(t->climbs[side][i].start, best.point)) < SAME_START * best.depth) {
+      *reaches = t->climbs[side][i].reaches;
+      return GRAZE_OK;
+    }
+  }
+  GZ_TRY(climb_to_middle(t, side, best, reaches));
+  size_t at = t->climb_counts[side]++ % REMEMBERED;
+  t->climbs[side][at].start = best.point;
+  t->climbs[side][at].reaches = *reaches;
+  return GRAZE_OK;
+}
+
+/// A piece that is wholly within a solid has its own middle there.
+static graze_status climb_from_within(const through_search *t, bool *reaches) {
+  gz_inside inside;
+  GZ_TRY(gz_find_inside(t->context, t->bodies[0], t->bodies[1], &inside));
+  gz_depth_sample best = {0};
+  GZ_TRY(inside.found && t->fills[inside.a_is_inner]
+             ? try_point(t, inside.a_is_inner, &inside.point, &best)
+             : GRAZE_OK);
+  return climb_to_middle(t, inside.a_is_inner, best, reaches);
+}
+
+graze_status gz_reaches_both_middles(gz_context *context, const gz_instance *a,
+                                     const gz_instance *b, double depth, bool *reaches) {
+  through_search t;
+  GZ_TRY(begin(context, a, b, depth, &t));
+  *reaches = false;
+  for (int side = 0; side < 2; side++) {
+    GZ_TRY(t.bodies[side]->solid
+               ? gz_true_boundary_of(t.bodies[side], &t.rounds[side], &t.true_boundaries[side])
+               : GRAZE_OK);
+    t.boundaries[side] = t.true_boundaries[side];
+    t.boundaries[side].round = NULL;
+    t.fills[side] = t.boundaries[side].has_faces ? t.fills[side] : GZ_FILL_NONE; // pressed flat
+  }
+  GZ_TRY(list_faces_met(context, a, b));
+  GZ_TRY(context->hits.count == 0 ? climb_from_within(&t, reaches) : GRAZE_OK);
+  for (size_t i = 0; i < context->hits.count && !*reaches; i++) {
+    crossed_face faces[2];
+    bool thin;
+    GZ_TRY(measure_faces(&t, context->hits.items[i], faces, &thin));
+    if (thin) {
+      // The thicker one's middle is the likelier to be out of reach.
+      int first = shorter_chord(&faces[1]) > shorter_chord(&faces[0]);
+      GZ_TRY(climb_from_face(&t, first, &faces[first], reaches));
+      GZ_TRY(*reaches ? climb_from_face(&t, !first, &faces[!first], reaches) : GRAZE_OK);
+    }
+  }
+  return GRAZE_OK;
+}

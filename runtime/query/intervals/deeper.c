@@ -1,0 +1,271 @@
+// Depth changes no faster than the relative speed, so a query at one moment clears a stride. That
+// alone would stall on flush sliding; shallow.h clears nearly all of the time without any query.
+#include "query/intervals/deeper.h"
+
+#include "query/depth/depth.h"
+#include "query/intervals/shallow.h"
+#include "query/round/round.h"
+#include "query/touch.h"
+
+/// No depth that passes its allowance by this share of the size is missed.
+static const double SLACK = 1e-4;
+/// No stride is longer than this share of the size: passing through is no matter of degree.
+static const double LONGEST_STRIDE = 1.0 / 16;
+/// A crossing is bisected to the first share of the size. A depth query slows as it nears its
+/// answer, so only among few triangles does that go on to the second.
+static const double COARSE = 0x1p-17, FINE = 0x1p-30;
+enum {
+  FEW_TRIANGLES = 128,
+  THIN_STRIDES = 4, ///< between two looks at how thin the parts are
+};
+
+static graze_status ask_at(const gz_swept_pair *pair, gz_depth_question *asked, double fraction,
+                           double allowed, bool *deeper) {
+  gz_frozen_pair frozen;
+  GZ_TRY(gz_freeze(pair, fraction, &frozen));
+  graze_status status = asked(pair->context, frozen.a, frozen.b, allowed, deeper);
+  gz_thaw(&frozen);
+  return status;
+}
+
+graze_status gz_is_deeper_at(const gz_swept_pair *pair, double fraction, double allowed,
+                             bool *deeper) {
+  return ask_at(pair, gz_deeper_than, fraction, allowed, deeper);
+}
+
+typedef struct depth_sweep {
+  const gz_swept_pair *pair;
+  const gz_depth_goal *goal;
+  double allowed; ///< with what it forgives
+  double slack, speed;
+  double at;   ///< nothing is to be found before this
+  double room; ///< the movement that the last stride had
+  size_t samples;
+  bool has_crept;
+} depth_sweep;
+
+static depth_sweep begin(const gz_swept_pair *pair, const gz_depth_goal *goal) {
+  double slack = gz_max(SLACK * pair->size, 4 * pair->tolerance);
+  double allowed = goal->allowed > 0 ? goal->allowed : gz_forgiven_depth(pair->a, pair->b);
+  return (depth_sweep){pair, goal, allowed, slack, .at = goal->interval.from, .room = slack};
+}
+
+static graze_status sample(depth_sweep *sweep, double fraction, double depth, bool *deeper) {
+  GZ_TRY(gz_check_interval_count(++sweep->samples));
+  return gz_is_deeper_at(sweep->pair, fraction, depth, deeper);
+}
+
+/// At `seen` it is deeper if `rising`, and otherwise not. Goes back, in growing strides, to where
+/// that was not so, and bisects.
+static graze_status locate(depth_sweep *sweep, double seen, bool rising,
+                           gz_depth_crossing *crossing) {
+  double from = sweep->goal->interval.from, before = seen, after = seen;
+  bool deeper = rising;
+  for (double stride = gz_max(sweep->slack / sweep->speed, GZ_MOMENT);
+       deeper == rising && before > from;) {
+    after = before;
+    before = gz_max(before - stride, from);
+    stride *= 4;
+    GZ_TRY(sample(sweep, before, sweep->goal->allowed, &deeper));
+  }
+  after = deeper == rising ? before : after;
+  const gz_swept_pair *pair = sweep->pair;
+  bool few =
+      pair->a->tree->mesh->triangle_count + pair->b->tree->mesh->triangle_count <= FEW_TRIANGLES;
+  while (after - before > GZ_MOMENT &&
+         (after - before) * sweep->speed > (few ? FINE : COARSE) * pair->size) {
+    double middle = (before + after) / 2;
+    GZ_TRY(sample(sweep, middle, sweep->goal->allowed, &deeper));
+    *(deeper == rising ? &after : &before) = middle;
+  }
+  *crossing = (gz_depth_crossing){true, before, after, seen, 0};
+  return GRAZE_OK;
+}
+
+static void advance(depth_sweep *sweep, double movement) {
+  sweep->at =
+      gz_min(sweep->at + gz_max(movement / sweep->speed, GZ_MOMENT), sweep->goal->interval.to);
+}
+
+/// Takes up to `count` strides, each as long as the depth at its start shows to be safe, and looks
+/// at where the last one ends.
+static graze_status stride_while_shallow(depth_sweep *sweep, size_t count, double longest,
+                                         bool *deeper) {
+  longest = gz_min(longest, gz_min(sweep->allowed, LONGEST_STRIDE * sweep->pair->size));
+  for (;; count--) {
+    // The room is how far below the allowance the depth is known to be.
+    double room = gz_min(2 * gz_max(sweep->room, sweep->slack), longest);
+    *deeper = true;
+    while (room > sweep->slack) {
+      GZ_TRY(sample(sweep, sweep->at, sweep->allowed + sweep->slack / 4 - room, deeper));
+      if (!*deeper) {
+        break;
+      }
+      room /= 4;
+    }
+    sweep->room = *deeper ? 0 : room;
+    GZ_TRY(*deeper ? sample(sweep, sweep->at, sweep->allowed + sweep->slack / 4, deeper)
+                   : GRAZE_OK);
+    if (*deeper || count == 0 || sweep->at == sweep->goal->interval.to) {
+      return GRAZE_OK;
+    }
+    advance(sweep, sweep->room + sweep->slack * 3 / 4);
+  }
+}
+
+/// Doubles a depth until the pair is within it, or it is the allowance.
+static graze_status cover_present_depth(depth_sweep *sweep, double *depth) {
+  for (bool deeper = true; deeper && *depth < sweep->allowed;) {
+    GZ_TRY(sample(sweep, sweep->at, *depth, &deeper));
+    *depth = deeper ? gz_min(2 * *depth, sweep->allowed) : *depth;
+  }
+  return GRAZE_OK;
+}
+
+/// As gz_least_passing_depth, where the sweep now is.
+static graze_status find_passing(const depth_sweep *sweep, double useful, double *passing) {
+  gz_frozen_pair frozen;
+  GZ_TRY(gz_freeze(sweep->pair, sweep->at, &frozen));
+  graze_status status =
+      gz_least_passing_depth(sweep->pair->context, frozen.a, frozen.b, useful, passing);
+  gz_thaw(&frozen);
+  return status;
+}
+
+/// A thin part may pass right through and never be deep. So a proof's depth is lowered to one at
+/// which it can't. `beyond` says that the pair is past that already, and can't have such a proof.
+static graze_status stop_short_of_passing(depth_sweep *sweep, double *depth, double *passing,
+                                          bool *beyond) {
+  GZ_TRY(find_passing(sweep, *depth, passing));
+  if (*passing == 0 && !sweep->has_crept) {
+    // They have only just touched, and must go a little farther to show how thin they are.
+    sweep->has_crept = true;
+    advance(sweep, sweep->slack / 4);
+    GZ_TRY(find_passing(sweep, *depth, passing));
+  }
+  *passing = *passing == 0 ? INFINITY : *passing;
+  *passing = gz_max(*passing, sweep->slack);
+  if (*passing >= *depth) {
+    *passing = INFINITY;
+    return GRAZE_OK;
+  }
+  *depth = *passing;
+  return sample(sweep, sweep->at, *depth, beyond);
+}
+
+// The triangles are asked to stay within a depth that starts at the present one and grows by
+// eighths, so that a thin part is looked at on its way through, however much is allowed.
+static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *proved) {
+  gz_shallow_goal shallow = {sweep->goal->interval, gz_min(sweep->slack, sweep->allowed),
+                             sweep->slack / 2};
+  bool known = sweep->goal->shallow > 0 && sweep->goal->shallow <= sweep->allowed;
+  shallow.depth = known ? sweep->goal->shallow : shallow.depth;
+  GZ_TRY(known ? GRAZE_OK : cover_present_depth(sweep, &shallow.depth));
+  *deeper = false;
+  double thin_stride = 0;
+  for (size_t strides = 1; !*deeper && sweep->at < shallow.interval.to; known = false) {
+    double passing = INFINITY;
+    bool beyond = false;
+    GZ_TRY(known || shallow.depth <= 2 * sweep->slack
+               ? GRAZE_OK
+               : stop_short_of_passing(sweep, &shallow.depth, &passing, &beyond));
+    double unproved = shallow.interval.from = sweep->at;
+    GZ_TRY(beyond ? GRAZE_OK : gz_shallow_until(sweep->pair, &shallow, &unproved));
+    if (unproved == INFINITY) {
+      *proved = shallow.depth;
+      break;
+    }
+    // Where the triangles prove less than the strides did, they are tried less and less often.
+    bool stalled = (unproved - sweep->at) * sweep->speed <= (double)strides * sweep->slack;
+    bool at_limit = shallow.depth == sweep->allowed;
+    strides = stalled && at_limit ? 2 * strides : 1;
+    double growth =
+        gz_max(gz_min(shallow.depth / 8, LONGEST_STRIDE * sweep->pair->size), sweep->slack);
+    shallow.depth = gz_min(shallow.depth + growth, sweep->allowed);
+    sweep->at = unproved;
+    size_t count = passing < INFINITY ? THIN_STRIDES : at_limit ? strides : 0;
+    // A sharp tip is thin without end. What stays that thin, and is not through, is sliding along.
+    double longer = gz_min(1.5 * thin_stride, LONGEST_STRIDE / 4 * sweep->pair->size);
+    thin_stride = passing < INFINITY ? gz_max(passing / 2, longer) : 0;
+    GZ_TRY(stride_while_shallow(sweep, count, passing < INFINITY ? thin_stride : INFINITY, deeper));
+    GZ_TRY(passing < INFINITY && !*deeper ? cover_present_depth(sweep, &shallow.depth) : GRAZE_OK);
+  }
+  return GRAZE_OK;
+}
+
+// The witness depends on the order of a walk. So the plane must prove less depth than a sample
+// would report, and then skipping the samples changes nothing.
+graze_status gz_plane_bounds_depth(const gz_swept_pair *pair, const gz_depth_goal *goal, bool flush,
+                                   bool *proved) {
+  depth_sweep sweep = begin(pair, goal);
+  gz_shallow_goal shallow = {goal->interval, flush ? 0 : gz_min(sweep.allowed, sweep.slack),
+                             sweep.slack / 5};
+  shallow.slack = flush ? gz_min(shallow.slack, sweep.allowed / 2) : shallow.slack;
+  GZ_TRY(gz_stays_above_plane(pair, &shallow, goal->witness, proved));
+  if (*proved || flush || shallow.depth == sweep.allowed) {
+    return GRAZE_OK;
+  }
+  // A blade that dips no farther may yet slice along a thin plate.
+  double passing;
+  GZ_TRY(find_passing(&sweep, sweep.allowed, &passing));
+  shallow.depth = gz_min(sweep.allowed, passing);
+  return passing > sweep.slack ? gz_stays_above_plane(pair, &shallow, goal->witness, proved)
+                               : GRAZE_OK;
+}
+
+graze_status gz_sweep_deeper(const gz_swept_pair *pair, const gz_depth_goal *goal,
+                             gz_depth_crossing *crossing) {
+  *crossing = (gz_depth_crossing){0};
+  depth_sweep sweep = begin(pair, goal);
+  bool proved = goal->proved, deeper = false;
+  GZ_TRY(proved ? GRAZE_OK : gz_plane_bounds_depth(pair, goal, false, &proved));
+  GZ_TRY(proved ? GRAZE_OK : gz_relative_speed(pair, goal->interval, sweep.allowed, &sweep.speed));
+  GZ_TRY(sweep.speed > 0 ? search_deeper(&sweep, &deeper, &crossing->shallow) : GRAZE_OK);
+  bool barely_touches = crossing->shallow == sweep.slack && 2 * sweep.slack <= sweep.allowed;
+  if (!deeper && goal->exact_end && !barely_touches) {
+    sweep.at = goal->interval.to;
+    GZ_TRY(sample(&sweep, sweep.at, goal->allowed, &deeper));
+    GZ_TRY(deeper && proved ? gz_relative_speed(pair, goal->interval, sweep.allowed, &sweep.speed)
+                            : GRAZE_OK);
+  }
+  return deeper ? locate(&sweep, sweep.at, true, crossing) : GRAZE_OK;
+}
+
+graze_status gz_sweep_shallower(const gz_swept_pair *pair, const gz_depth_goal *goal,
+                                gz_depth_crossing *crossing) {
+  *crossing = (gz_depth_crossing){0};
+  depth_sweep sweep = begin(pair, goal);
+  GZ_TRY(gz_relative_speed(pair, goal->interval, sweep.allowed, &sweep.speed));
+  // Passing through is no matter of degree, so only a depth proves a stride of over `blind`. That
+  // of a solid changes no faster than the speed however deep it is, unless the speed is a local
+  // one.
+  double blind = LONGEST_STRIDE / 4 * pair->size, unproved = sweep.slack;
+  bool steady = (pair->a->solid || pair->b->solid) && !pair->a->deforming && !pair->b->deforming;
+  double longest = steady ? INFINITY : 4 * blind;
+  for (double room = 2 * blind;;) {
+    // The room is how far above the allowance the depth is known to be.
+    room = gz_min(gz_min(2 * room, longest), (goal->interval.to - sweep.at) * sweep.speed);
+    bool deeper = false;
+    while (room > 0) {
+      GZ_TRY(gz_check_interval_count(++sweep.samples));
+      GZ_TRY(ask_at(pair, room > blind ? gz_depth_exceeds : gz_deeper_than, sweep.at,
+                    sweep.allowed + room, &deeper));
+      if (deeper || room <= unproved) {
+        break;
+      }
+      room = room > blind ? gz_max(room / 4, blind) : room / 4;
+    }
+    bool proved = deeper;
+    GZ_TRY(proved ? GRAZE_OK : sample(&sweep, sweep.at, goal->allowed, &deeper));
+    if (!deeper) {
+      return locate(&sweep, sweep.at, false, crossing);
+    }
+    if (sweep.at == goal->interval.to) {
+      return GRAZE_OK;
+    }
+    // A part that slides along at just over its allowance would otherwise take endless strides.
+    room = proved ? room : unproved;
+    unproved = proved ? sweep.slack : gz_min(1.5 * unproved, blind);
+    advance(&sweep, sweep.speed > 0 ? room : INFINITY);
+  }
+}

@@ -1,0 +1,24 @@
+// Two proofs that a contact stays shallow, which need no depth query. Both take it that the contact
+// is shallow when the interval starts.
+#ifndef GZ_QUERY_INTERVALS_SHALLOW_H
+#define GZ_QUERY_INTERVALS_SHALLOW_H
+
+#include "query/intervals/swept_pair.h"
+
+typedef struct gz_shallow_goal {
+  gz_interval interval;
+  double depth; ///< to stay within
+  double slack; ///< what a proof may add to it
+} gz_shallow_goal;
+
+/// Whether the plane of one of the two triangles parts the bodies throughout, but for that depth.
+/// It settles a part that rests, slides or rolls on a flat support.
+graze_status gz_stays_above_plane(const gz_swept_pair *pair, const gz_shallow_goal *goal,
+                                  uint64_t triangles, bool *proved);
+
+/// The first fraction at which some two triangles near each other can't be shown to be shallow, or
+/// infinity.
+graze_status gz_shallow_until(const gz_swept_pair *pair, const gz_shallow_goal *goal,
+                              double *fraction);
+
+#endif

@@ -1,0 +1,103 @@
+---assert.touches: some two of the bodies were in contact, allowed or not, at every moment.
+local allowed = require "graze.log.allowed"
+local carried = require "graze.log.carried"
+local check = require "graze.util.check"
+local diff = require "graze.log.diff"
+local judge = require "graze.testing.judge"
+local selectors = require "graze.log.select"
+local time = require "graze.util.time"
+
+local SLACK = 1e-6 -- of a step
+
+---Adds the parts of an allowed contact in which the selectors had its pair.
+local function add_allowed(found, log, contact, has_pair, changes)
+  local from, to = contact.from, contact.to or math.huge
+  for i = 1, #changes + 1 do
+    -- A change that holds from a step was made at the time of the step before.
+    local step = changes[i] or log.steps
+    local finish = changes[i] and math.min((step - 1) / log.rate, to) or to
+    if finish >= from and has_pair(contact, math.max(step - 1, 0)) then
+      found[#found + 1] = { from = from, to = finish, jump = finish == to and contact.jump }
+    end
+    from = math.max(from, finish)
+  end
+end
+
+local function change_steps(log, ...)
+  local steps, listed = {}, {}
+  for _, chosen in ipairs { ... } do
+    for _, number in ipairs(chosen.carriers[1] and chosen.numbers or {}) do
+      for _, step in ipairs(selectors.change_steps(log.bodies, number)) do
+        steps[#steps + 1], listed[step] = not listed[step] and step > 0 and step or nil, true
+      end
+    end
+  end
+  table.sort(steps)
+  return steps
+end
+
+---Every contact between them, by its start.
+local function contacts_of(log, a, b)
+  local found = {}
+  for i, span in ipairs(log:spans(a, b)) do
+    local jump = span.exit and not span.exit.parting_time
+    found[i] = { from = span.from, to = span.to or math.huge, jump = jump }
+  end
+  a, b = selectors.choose(log.bodies, a, "a"), selectors.choose(log.bodies, b, "b")
+  local has_pair, changes = carried.pair_test(log, a, b), change_steps(log, a, b)
+  for _, contact in ipairs(allowed.list(log) or {}) do
+    add_allowed(found, log, contact, has_pair, changes)
+  end
+  table.sort(found, function(x, y)
+    return x.from < y.from
+  end)
+  return found
+end
+
+---When the first gap in a window begins and ends, or nil. A contact that a jump ended is known to
+---have lasted only to the step before, unless another takes over at once.
+local function first_gap(log, contacts, from, to)
+  local slack, joins, sure = SLACK / log.rate, from, nil
+  for _, contact in ipairs(contacts) do
+    if contact.from > joins + slack then
+      return sure or from, contact.from
+    end
+    local last = contact.jump and contact.to - 1 / log.rate or contact.to
+    joins = math.max(joins, contact.to)
+    sure = last >= from - slack and math.max(sure or from, last) or sure
+    if sure and sure >= to - slack then
+      return nil
+    end
+  end
+  return sure or from, math.huge
+end
+
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param window { from: number?, to: number? }?
+---@return graze.test.Verdict
+return function(log, a, b, window)
+  window = check.options(window, "assert.touches", { from = check.number, to = check.number })
+  judge.check_times(log, window)
+  local from, to = window.from or 0, window.to or log.time
+  if not log.continuous and time.step_from(from, log.rate) > time.step_until(to, log.rate) then
+    judge.undecided("no step falls between from and to, and the world is not continuous")
+  end
+  local require_all = judge.require_tested(log, a, b, window)
+  local gap, gap_end = first_gap(log, contacts_of(log, a, b), from, to)
+  if gap then
+    require_all()
+    if not allowed.list(log) then
+      judge.undecided("a golden, or a log of version 1, does not hold the allowed contacts")
+    end
+  end
+  local during = ("from %s to %s"):format(diff.seconds(from), diff.seconds(to))
+  return {
+    holds = not gap, focus = judge.focus(log, a, b), time = gap or from, window = { from, to },
+    expected = ("%s to touch throughout, %s"):format(judge.pair(a, b), during),
+    negated = ("%s to be apart at some moment %s"):format(judge.pair(a, b), during),
+    found = gap and gap_end and ("they were apart from %s until %s"):format(diff.seconds(gap),
+      gap_end <= log.time and diff.seconds(gap_end) or "the end") or "they touched throughout",
+  }
+end

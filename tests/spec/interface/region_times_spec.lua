@@ -1,0 +1,210 @@
+-- Pairs of regions are judged at every moment, by worlds, blocks and checks of paths alike.
+local graze = require "graze"
+require "graze.busted"
+
+local box = graze.mesh.box
+
+local HEAD = { mesh = box(0.2, 0.2, 0.2), position = { 0, 0, 1.65 } }
+local TORSO = { mesh = box(0.4, 0.2, 0.6), position = { 0, 0, 1.2 } }
+
+local function triangles(first, last)
+  local list = {}
+  for triangle = first, last do
+    list[#list + 1] = triangle
+  end
+  return list
+end
+
+-- A belt cuts the torso throughout, while a hand darts at the head or through it. `kind` says whose
+-- they are: the body's own, or those of a second one, which is rigid or deforms.
+local function darting_world(case, options)
+  options.duration = 1
+  local world = graze.world(options)
+  local parts = {
+    { mesh = box(0.42, 0.1, 0.05), position = { 0, 0, 1 } },
+    { mesh = box(0.05, 0.05, 0.05), position = { 0.6, case.y, 1.65 + case.z } },
+  }
+  local function dart(t, x, y, z)
+    local phase = (t - case.start) / case.length
+    local share = phase > 0 and phase < 1 and (4 * phase * (1 - phase)) ^ 2 or 0
+    return z > 1.4 and x > 0.4 and x - case.reach * share or x, y, z
+  end
+  local regions = { belt = triangles(1, 12), hand = triangles(13, 24) }
+  if case.kind == "own" then
+    parts[3], parts[4], regions.head, regions.torso =
+      HEAD, TORSO, triangles(25, 36), triangles(37, 48)
+  else
+    world:spawn { name = "bust", mesh = graze.mesh.merge { HEAD, TORSO } }
+      :set { regions = { head = triangles(1, 12), torso = triangles(13, 24) } }
+  end
+  local hero = { name = "hero", self_collision = case.kind == "own", deformer = dart }
+  if case.kind == "rigid" then -- the belt is a long rail, which slides through the torso
+    parts[1].mesh, hero.deformer = box(4, 0.1, 0.05), nil
+    hero.motion = function(t) return { dart(t, 1, 0, 2) - 1, 0, 0 } end
+  end
+  hero.mesh = graze.mesh.merge(parts)
+  world:spawn(hero):set { regions = regions }
+  local other = case.kind == "own" and "hero" or "bust"
+  if case.rule ~= "none" then
+    world:ignore("hero@belt", other .. "@torso")
+  end
+  if case.rule == "depth" then
+    world:allow("hero@hand", other .. "@head", { depth = case.depth })
+  end
+  return world, other .. "@head"
+end
+
+local function times_of(case, options)
+  local world, head = darting_world(case, options)
+  local log, times = world:run(), {}
+  for _, event in ipairs(log:find { a = "hero@hand", b = head }) do
+    times[#times + 1] = event.type ~= "spread"
+      and (event.impact_time or event.parting_time or event.time) or nil
+  end
+  return times, log
+end
+
+describe("a pair of regions", function()
+  it("meets at the same times at any rate, and as dense sampling finds #unsanitized", function()
+    local seed, met = tonumber(os.getenv("GRAZE_TEST_SEED")) or 1, 0
+    math.randomseed(seed)
+    for round = 0, 8 do
+      local case = {
+        kind = ({ "own", "rigid", "deforming" })[round % 3 + 1],
+        rule = ({ "none", "ignore", "depth" })[round // 3 + 1],
+        y = 0.1 * math.random() - 0.05, z = 0.06 * math.random(),
+        depth = 0.005 + 0.01 * math.random(),
+        start = 0.42 + 0.02 * math.random(), length = 0.1 + 0.05 * math.random(),
+        reach = 0.5 + 0.4 * math.random(),
+      }
+      local where = ("seed %d, %s under %s"):format(seed, case.kind, case.rule)
+      local dense = times_of(case, { rate = 1000, continuous = false })
+      local slow, log = times_of(case, { rate = 5 })
+      assert.equal(#dense, #slow, where)
+      for i, time in ipairs(slow) do
+        assert.near(dense[i] - 0.0005, time, 0.00051, where)
+      end
+      for _, rate in ipairs { 60, 600 } do
+        local times, other = times_of(case, { rate = rate })
+        assert.equal(#slow, #times, where)
+        for i, time in ipairs(times) do
+          assert.near(slow[i], time, 2e-5, where)
+        end
+        assert.equal(#log.events, #other.events, where)
+        for i, event in ipairs(other.events) do
+          assert.equal(log.events[i].type, event.type, where)
+          assert.near(log.events[i].impact_time or 0, event.impact_time or 0, 2e-5, where)
+        end
+      end
+      met = met + #slow
+    end
+    assert.truthy(met >= 18)
+  end)
+
+  it("meets a ball at its true surface, while another touches it already", function()
+    local world, cube = graze.world { rate = 2, duration = 1 }, box(1, 1, 1)
+    world:spawn {
+      name = "pair",
+      mesh = graze.mesh.merge { { mesh = cube }, { mesh = cube, position = { 2, 0, 0 } } },
+    }:set { regions = "shells" }
+    world:spawn {
+      name = "ball", mesh = graze.mesh.sphere(0.8), position = { -2, 0, 0.9 },
+      motion = graze.motion.linear { velocity = { 6, 0, 0 } },
+    }
+    local hit = world:run():first("pair@shell2", "ball")
+    assert.near((3.5 - math.sqrt(0.8 ^ 2 - 0.4 ^ 2)) / 6, hit.impact_time, 1e-5)
+  end)
+
+  it("has its greatest depth between steps", function()
+    for _, kind in ipairs { "own", "rigid" } do
+      local case =
+        { kind = kind, rule = "none", y = 0, z = 0, start = 0.43, length = 0.13, reach = 0.51 }
+      local _, log = times_of(case, { rate = 5, depths = true })
+      local hit = log:first("hero@hand", kind == "own" and "hero@head" or "bust@head")
+      assert.near(0.035, hit.depth, 0.0005)
+      assert.near(0.495, hit.deepest_time, 0.003)
+    end
+  end)
+end)
+
+describe("rules about regions", function()
+  -- A fork's long tine stands in a wall, and its short one is 0.5 from it.
+  local function add_wall(world, fork)
+    fork:set { regions = { long = triangles(1, 12), short = triangles(13, 24) } }
+    world:spawn { name = "wall", mesh = box(1, 4, 4), position = { 1.5, 0, 0 } }
+    world:ignore(fork.name .. "@long", "wall")
+  end
+  local function fork_mesh()
+    return graze.mesh.merge {
+      { mesh = box(2.4, 0.1, 0.1), position = { 0, 0.3, 0 } }, { mesh = box(1, 0.1, 0.1) },
+    }
+  end
+
+  it("let a block pass what they ignore, and hold the rest", function()
+    local world = graze.world { rate = 3, duration = 1 }
+    local push = graze.motion.linear { velocity = { 2, 0, 0 } }
+    local fork = world:spawn { name = "fork", mesh = fork_mesh(), motion = push }
+    add_wall(world, fork)
+    world:block("fork", "wall")
+    local log = world:run()
+    assert.equal(1, #log.events)
+    assert.same({ "enter", "short" }, { log.events[1].type, log.events[1].region_a })
+    assert.near(0.25, log.events[1].impact_time, 1e-6)
+    fork:set_motion(push)
+    world:run { to = 2 }
+    assert.near(0.5, fork:pose()[1], 1e-4)
+  end)
+
+  it("are heeded by checks of poses and paths", function()
+    local folder <close> = require("support.shell").folder { ["slide.urdf"] = [[
+      <robot name="slide"><link name="car"/>
+        <link name="base"><collision><origin xyz="0 9 0"/>
+          <geometry><box size="1 1 1"/></geometry></collision></link>
+        <joint name="x" type="prismatic"><parent link="base"/><child link="car"/>
+          <axis xyz="1 0 0"/><limit lower="-9" upper="9" effort="1" velocity="1"/></joint>
+      </robot>]] }
+    local world = graze.world {}
+    local slide = world:import(folder:file("slide.urdf"))
+    add_wall(world, world:spawn { name = "fork", mesh = fork_mesh(), parent = slide.parts.car })
+    local hits = slide:check_poses({ "x" }, { 0, 0.4, 0.6 })
+    assert.same({ false, false, true }, { hits[1], hits[2], hits[3] ~= false })
+    hits = slide:check_paths({ "x" }, { -1, 0.4, 0, 5 }, { first = true })
+    assert.is_false(hits[1])
+    assert.near(0.1, hits[2].fraction, 1e-6)
+    world:allow("fork@short", "wall", { depth = 0.2 })
+    assert.is_false(slide:check_poses({ "x" }, { 0.6 })[1])
+    assert.near(0.14, slide:check_paths({ "x" }, { 0, 5 }, { first = true })[1].fraction, 1e-5)
+  end)
+
+  it("stay quiet while a fitted pair turns, slides or lands in its window", function()
+    local world = graze.world { rate = 7, duration = 1 }
+    local turn = { axis = { 1, 2, 3 }, speed = 200 }
+    local fork = world:spawn { name = "fork", mesh = fork_mesh(), motion = graze.motion.spin(turn) }
+    fork:set { regions = "shells" }
+    world:spawn { mesh = box(1, 1, 1), position = { 0, 0, 0.55 }, motion = function(t)
+      local rotation = graze.axis_angle(turn.axis, turn.speed * t)
+      return graze.rotate(rotation, { 0.1 * t, 0, 0.53 }), rotation
+    end }:set_pose { 0, 0, 0.53 }
+    world:allow_present()
+    local foot = world:spawn {
+      name = "foot", mesh = fork_mesh(), position = { 9, 0, 1.05 },
+      motion = graze.motion.move_to { position = { 9, 0, 0.05 }, duration = 0.3, ease = "linear" },
+    }
+    foot:set { regions = "shells" }
+    world:spawn { name = "floor", mesh = box(4, 4, 1), position = { 9, 0, -0.5 } }
+    world:ignore("foot@shell1", "floor")
+    world:allow("foot@shell2", "floor", { from = 0.3 })
+    assert.same({}, world:run().events)
+  end)
+
+  it("allow no region to pass right through", function()
+    local world = graze.world { rate = 2, duration = 1 }
+    local fork = world:spawn {
+      name = "fork", mesh = fork_mesh(), motion = graze.motion.linear { velocity = { 0, 0, 2 } },
+    }
+    fork:set { regions = "shells" }
+    world:spawn { name = "foil", mesh = box(4, 4, 0.01), position = { 0, 0, 0.5 } }
+    world:allow("fork@shell*", "foil", { depth = 1 })
+    assert.collides(world:run(), "fork", "foil")
+  end)
+end)

@@ -1,0 +1,486 @@
+-- What must not pass by accident, and what must not raise a false alarm.
+local graze = require "graze"
+local suites = require "support.suites"
+require "graze.busted"
+
+local contains, expect = suites.contains, suites.expect
+local cube = graze.mesh.box(1, 1, 1)
+
+-- The cart passes through the post from 1 s to 3 s, and is nearest the shelf, 0.25, from 3 s on.
+local function yard(options)
+  local world = graze.world(options or { rate = 10, duration = 4 })
+  local forward = graze.motion.linear { velocity = { 1, 0, 0 } }
+  world:spawn { name = "cart", mesh = cube, motion = forward }
+  world:spawn { name = "post", mesh = cube, position = { 2, 0, 0 } }
+  world:spawn { name = "shelf", mesh = cube, position = { 4, 1.25, 0 } }
+  return world
+end
+
+local function refusal(run, ...)
+  local passed, problem = pcall(run, ...)
+  assert.is_false(passed, "it was not refused")
+  return tostring(type(problem) == "table" and problem.message or problem)
+end
+
+local function never()
+  return false
+end
+
+describe("a run to the scenario's end", function()
+  local LEFT_UNDONE = {
+    ["a script is still in this wait, which it has never passed"] = function(world, options)
+      world:script(function() graze.wait(never, options) end)
+    end,
+    ["the action for 5 s never came due"] = function(world, options)
+      world:at(5, never, options)
+    end,
+    ['"near" handler could never have fired: no clearance rule'] = function(world, options)
+      world:on("near", "cart", "post", never, options)
+    end,
+    ["could never have fired: its pairs are all ignored"] = function(world, options)
+      world:on("enter", "cart", "post", never, options)
+      world:ignore("cart", "post")
+    end,
+    ["could never have fired: its pairs are allowed any depth"] = function(world, options)
+      world:on("stay", world:body("cart"), never, options)
+      world:allow("cart", "*", { depth = math.huge })
+    end,
+    ["no two of its bodies were in the world together"] = function(world, options)
+      world:on("exit", "cart", "cart", never, options)
+    end,
+  }
+  for message, prepare in pairs(LEFT_UNDONE) do
+    it("says: " .. message, function()
+      local function prepared(options)
+        local world = yard()
+        prepare(world, options or {})
+        return world
+      end
+      local world, line = prepared(), debug.getinfo(prepare).linedefined + 1
+      contains(refusal(world.run, world), "the run ended at 4 s", message,
+        ("verdicts_spec.lua:%d: "):format(line), "{ optional = true }")
+      assert.equal(41, prepared({ optional = true }):run().steps)
+      assert.equal(41, prepared():run({ to = 4 }).steps)
+      world = prepared()
+      world:at(4, world.stop)
+      assert.equal(41, world:run().steps)
+    end)
+  end
+
+  it("tells the waits that a helper makes apart by their callers", function()
+    local world = yard()
+    local function until_past(x)
+      graze.wait(function() return world:body("cart"):pose()[1] > x end)
+    end
+    world:script(function()
+      until_past(1)
+      until_past(9)
+    end)
+    contains(refusal(world.run, world), "never passed")
+  end)
+
+  it("is quiet about what is endless, cancelled or optional", function()
+    local world = yard()
+    local function tick()
+      world:at(world.time + 0.7, tick)
+    end
+    local function again()
+      graze.wait(0.7)
+      world:script(again)
+    end
+    local function recur()
+      graze.wait(0.7)
+      recur()
+      error("never")
+    end
+    for _, script in ipairs { tick, again, recur } do
+      world:script(script)
+    end
+    world:script(function()
+      while true do
+        graze.wait(0.7)
+        graze.wait(function() return world.step_index % 7 == 0 end)
+      end
+    end)
+    world:at(9, never):cancel()
+    world:on("near", never):cancel()
+    world:script(function() graze.wait(9) end, { optional = true })
+    world:on("enter", "debris/*", never, { optional = true })
+    world:on("enter", "post", "shelf", never) -- it could have, had they met
+    assert.equal(41, world:run().steps)
+  end)
+
+  it("is excused by --duration, and in a sweep by a run that got there", function()
+    local folder <close> = suites.folder {
+      ["goal.lua"] = [[
+        local graze = require "graze"
+        local world = graze.load("drop.lua", { speed = graze.param("speed", 0.1) })
+        world:script(function() graze.wait(function() return world:contacts()[1] end) end)
+        return world]],
+    }
+    contains(expect(2, folder, "graze run goal.lua"), "goal.lua:3: a script is still in this wait")
+    expect(0, folder, "graze run goal.lua --duration 4")
+    contains(expect(0, folder, "graze sweep goal.lua --set speed=0.1,1"), "no (unfinished)", "yes")
+    contains(expect(2, folder, "graze sweep goal.lua --set speed=0.1,0.2"), "2 runs failed",
+      "goal.lua:3: a script")
+    expect(0, folder, "graze sweep goal.lua --set speed=0.1,0.2 --duration 1")
+  end)
+end)
+
+describe("a world that is driven by step", function()
+  local function stepped()
+    local world = yard()
+    world:on("enter", "crat", "post", never)
+    world:on("step", function() world.log:first("cart", "post") end) -- the run is still going on
+    world:step()
+    world:step()
+    return world
+  end
+  local MESSAGE = "selector 'crat' has matched no body (did you mean \"cart\"?)"
+
+  it("checks its selectors when its log is asked about, and when it is closed", function()
+    local world = stepped()
+    contains(refusal(world.log.first, world.log, "cart", "post"), MESSAGE)
+    contains(refusal(function() assert.no_collisions(world.log) end), MESSAGE)
+    contains(refusal(world.close, world), MESSAGE)
+    contains(refusal(world.step, world), "has been closed")
+  end)
+
+  it("leaves that to its log when a variable closes it", function()
+    local log
+    do
+      local world <close> = stepped()
+      log = world.log
+    end
+    contains(refusal(log.find, log), MESSAGE)
+  end)
+
+  it("has no answer before its first step", function()
+    local log = yard().log
+    for _, method in ipairs { "first", "closest", "spans" } do
+      contains(refusal(log[method], log, "cart", "post"), "the world has taken no steps")
+    end
+  end)
+end)
+
+describe("no_collisions cannot decide", function()
+  local function undecided(world, options)
+    local message = refusal(function() assert.no_collisions(world:run { to = 0.5 }, options) end)
+    refusal(function() assert.is_not.no_collisions(world.log, options) end)
+    return message
+  end
+
+  it("if every pair was ignored or excepted", function()
+    local world = yard()
+    world:ignore("**", "**")
+    local line = debug.getinfo(1, "l").currentline - 1
+    contains(undecided(world), 'no pair was tested: every pair was ignored, such as "cart" and',
+      ("(by the rule at verdicts_spec.lua:%d)"):format(line))
+    contains(undecided(yard(), { except = { { "**", "**" } } }), '"except" covers every pair')
+  end)
+
+  it("without two meshes, unless one is tested against itself", function()
+    local world = graze.world()
+    contains(undecided(world), "the world had no body with a mesh")
+    world = graze.world()
+    local plate = world:spawn { mesh = cube }
+    world:spawn { name = "bolt", mesh = ({}).blot }
+    contains(undecided(world), 'only one body with a mesh; "bolt" is a bare frame')
+    plate:set { self_collision = true }
+    assert.no_collisions(world:run { to = 1 })
+    assert.is_not.collides(world.log, plate, plate, { from = 0.5 })
+    contains(refusal(function() assert.is_not.collides(world.log, plate, plate) end),
+      "had no self_collision for a part of that time")
+  end)
+
+  it("nor can another assertion, if a part of its selector has lost its mesh", function()
+    local world = yard()
+    local frame = world:spawn { name = "fence" }
+    local log = world:run()
+    contains(refusal(function() assert.is_not.collides(log, "cart", { "shelf", "fence" }) end),
+      '"fence" selects only bare frames')
+    assert.is_not.collides(log, "cart", { "shelf", frame })
+  end)
+
+  it("and nor can --fail-on-contact, or a sweep", function()
+    local folder <close> = suites.folder {
+      ["blind.lua"] = suites.DROP:gsub('world:on.-\n', 'world:ignore("**", "**")\n'),
+    }
+    expect(0, folder, "graze run blind.lua")
+    contains(expect(2, folder, "graze run blind.lua --fail-on-contact"), "no pair was tested")
+    contains(expect(2, folder, "graze sweep blind.lua --set speed=1,2"), "no pair was tested")
+  end)
+end)
+
+describe("keeps_clear in a window", function()
+  local function log_with(...)
+    local world = yard { rate = 10, duration = 4 }
+    for _, distance in ipairs { ... } do
+      world:clearance("cart", "shelf", distance)
+    end
+    return world:run()
+  end
+
+  it("agrees with the distance in closed form", function()
+    local log = log_with(0.5, 1, 2)
+    for _, limit in ipairs { 0.5, 1, 2 } do
+      local crossing = 3 - math.sqrt(limit * limit - 0.25 * 0.25)
+      assert.keeps_clear(log, "cart", "shelf", limit, { to = crossing - 0.1 })
+      assert.is_not.keeps_clear(log, "cart", "shelf", limit, { to = crossing + 0.1 })
+      assert.is_not.keeps_clear(log, "shelf", "cart", limit, { from = 3.5, to = 3.6 })
+    end
+    assert.keeps_clear(log, "cart", "shelf", 0.25, { from = 2 })
+  end)
+
+  it("asks for the rule that would settle it", function()
+    local log = log_with(2)
+    assert.keeps_clear(log, "cart", "shelf", 0.5, { to = 0.9 })
+    contains(refusal(function() assert.keeps_clear(log, "cart", "shelf", 0.5, { to = 2 }) end),
+      "cannot decide", 'add world:clearance("cart", "shelf", 0.5)')
+    contains(refusal(function() assert.keeps_clear(log, "cart", "shelf", 0.5, { to = 5 }) end),
+      "to = 5 is outside the run")
+  end)
+
+  it("needs a rule only for the window", function()
+    local world = yard()
+    world:at(2, function() world:clearance("cart", "shelf", 0.5) end)
+    local log = world:run()
+    assert.keeps_clear(log, "cart", "shelf", 0.2, { from = 2 })
+    contains(refusal(function() assert.keeps_clear(log, "cart", "shelf", 0.2, { to = 3 }) end),
+      "throughout the window")
+  end)
+end)
+
+describe("a robot", function()
+  local BOX = '<geometry><box size="1 1 1"/></geometry>'
+
+  -- All its links overlap. "cover" and "plate" are welded to "boom", which turns on "base".
+  local function robot(options, boom, srdf)
+    local parts = {}
+    for i, link in ipairs { "base", "boom", "cover", "plate", "hand" } do
+      local tag = i > 1 and i < 5 and boom or "collision"
+      parts[i] = ('<link name="%s"><%s>%s</%s></link>'):format(link, tag, BOX, tag)
+    end
+    for child, joint in ("boom continuous base,cover fixed boom,plate fixed boom,"
+      .. "hand continuous cover"):gmatch("(%a+) (%a+ %a+)") do
+      local kind, parent = joint:match("(%a+) (%a+)")
+      parts[#parts + 1] =
+        ('<joint name="%s" type="%s"><parent link="%s"/><child link="%s"/></joint>')
+        :format(child, kind, parent, child)
+    end
+    local folder <close> = suites.folder {
+      ["r.urdf"] = '<robot name="r">' .. table.concat(parts) .. "</robot>",
+      ["r.srdf"] = '<robot name="r">' .. (srdf or "") .. "</robot>",
+    }
+    options.srdf = srdf and folder.path .. "/r.srdf"
+    local world = graze.world { duration = 0 }
+    world:import(folder.path .. "/r.urdf", options)
+    world:spawn { name = "post", mesh = cube, position = { 5, 0, 0 } }
+    return world
+  end
+
+  local function tested(world)
+    local names = {}
+    for i, contact in ipairs(world:contacts()) do
+      names[i] = contact.a.name:sub(3) .. "+" .. contact.b.name:sub(3)
+    end
+    return table.concat(names, " ")
+  end
+
+  it("ignores welded links, and adjacent ones unless it is told not to", function()
+    assert.equal("base+cover base+hand base+plate boom+hand hand+plate", tested(robot {}))
+    assert.equal("base+boom base+cover base+hand base+plate boom+hand cover+hand hand+plate",
+      tested(robot { adjacent = true }))
+  end)
+
+  it("tests the pairs that its SRDF enables, and refuses one that is misspelt", function()
+    local enable = '<enable_collisions link1="%s" link2="%s"/>'
+    assert.equal("base+boom base+cover base+hand base+plate boom+hand cover+plate hand+plate",
+      tested(robot({}, nil, enable:format("boom", "base") .. enable:format("cover", "plate"))))
+    local misspelt = enable:format("boom", "base") .. enable:format("boom", "bsae")
+    contains(refusal(robot, {}, nil, misspelt),
+      'no link "bsae" (did you mean "base"?)')
+  end)
+
+  it("keeps clear of itself by its tested pairs", function()
+    local world = graze.world { duration = 0 }
+    local arm = world:import("scenes/assets/arm/urdf/arm.urdf")
+    world:clearance(arm, arm, 1)
+    local least = world:run():closest(arm, arm)
+    assert.keeps_clear(world.log, arm, "arm/*", least)
+    assert.is_not.keeps_clear(world.log, arm, arm, least * 1.01)
+  end)
+
+  it("with a link that has only a visual cannot be shown clear, until the import says", function()
+    local log = robot({}, "visual"):run()
+    contains(refusal(function() assert.is_not.collides(log, "r/*", "post") end),
+      'the link "r/boom" has a <visual> but no <collision>', 'visual_only = "use"')
+    contains(refusal(function() assert.no_collisions(log, { except = { { "r/*", "r/*" } } }) end),
+      'the link "r/boom"')
+    assert.is_not.collides(log, "r/base", "post")
+    assert.collides(log, "r/*", "r/*")
+    assert.is_not.collides(robot({ visual_only = "skip" }, "visual"):run(), "r/*", "post")
+    assert.equal(tested(robot {}), tested(robot({ visual_only = "use" }, "visual")))
+  end)
+end)
+
+it("a robot as one mesh does not lose a link that has only a visual", function()
+  local folder <close> = suites.folder { ["r.urdf"] = [[<robot name="r">
+    <link name="a"><collision><geometry><box size="1 1 1"/></geometry></collision></link>
+    <link name="b"><visual><geometry><box size="2 2 2"/></geometry></visual></link>
+    <joint name="j" type="continuous"><parent link="a"/><child link="b"/></joint></robot>]] }
+  local file = folder.path .. "/r.urdf"
+  contains(refusal(graze.mesh.load, file), 'r.urdf:3: the link "b" has a <visual>')
+  assert.equal(12, graze.mesh.load(file, { visual_only = "skip" }).triangle_count)
+  assert.equal(24, graze.mesh.load(file, { visual_only = "use" }).triangle_count)
+end)
+
+describe("what would move nothing", function()
+  local function dented(segments, point)
+    local world = graze.world { rate = 10, duration = 1 }
+    world:spawn { name = "pad", mesh = graze.mesh.box(2, 2, 2, { segments = segments }) }
+      :add_deformer(graze.deform.dent { point = point, radius = 0.4, depth = 0.1 })
+    return world
+  end
+
+  it("is refused, for a dent between the vertices", function()
+    local world = dented(1, { 0, 0, 1 })
+    contains(refusal(world.run, world, { to = 0.5 }), "verdicts_spec.lua:",
+      'graze.deform.dent has moved no vertex of "pad"', "more segments")
+    world = dented(1, { 0.7, 0.7, 1 }) -- a corner is in the box around the dent, but not in it
+    refusal(world.run, world)
+    dented(2, { 0, 0, 1 }):run()
+  end)
+
+  it("gives a region that moves until the end to reach a vertex", function()
+    dented(1, function(t) return { t, t, 1 } end):run { to = 0.2 }
+    dented(1, function(t) return { t, t, 1 } end):run()
+    local world = dented(1, function(t) return { t, 0, 1 } end)
+    contains(refusal(world.run, world), "has moved no vertex")
+  end)
+
+  it("is refused, for keyframes a whole turn apart", function()
+    local function keys(...)
+      local list = {}
+      for i, yaw in ipairs { ... } do
+        list[i] = { time = i, rotation = graze.euler(10, 0, yaw) }
+      end
+      return graze.motion.keyframes(list)
+    end
+    contains(refusal(keys, 0, 33, 393), "keyframes 2 and 3 are a whole turn apart", "motion.spin")
+    refusal(keys, -180, 180)
+    keys(0, 120, 240, 360, 360, 480)
+  end)
+
+  it("is refused, for a move to a whole turn from none", function()
+    local world = graze.world()
+    local motion = graze.motion.move_to { rotation = graze.euler(0, 0, 360), duration = 1 }
+    contains(refusal(world.spawn, world, { motion = motion }), "a whole turn apart")
+    local body = world:spawn {}
+    contains(refusal(body.set_motion, body, motion), "a whole turn apart")
+    world:spawn { rotation = graze.euler(0, 0, 270), motion = motion }
+  end)
+
+  it("is refused, for a bone that would leave its skin behind", function()
+    local world = graze.world()
+    local hero = world:import("scenes/assets/character.glb", { name = "hero" })
+    local bone = hero.parts[2].mesh and hero.parts[3] or hero.parts[2]
+    for _ = 1, 2 do
+      contains(refusal(bone.set_pose, bone, { 1, 0, 0 }), "its skin would stay behind")
+      refusal(bone.set_motion, bone, graze.motion.spin { speed = 1 })
+      refusal(bone.set_parent, bone, nil)
+      hero:play("wave")
+    end
+    hero.root:set_pose { 1, 0, 0 }
+    world:spawn({ parent = bone }):set_pose { 1, 0, 0 }
+  end)
+end)
+
+describe("an error in a coroutine", function()
+  it("leaves the world usable, and math.random the caller's", function()
+    local world = yard { duration = 1, seed = 1 }
+    local handle = world:on("step", function() error("mine", 0) end)
+    graze.world { seed = 2 }
+    local expected = math.random(1 << 40)
+    graze.world { seed = 2 }
+    for _, drive in ipairs { world.run, world.step } do
+      assert.same({ false, "mine" }, { coroutine.resume(coroutine.create(drive), world) })
+    end
+    assert.equal(expected, math.random(1 << 40))
+    handle:cancel()
+    assert.equal(61, world:run().steps)
+    world:close()
+  end)
+end)
+
+describe("math.random", function()
+  it("makes a different scene for each world of a loop, unless that has a seed", function()
+    for seed, expected in pairs { [false] = 40, [7] = 2 } do
+      local seen, count = {}, 0
+      local function draw()
+        local number = math.random()
+        count, seen[number] = count + (seen[number] and 0 or 1), true
+      end
+      for _ = 1, 20 do
+        local world <close> = graze.world { seed = seed or nil }
+        draw()
+        world:on("step", draw)
+        world:step()
+      end
+      assert.equal(expected, count)
+    end
+  end)
+
+  it("starts each spec, and graze lua, from a seed of its own that never changes", function()
+    local folder <close> = suites.folder {
+      ["draw.lua"] = "print(math.random())",
+      ["a_spec.lua"] = [[for _, name in ipairs { "a", "b", "b" } do
+        it(name, function() print("<" .. math.random() .. ">") end) end]],
+    }
+    assert.equal(expect(0, folder, "graze lua draw.lua"), expect(0, folder, "graze lua draw.lua"))
+    for _, command in ipairs { "graze test", suites.PLAIN_BUSTED .. " a_spec.lua" } do
+      local a, b, c = expect(0, folder, command):match("(%b<>).-(%b<>).-(%b<>)")
+      assert.is_true(a ~= b and b ~= c)
+      contains(expect(0, folder, command .. " --filter b"), b, c)
+    end
+  end)
+end)
+
+describe("a surplus argument", function()
+  it("is an error, unless it is nil", function()
+    local world = yard()
+    local cart = world:body("cart")
+    contains(refusal(function() cart:intersects(cart, 0.1) end),
+      "verdicts_spec.lua:", "intersects takes at most 1 argument, and was also given 0.1")
+    contains(refusal(graze.sin, 1, nil, "x"), '1 argument, and was also given "x"')
+    assert.equal(1, graze.sin(90, nil))
+  end)
+
+  it("is refused by every public function and method", function()
+    local world = yard()
+    local function members(class)
+      return debug.getregistry()["graze." .. class].__members
+    end
+    local arguments, checked = table.pack(), 0
+    arguments[20], arguments.n = "surplus", 20
+    local function check_all(functions)
+      for name, call in pairs(functions) do
+        if type(call) == "function" and name ~= "on" then -- which counts its own
+          assert.matches(name .. " takes at most",
+            refusal(call, table.unpack(arguments, 1, arguments.n)), 1, true)
+          checked = checked + 1
+        end
+      end
+    end
+    check_all(graze)
+    for module in ("mesh motion deform log view"):gmatch("%a+") do
+      check_all(graze[module])
+    end
+    for class in ("Body Contact Event Grid Mesh Motion Tree World"):gmatch("%a+") do
+      check_all(members(class))
+    end
+    local model = world:import("scenes/assets/knot.obj")
+    check_all { save = world.log.save, first = world.log.first, stop = model.stop }
+    assert.is_true(checked > 100)
+  end)
+end)
