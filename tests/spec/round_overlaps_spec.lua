@@ -107,6 +107,63 @@ describe("passing through (seed " .. SEED .. ")", function()
     end
   end)
 
+  local knife = mesh.extrude({ { -0.05, 0 }, { 0.05, 0 }, { 0, 0.5 } }, 1)
+
+  -- A body whose top is `dip` above z = 0.
+  local function dipping(body, dip)
+    local world <close> = graze.world {}
+    body = { mesh = body.mesh, rotation = body.rotation, scale = body.scale }
+    local _, top = world:spawn(body):bounds()
+    body.position = { 0.1, 0.2, dip - top[3] }
+    return body
+  end
+
+  it("is not a point, an edge or a ridge that dips into a sheet within its allowance", function()
+    math.randomseed(SEED)
+    for i = 1, 24 do
+      local tilt = graze.euler(between(-20, 20), between(-20, 20), between(0, 360))
+      local body = ({
+        { mesh = mesh.cone(0.1, 1), rotation = tilt },
+        { mesh = mesh.cone(0.1, 1, { segments = 12 }), rotation = tilt },
+        { mesh = knife, rotation = graze.euler(between(70, 110), 0, between(0, 360)) },
+        { mesh = mesh.torus(1, 0.5, { segments = 6, rings = 4 }), scale = { 1, 1, 2 },
+          rotation = tilt },
+      })[i % 4 + 1]
+      local sheet = { mesh = mesh.sheet(9, 9) }
+      assert.is_false(is_reported(sheet, dipping(body, 10 ^ between(-5, -2.1)), 0.01))
+      assert.is_true(i % 4 == 3 or is_reported(sheet, dipping(body, between(0.1, 0.4)), 5))
+    end
+  end)
+
+  it("is not two edges that nick each other, but is a point through a thin wall", function()
+    local function nicks(dip, allowed)
+      local edge = mesh.merge { { knife, { 0, 0, 0.5 }, graze.euler(-90, 0, 0) } }
+      local world <close> = graze.world { duration = 0 }
+      world:allow(world:spawn { mesh = edge },
+        world:spawn(dipping({ mesh = knife, rotation = graze.euler(90, 0, 70) }, dip)),
+        { depth = allowed })
+      return #world:run().events > 0
+    end
+    assert.is_false(nicks(0.005, 0.01))
+    assert.is_true(nicks(0.2, 5))
+    local point = dipping({ mesh = mesh.cone(0.1, 1, { segments = 12 }) }, 0.003)
+    assert.is_true(is_reported({ mesh = mesh.box(9, 9, 0.002) }, point, 0.01))
+  end)
+
+  it("is seen where a sheet cuts a slender or flattened round shape far from its core", function()
+    math.randomseed(SEED)
+    for _, body in ipairs {
+      { mesh = mesh.cone(0.06, 1.3), rotation = graze.euler(0, 78, 0) },
+      { mesh = mesh.sphere(1), scale = { 0.02, 0.02, 1 } },
+      { mesh = mesh.cylinder(1, 0.4), scale = { 1, 0.1, 1 }, rotation = graze.euler(5, 90, 0) },
+    } do
+      for _ = 1, 4 do
+        assert.is_true(is_reported({ mesh = mesh.sheet(9, 9) },
+          dipping(body, between(0.08, 0.12) * (body.scale and 3 or 1)), 5))
+      end
+    end
+  end)
+
   it("does not flicker as a sheet slides up a slender taper", function()
     math.randomseed(SEED)
     for _, radius in ipairs { 0.12, 0.15, 0.18, 0.21, 0.24 } do

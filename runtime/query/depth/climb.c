@@ -6,6 +6,7 @@
 
 enum {
   MOST_STRIDES = 40, ///< each may deepen by half, so these span a ratio of ten million
+  SHORT_STRIDES = 4, ///< that together go as far as one
   MOST_PIVOTS = 48,  ///< a finely cut ball, with a new face at each, needs about 30
   MOST_ROUNDS = 96,  ///< of a climb within two shapes, whose strides double or shrink fourfold
 };
@@ -92,21 +93,40 @@ static bool oversteps(graze_vec3 step, constraint *wall) {
   return false;
 }
 
-gz_depth_sample gz_stride(const gz_boundary *solid, gz_depth_sample start, double noise) {
+/// A stride in units of `unit`, which is at most the start's depth.
+static gz_depth_sample stride(const gz_boundary *solid, gz_depth_sample start, double unit,
+                              double noise) {
   const gz_transform *frame = &solid->solid.instance.transform;
   gz_depth_sample best = start;
   basis b = first_basis(gz_unrotate(frame, start.uphill));
   for (int pivots = 0; pivots < MOST_PIVOTS; pivots++) {
     graze_vec3 step = gz_vec(solution(&b, 0), solution(&b, 1), solution(&b, 2));
-    double hoped = solution(&b, 3) * start.depth;
+    double hoped = solution(&b, 3) * unit + (start.depth - unit);
     constraint broken;
     if (!oversteps(step, &broken)) {
-      gz_depth_sample tried = gz_sample_depth(
-          solid, gz_add(start.point, gz_rotate(frame, gz_scale(step, start.depth))));
+      gz_depth_sample tried =
+          gz_sample_depth(solid, gz_add(start.point, gz_rotate(frame, gz_scale(step, unit))));
       best = tried.depth > best.depth ? tried : best;
-      broken = under_plane(step, tried.depth / start.depth, gz_unrotate(frame, tried.uphill));
+      broken = under_plane(step, (tried.depth - (start.depth - unit)) / unit,
+                           gz_unrotate(frame, tried.uphill));
     }
     if (best.depth >= hoped - noise / 16 || !pivot(&b, &broken)) {
+      break;
+    }
+  }
+  return best;
+}
+
+gz_depth_sample gz_stride(const gz_boundary *solid, gz_depth_sample start, double enough,
+                          double noise) {
+  gz_depth_sample best = stride(solid, start, start.depth, noise), here = start;
+  // Behind a concave edge the depth curves up from its planes, which then cut off deeper points.
+  // The error falls with the square of a stride's length.
+  for (int i = 0; i < SHORT_STRIDES && best.depth <= enough; i++) {
+    double before = here.depth;
+    here = stride(solid, here, start.depth / SHORT_STRIDES, noise / SHORT_STRIDES);
+    best = here.depth > best.depth ? here : best;
+    if (here.depth <= before + noise / SHORT_STRIDES) {
       break;
     }
   }
@@ -119,7 +139,7 @@ graze_status gz_climb(gz_depth_search *s, graze_vec3 from) {
     return GRAZE_OK;
   }
   for (int strides = 0; strides < MOST_STRIDES && !gz_depth_is_settled(s); strides++) {
-    gz_depth_sample next = gz_stride(s->solid, here, s->noise);
+    gz_depth_sample next = stride(s->solid, here, here.depth, s->noise);
     bool in_other = next.depth > here.depth;
     if (in_other) {
       GZ_TRY(gz_contains(s->context, s->other, next.point, &in_other));

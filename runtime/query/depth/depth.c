@@ -11,6 +11,9 @@ static const double SEVEN_DIGITS = 8.7e-7;
 /// body's radius; or the second, if that body's own vertices are so far out that they need it.
 static const double MOST_ROUNDING = 1e-4, MOST_OWN_ROUNDING = 2e-3;
 
+/// A tip that dips by up to this share of the smaller body's radius may be spared; see through.h.
+static const double LONGEST_TIP = 0x1p-4;
+
 static double magnitude_of(const graze_mesh *mesh) {
   return gz_max(gz_max_norm(mesh->bounds.min), gz_max_norm(mesh->bounds.max));
 }
@@ -220,6 +223,17 @@ graze_status gz_depth_exceeds(gz_context *context, const gz_instance *a, const g
              : surfaces_exceed(context, a, b, depth, parting, &crossing, exceeds);
 }
 
+/// Whether a move no longer than a tip, or than `bound`, parts the two.
+static graze_status only_dips(gz_context *context, const gz_instance *a, const gz_instance *b,
+                              double bound, bool *dips) {
+  gz_instance drawn_a = gz_faceted(a), drawn_b = gz_faceted(b);
+  double length = gz_min(bound, LONGEST_TIP * smaller_radius(a, b));
+  quick_bound parting;
+  GZ_TRY(bound_quickly(context, &drawn_a, &drawn_b, length, length, &parting));
+  *dips = parting.settled;
+  return GRAZE_OK;
+}
+
 /// For a pair that is no deeper than `bound`, and is not merely `touching`.
 static graze_status solids_pass_through(gz_context *context, const gz_instance *a,
                                         const gz_instance *b, double touching, double bound,
@@ -229,16 +243,20 @@ static graze_status solids_pass_through(gz_context *context, const gz_instance *
   *through = least < bound;
   if (gz_either_is_round(a, b)) {
     GZ_TRY(*through ? gz_depth_exceeds(context, a, b, gz_max(least, touching), through) : GRAZE_OK);
-    return *through ? gz_reaches_both_middles(context, a, b, bound, through) : GRAZE_OK;
+  } else if (*through && least > touching) {
+    // A press fit ends here, at the cost of one more search, however many faces it has.
+    GZ_TRY(solids_exceed(context, a, b, least, &parting, through));
+  } else if (*through) {
+    quick_bound touch;
+    GZ_TRY(bound_quickly(context, a, b, touching, touching, &touch));
+    *through = !touch.settled;
   }
-  // A press fit ends here, at the cost of one more search, however many faces it has.
-  GZ_TRY(*through && least > touching ? solids_exceed(context, a, b, least, &parting, through)
-                                      : GRAZE_OK);
-  quick_bound touch = {0};
-  GZ_TRY(*through && least <= touching ? bound_quickly(context, a, b, touching, touching, &touch)
-                                       : GRAZE_OK);
-  *through = *through && !touch.settled;
-  return *through ? gz_reaches_both_middles(context, a, b, bound, through) : GRAZE_OK;
+  if (!*through) {
+    return GRAZE_OK;
+  }
+  bool dips;
+  GZ_TRY(only_dips(context, a, b, bound, &dips));
+  return gz_reaches_both_middles(context, a, b, bound, dips, through);
 }
 
 /// For two surfaces, the depth at which the smaller is passing through for its size alone: a closed

@@ -138,8 +138,9 @@ graze_status gz_sample_overlap(gz_context *context, const gz_boundary *solid,
                                const gz_instance *other, graze_vec3 point, gz_depth_sample *sample);
 
 /// The deepest point that is no farther, along any of the solid's axes, than half the depth at
-/// `start`.
-gz_depth_sample gz_stride(const gz_boundary *solid, gz_depth_sample start, double noise);
+/// `start`; or any such point that is deeper than `enough`.
+gz_depth_sample gz_stride(const gz_boundary *solid, gz_depth_sample start, double enough,
+                          double noise);
 
 /// Goes uphill from a point of both shapes, to a peak.
 graze_status gz_climb(gz_depth_search *s, graze_vec3 from);

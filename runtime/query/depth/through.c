@@ -16,6 +16,8 @@ static const double LEAST_GAIN = 1 + 0x1p-6;
 /// slender taper, it is finished to the PRECISION, a share of its depth. Otherwise the answer would
 /// flicker with where it happened to end.
 static const double SURE_GAIN = 1.05, DOUBTFUL_GAIN = 1.3, PRECISION = 0x1p-14;
+/// Strides from a true middle gain less than this, which is a taper of about a degree.
+static const double LEVEL_GAIN = 1 + 0x1p-7;
 /// Two climbs that start within this share of their depth from each other are one.
 static const double SAME_START = 0.5;
 
@@ -31,6 +33,13 @@ typedef struct crossed_face {
   double chords[2]; ///< to the body's next face, against the normal and along it; or infinite
 } crossed_face;
 
+/// How far into a body a climb gets.
+typedef enum reach {
+  NO_MIDDLE,
+  LESSER_MIDDLE, ///< a sheet, or a tip that is spared: two of these are not through each other
+  FULL_MIDDLE,
+} reach;
+
 typedef struct through_search {
   gz_context *context;
   const gz_instance *bodies[2];
@@ -39,11 +48,11 @@ typedef struct through_search {
   gz_boundary boundaries[2]; ///< as drawn, which is near enough until a climb is finished
   gz_boundary true_boundaries[2];
   gz_round_solid rounds[2];
-  /// The last starts in each body, and whether they led to its middle. Most crossed faces have a
+  /// The last starts in each body, and where they led. Most crossed faces have a
   /// neighbour with nearly the same start.
   struct {
     graze_vec3 start;
-    bool reaches;
+    reach reached;
   } climbs[2][REMEMBERED];
   size_t climb_counts[2];
   struct {
@@ -52,6 +61,7 @@ typedef struct through_search {
   } crossings[REMEMBERED]; ///< the last ones of round parts
   size_t crossing_count;
   double noise, longest; ///< the chord
+  bool spares_tips;
 } through_search;
 
 static graze_status begin(gz_context *context, const gz_instance *a, const gz_instance *b,
@@ -116,7 +126,13 @@ static graze_status move_to_true_crossing(const through_search *t, graze_triangl
   tolerance.touch = tolerance.loose;
   gz_piece_gap common;
   GZ_TRY(gz_pieces_common_point(&a.piece, &b.piece, tolerance, point, &common));
-  *point = b.part ? common.on_a : common.on_b;
+  // That may be anywhere along the crossing, and the bodies thicker there.
+  graze_vec3 found = b.part ? common.on_a : common.on_b;
+  gz_triangle on_a = gz_world_face(t->bodies[0], ids.a), on_b = gz_world_face(t->bodies[1], ids.b);
+  double sags = t->bodies[0]->tree->mesh->sag + t->bodies[1]->tree->mesh->sag;
+  if (gz_norm(gz_sub(found, *point)) <= 4 * sags || !gz_triangles_intersect(&on_a, &on_b)) {
+    *point = found;
+  }
   return GRAZE_OK;
 }
 
@@ -220,40 +236,52 @@ static graze_status try_move(const through_search *t, int side, gz_depth_sample 
   return GRAZE_OK;
 }
 
+/// Whether the depth goes on rising from near a middle, as it does along a point or a blade's edge.
+static bool is_in_taper(const gz_boundary *solid, gz_depth_sample here) {
+  double noise = PRECISION * here.depth;
+  gz_depth_sample next = gz_stride(solid, here, 0, noise);
+  return gz_stride(solid, next, 0, noise).depth > LEVEL_GAIN * next.depth;
+}
+
 /// Each round deepens the point by a share, so the climb ends.
 static graze_status climb_to_middle(const through_search *t, int side, gz_depth_sample here,
-                                    bool *reaches) {
+                                    reach *reached) {
   const gz_boundary *solid = &t->boundaries[side];
   double gain = INFINITY;
-  *reaches = false;
-  for (double before = t->noise; !*reaches && here.depth > LEAST_GAIN * before;) {
-    gz_depth_sample from = here, next = gz_stride(solid, here, here.depth / 64);
+  bool reaches = false;
+  for (double before = t->noise; !reaches && here.depth > LEAST_GAIN * before;) {
+    gz_depth_sample from = here;
+    gz_depth_sample next = gz_stride(solid, here, SURE_GAIN * here.depth, here.depth / 64);
     before = here.depth;
     gain = gz_min(gain, next.depth / here.depth);
-    *reaches = gain <= SURE_GAIN;
-    double ahead = *reaches ? 0 : gz_boundary_ray(solid, from.point, from.uphill, INFINITY);
+    reaches = gain <= SURE_GAIN;
+    double ahead = reaches ? 0 : gz_boundary_ray(solid, from.point, from.uphill, INFINITY);
     GZ_TRY(ahead > from.depth && ahead < INFINITY
                ? try_move(t, side, from, gz_scale(from.uphill, (ahead - from.depth) / 2), &here)
                : GRAZE_OK);
-    GZ_TRY(!*reaches && here.depth < next.depth
+    GZ_TRY(!reaches && here.depth < next.depth
                ? try_move(t, side, from, gz_sub(next.point, from.point), &here)
                : GRAZE_OK);
     GZ_TRY(gz_check_interrupt());
   }
   // A round part gives few starts, and only one where its drawn triangles miss.
-  bool has_few_starts = gz_round_parts_of(t->bodies[!side]) && gain < INFINITY;
-  if (!*reaches && (gain < DOUBTFUL_GAIN || has_few_starts)) {
+  bool has_few_starts = gz_either_is_round(t->bodies[0], t->bodies[1]) && gain < INFINITY;
+  if (!reaches && (gain < DOUBTFUL_GAIN || has_few_starts)) {
     solid = &t->true_boundaries[side];
     here = gz_sample_depth(solid, here.point);
     GZ_TRY(gz_climb_overlap(t->context, solid, t->bodies[!side], PRECISION * here.depth, &here));
-    *reaches = gz_stride(solid, here, PRECISION * here.depth).depth <= GZ_MIDDLE_GAIN * here.depth;
+    double most = GZ_MIDDLE_GAIN * here.depth;
+    reaches = gz_stride(solid, here, most, PRECISION * here.depth).depth <= most;
   }
+  *reached = !reaches                                     ? NO_MIDDLE
+             : t->spares_tips && is_in_taper(solid, here) ? LESSER_MIDDLE
+                                                          : FULL_MIDDLE;
   return GRAZE_OK;
 }
 
 static graze_status climb_from_face(through_search *t, int side, const crossed_face *s,
-                                    bool *reaches) {
-  *reaches = s->is_sheet;
+                                    reach *reached) {
+  *reached = s->is_sheet ? LESSER_MIDDLE : NO_MIDDLE;
   gz_depth_sample start = {.point = s->point}, best = start;
   for (int way = 0; way < 2 && !s->is_sheet; way++) {
     graze_vec3 move = gz_scale(s->normal, (way ? 1 : -1) * (s->chords[way] / 2 + 2 * t->noise));
@@ -264,14 +292,14 @@ static graze_status climb_from_face(through_search *t, int side, const crossed_f
   }
   for (size_t i = 0; i < t->climb_counts[side] && i < REMEMBERED; i++) {
     if (gz_norm(gz_sub(t->climbs[side][i].start, best.point)) < SAME_START * best.depth) {
-      *reaches = t->climbs[side][i].reaches;
+      *reached = t->climbs[side][i].reached;
       return GRAZE_OK;
     }
   }
-  GZ_TRY(climb_to_middle(t, side, best, reaches));
+  GZ_TRY(climb_to_middle(t, side, best, reached));
   size_t at = t->climb_counts[side]++ % REMEMBERED;
   t->climbs[side][at].start = best.point;
-  t->climbs[side][at].reaches = *reaches;
+  t->climbs[side][at].reached = *reached;
   return GRAZE_OK;
 }
 
@@ -283,13 +311,18 @@ static graze_status climb_from_within(const through_search *t, bool *reaches) {
   GZ_TRY(inside.found && t->fills[inside.a_is_inner]
              ? try_point(t, inside.a_is_inner, &inside.point, &best)
              : GRAZE_OK);
-  return climb_to_middle(t, inside.a_is_inner, best, reaches);
+  reach reached;
+  GZ_TRY(climb_to_middle(t, inside.a_is_inner, best, &reached));
+  *reaches = reached != NO_MIDDLE;
+  return GRAZE_OK;
 }
 
 graze_status gz_reaches_both_middles(gz_context *context, const gz_instance *a,
-                                     const gz_instance *b, double depth, bool *reaches) {
+                                     const gz_instance *b, double depth, bool spares_tips,
+                                     bool *reaches) {
   through_search t;
   GZ_TRY(begin(context, a, b, depth, &t));
+  t.spares_tips = spares_tips;
   *reaches = false;
   for (int side = 0; side < 2; side++) {
     GZ_TRY(t.bodies[side]->solid
@@ -308,8 +341,11 @@ graze_status gz_reaches_both_middles(gz_context *context, const gz_instance *a,
     if (thin) {
       // The thicker one's middle is the likelier to be out of reach.
       int first = shorter_chord(&faces[1]) > shorter_chord(&faces[0]);
-      GZ_TRY(climb_from_face(&t, first, &faces[first], reaches));
-      GZ_TRY(*reaches ? climb_from_face(&t, !first, &faces[!first], reaches) : GRAZE_OK);
+      reach thicker, thinner = NO_MIDDLE;
+      GZ_TRY(climb_from_face(&t, first, &faces[first], &thicker));
+      GZ_TRY(thicker != NO_MIDDLE ? climb_from_face(&t, !first, &faces[!first], &thinner)
+                                  : GRAZE_OK);
+      *reaches = thinner == FULL_MIDDLE || (thinner == LESSER_MIDDLE && thicker == FULL_MIDDLE);
     }
   }
   return GRAZE_OK;

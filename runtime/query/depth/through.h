@@ -23,8 +23,10 @@ static inline bool gz_cuts_through(const gz_surface_crossing *crossing, double r
 graze_status gz_least_through_depth(gz_context *context, const gz_instance *a, const gz_instance *b,
                                     double useful, double *least);
 
-/// For a pair with a solid, that is no deeper than `depth`.
+/// For a pair with a solid, that is no deeper than `depth`. A slender tip has a middle however near
+/// its point. If `spares_tips`, that does not count against a sheet or another tip.
 graze_status gz_reaches_both_middles(gz_context *context, const gz_instance *a,
-                                     const gz_instance *b, double depth, bool *reaches);
+                                     const gz_instance *b, double depth, bool spares_tips,
+                                     bool *reaches);
 
 #endif

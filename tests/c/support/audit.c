@@ -99,13 +99,15 @@ static int count_breaches(player *p, graze_body_id a, graze_body_id b, double er
 }
 
 /// Passing through takes a depth of a fair share of a solid's thickness, unless both are surfaces.
+/// A vertex that has been dragged can make a fin of any thickness.
 static bool may_pass_through(player *p, graze_body_id a, graze_body_id b, double depth) {
   bool may = depth > 0;
   for (int side = 0; side < 2; side++) {
     graze_body_info info;
     PLAY_OK(p, graze_body_get_info(p->world, side ? b : a, &info));
     graze_vec3 half = gz_bounds_half(gz_bounds_of_points(info.vertices, info.vertex_count));
-    may &= !info.solid || 5 * depth > gz_min(half.x, gz_min(half.y, half.z));
+    may &=
+        !info.solid || info.shape_version > 0 || 5 * depth > gz_min(half.x, gz_min(half.y, half.z));
   }
   return may;
 }
