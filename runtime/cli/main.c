@@ -1,4 +1,5 @@
 // The graze program: starts Lua, finds the graze package, and hands over to graze.cli.
+#include "chunks.h"
 #include "interrupt.h"
 
 #include <errno.h>
@@ -35,6 +36,7 @@ static void prepend_path(lua_State *L, const char *field) {
   lua_pop(L, 1);
 }
 
+/// The table for graze.program is on top of the stack.
 static void find_package(lua_State *L, const char *program) {
   const char *folder = lua_pushlstring(L, program, (size_t)(strrchr(program, '/') - program));
   for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
@@ -48,18 +50,24 @@ static void find_package(lua_State *L, const char *program) {
       prepend_path(L, "path");
       lua_pushfstring(L, "%s/?.so;", modules);
       prepend_path(L, "cpath");
+      const char *archive = lua_pushfstring(L, "%s/graze/chunks", modules);
+      lua_pushvalue(L, -3);
+      gz_chunks_open(L, archive);
+      lua_pop(L, 2);
       break;
     }
   }
   lua_pop(L, 1);
 }
 
-/// Offers the program's own path, and its interrupts, as `require "graze.program"`.
+/// Offers the program's own path, its compiled chunks and its interrupts as `require
+/// "graze.program"`.
 static void open_program(lua_State *L, const char *program) {
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
   lua_newtable(L);
   lua_pushstring(L, program);
   lua_setfield(L, -2, "path");
+  find_package(L, program);
   gz_interrupt_open(L);
   lua_setfield(L, -2, "graze.program");
   lua_pop(L, 1);
@@ -72,7 +80,6 @@ static int run(lua_State *L) {
     return luaL_error(L, "cannot find the program's own file: %s", strerror(errno));
   }
   luaL_openlibs(L);
-  find_package(L, program);
   open_program(L, program);
 
   lua_getglobal(L, "require");

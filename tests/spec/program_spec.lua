@@ -33,6 +33,21 @@ describe("the program", function()
     end)
   end
 
+  it("takes a compiled chunk for a moved file, and not for a changed one", function()
+    local folder = require("graze.util.check").package_source:sub(2)
+    local text = require("graze.util.files").read(folder .. "util/path.lua")
+    local changed = text:gsub("return path\n$", "return 1234\n")
+    assert.equal(#text, #changed)
+    local copies <close> = shell.folder { ["same.lua"] = text, ["other.lua"] = changed,
+      ["s.lua"] = [[
+        local load_file = require("graze.program").loadfile or loadfile
+        print(string.dump(load_file "same.lua") == string.dump(loadfile "same.lua"))
+        package.path = "?.lua;" .. package.path
+        print(load_file "other.lua"(), (require "other"), load_file "missing.lua")]] }
+    local result = copies:run("graze lua s.lua")
+    assert.matches("^true\n1234\t1234\tnil\tcannot open missing.lua", result.out)
+  end)
+
   it("passes a script its arguments, flags too, and its exit status back", function()
     local result = script("print(arg[0], ...) os.exit(7)", "graze lua s.lua --help 'a b' --")
     assert.same({ 7, "s.lua\t--help\ta b\t--\n" }, { result.status, result.out })

@@ -7,6 +7,8 @@ local check = {}
 check.package_source = debug.getinfo(1, "S").source:gsub("util/check%.lua$", "")
 system.set_package_source(check.package_source)
 
+local load_file = (package.loaded["graze.program"] or {}).loadfile or loadfile
+
 ---Finds the package's other files beside this one. package.path may change, as busted changes it,
 ---and a file loaded by another way would pass for a user's.
 local function search_package(name)
@@ -14,7 +16,7 @@ local function search_package(name)
   local folder = check.package_source:sub(2)
   local file = within and package.searchpath(within, folder .. "?.lua;" .. folder .. "?/init.lua")
   if file then
-    return assert(loadfile(file)), file
+    return assert(load_file(file)), file
   end
 end
 
