@@ -4,6 +4,7 @@ local suites = require "support.suites"
 require "graze.busted"
 
 local contains, expect = suites.contains, suites.expect
+local ARM = "scenes/assets/arm/urdf/arm.urdf"
 local cube = graze.mesh.box(1, 1, 1)
 
 -- The cart passes through the post from 1 s to 3 s, and is nearest the shelf, 0.25, from 3 s on.
@@ -31,6 +32,10 @@ describe("a run to the scenario's end", function()
     ["a script is still in this wait, which it has never passed"] = function(world, options)
       world:script(function() graze.wait(never, options) end)
     end,
+    ["a script is still in this wait, at item 3 of 4 in its loop"] = function(world, options)
+      world:script(function() for _, s in ipairs { 1, 2, 3, 4 } do graze.wait(s, options) end end)
+      world:script(function() while true do for _ in ipairs { 1, 2 } do graze.wait(0.7) end end end)
+    end,
     ["the action for 5 s never came due"] = function(world, options)
       world:at(5, never, options)
     end,
@@ -44,6 +49,24 @@ describe("a run to the scenario's end", function()
     ["could never have fired: its pairs are allowed any depth"] = function(world, options)
       world:on("stay", world:body("cart"), never, options)
       world:allow("cart", "*", { depth = math.huge })
+    end,
+    ["none of its bodies was tested against itself"] = function(world, options)
+      world:on("spread", "cart", never, options)
+    end,
+    ["no zone that it selects watched its bodies"] = function(world, options)
+      world:on("zone", "bay", "cart", never, options)
+      world:on("zone", "post", world:zone { name = "bay", mesh = cube, watch = "post" }, never)
+    end,
+    ["this move was cut short, and would end at 5 s"] = function(world, options)
+      world:import(ARM):follow({ { time = 5, joints = { waist = 90 } } }, options)
+    end,
+    ["this move never began, as the next took its joints"] = function(world, options)
+      local arm = world:import(ARM) arm:move_joints({ waist = 9 }, options)
+      arm:move_joints { grip = 0.01 }
+      arm:move_joints { waist = 0, elbow = 5 }
+      for _ = 1, 2 do -- no fault
+        world:at(1, function() arm:move_joints({ waist = 5 }, { duration = 9 }) end)
+      end
     end,
     ["no two of its bodies were in the world together"] = function(world, options)
       world:on("exit", "cart", "cart", never, options)
@@ -177,6 +200,34 @@ describe("no_collisions cannot decide", function()
     contains(undecided(world), 'no pair was tested: every pair was ignored, such as "cart" and',
       ("(by the rule at verdicts_spec.lua:%d)"):format(line))
     contains(undecided(yard(), { except = { { "**", "**" } } }), '"except" covers every pair')
+  end)
+
+  it("if every pair was allowed any depth, and nor can collides", function()
+    local world = yard()
+    world:allow("**", "**", { depth = math.huge })
+    local line = debug.getinfo(1, "l").currentline - 1
+    contains(undecided(world), '"cart" and "post" were allowed any depth',
+      ("(by the rule at verdicts_spec.lua:%d)"):format(line))
+    world = yard()
+    world:allow("cart", "post", { depth = math.huge, from = 0.5 })
+    assert.no_collisions(world:run())
+    assert.is_not.collides(world.log, "cart", "post")
+    assert.touches(world.log, "cart", "post", { from = 1, to = 3 })
+    local late = { from = 1 }
+    contains(refusal(function() assert.is_not.collides(world.log, "cart", "post", late) end),
+      "no contact could have been reported")
+  end)
+
+  it("nor can another assertion, of a zone or of what takes no region", function()
+    local world = yard()
+    world:zone { name = "bay", mesh = cube }
+    world:body("post"):set { regions = { top = { min = { -1, -1, 0.4 }, max = { 1, 1, 1 } } } }
+    local log = world:run()
+    contains(refusal(function() assert.is_not.collides(log, "cart", { "shelf", "bay" }) end),
+      '"bay" is a zone, which meets nothing; see assert.stays_out')
+    contains(refusal(function() assert.stays_out(log, "post@top", "bay") end), "takes no region")
+    assert.touches(log, "cart", "post@top", { from = 1, to = 3 })
+    assert.is_not.touches(log, "cart", "post@top", { from = 1 })
   end)
 
   it("without two meshes, unless one is tested against itself", function()
@@ -324,7 +375,7 @@ describe("a robot", function()
   end)
 end)
 
-it("a robot as one mesh does not lose a link that has only a visual", function()
+it("no query loses a link that has only a visual, or a part that is misspelt", function()
   local folder <close> = suites.folder { ["r.urdf"] = [[<robot name="r">
     <link name="a"><collision><geometry><box size="1 1 1"/></geometry></collision></link>
     <link name="b"><visual><geometry><box size="2 2 2"/></geometry></visual></link>
@@ -333,6 +384,12 @@ it("a robot as one mesh does not lose a link that has only a visual", function()
   contains(refusal(graze.mesh.load, file), 'r.urdf:3: the link "b" has a <visual>')
   assert.equal(12, graze.mesh.load(file, { visual_only = "skip" }).triangle_count)
   assert.equal(24, graze.mesh.load(file, { visual_only = "use" }).triangle_count)
+  local world = yard()
+  local robot, arm = world:import(file), world:import(ARM)
+  contains(refusal(robot.check_poses, robot, { "j" }, { 0 }), 'the link "r/b" has a <visual>')
+  contains(refusal(world.distance, world, robot, "post"), 'the link "r/b" has a <visual>')
+  contains(refusal(function() return arm.parts.plam end), 'no part "plam" (did you mean "palm"?)')
+  assert.is_nil(arm.parts.palm_2 or arm.parts.propeller)
 end)
 
 describe("what would move nothing", function()

@@ -40,7 +40,7 @@ local function add_places(opened, body, places)
     local box = boxes[name]
     places[#places + 1] = {
       body = body, part = models.part_name(opened, body), region = named and name,
-      bone = named and opened.model.parts[name],
+      bone = named and opened.world:find(opened.model.name .. "/" .. name),
       thickness = math.min(box[4] - box[1], box[5] - box[2], box[6] - box[3]),
     }
   end

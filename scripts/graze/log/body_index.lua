@@ -6,6 +6,7 @@ local check = require "graze.util.check"
 ---@class graze.BodyIndex
 ---@field bodies graze.BodyRecord[]
 ---@field revision integer counts the spawns and changes that it has seen
+---@field last_change integer the latest step at which a body changed, or a name passed to another
 ---@field named table<string, integer[]> a name may pass to another body once its own is removed
 ---@field private count integer
 ---@field private tagged table<string, table<integer, true>> at any time
@@ -57,7 +58,7 @@ function BodyIndex:add_state(number, state)
   if state.parent then
     part_of(self.children, state.parent)[number] = true
   end
-  self.revision = self.revision + 1
+  self.revision, self.last_change = self.revision + 1, math.max(self.last_change, state.step or 0)
 end
 
 ---The index of a list, which may have grown since it was last asked for.
@@ -66,11 +67,12 @@ end
 function BodyIndex.of(bodies)
   local index = indexes[bodies] or setmetatable({
     bodies = bodies, revision = 0, count = 0, named = {}, tagged = {}, children = {}, affixed = {},
-    steady = {}, kept = {}, kept_count = 0, kept_bodies = 0,
+    steady = {}, kept = {}, kept_count = 0, kept_bodies = 0, last_change = 0,
   }, BodyIndex)
   for number = index.count + 1, #bodies do
     local body = bodies[number]
     table.insert(part_of(index.named, body.name), number)
+    index.last_change = math.max(index.last_change, index.named[body.name][2] and body.spawned or 0)
     for i = 0, body.changes and #body.changes or 0 do
       index:add_state(number, i > 0 and body.changes[i] or body)
     end

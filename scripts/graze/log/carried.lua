@@ -1,6 +1,7 @@
 ---A log's events as "under:" selectors see them. Such a selector holds a body only for a time, so
 ---a contact begins for it when the body is picked up, and ends when the body is put down.
 local BodyIndex = require "graze.log.body_index"
+local Progress = require "graze.log.progress"
 local selectors = require "graze.log.select"
 
 local CLOSER = { enter = "exit", near = "clear" }
@@ -93,16 +94,7 @@ local function clip_pair(log, events, places, steps, is_chosen, keep)
   advance(log.steps - 1)
 end
 
----The events in which to look for those between two selections, in order.
----@param log graze.Log
----@param a graze.Chosen?
----@param b graze.Chosen?
----@param events graze.LogEvent[] the log's, or some that include all of those
----@return graze.LogEvent[]
-function carried.events(log, a, b, events)
-  if not (a and a.carriers[1] or b and b.carriers[1]) then
-    return events
-  end
+local function clip(log, a, b, events)
   local by_pair, groups = {}, {}
   for place, event in ipairs(events) do
     local key = event.a .. "\0" .. event.b
@@ -124,6 +116,32 @@ function carried.events(log, a, b, events)
   table.sort(kept, function(x, y)
     return x.step < y.step or x.step == y.step and order[x] < order[y]
   end)
+  return kept
+end
+
+---The events in which to look for those between two selections, in order. With both selections,
+---it is the same list, grown, until a body's carrier changes.
+---@param log graze.Log
+---@param a graze.Chosen?
+---@param b graze.Chosen?
+---@param events graze.LogEvent[] the log's, or some that include all of those
+---@return graze.LogEvent[]
+function carried.events(log, a, b, events)
+  if not (a and a.carriers[1] or b and b.carriers[1]) then
+    return events
+  elseif not (a and b) then
+    return clip(log, a, b, events)
+  end
+  local progress, is_chosen = Progress.of(log, "carried", a, b), carried.pair_test(log, a, b)
+  local kept = progress.answer
+  if kept and kept.source == events and progress.steps > BodyIndex.of(log.bodies).last_change then
+    for i = kept.seen + 1, #events do
+      kept[#kept + 1] = is_chosen(events[i], events[i].step) and events[i] or nil
+    end
+  else
+    kept = clip(log, a, b, events)
+  end
+  progress.answer, progress.steps, kept.source, kept.seen = kept, log.steps, events, #events
   return kept
 end
 

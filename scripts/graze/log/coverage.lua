@@ -100,10 +100,11 @@ end
 ---@param a graze.Chosen
 ---@param b graze.Chosen
 ---@param accept fun(rule: graze.PairRule): any
+---@param window { from: number?, to: number? }?
 ---@return boolean
-function coverage.any_pair(index, a, b, accept)
+function coverage.any_pair(index, a, b, accept, window)
   for _, classes in ipairs { first_few, coverage.classes } do
-    if coverage.find_pair(index, classes(index, a), classes(index, b), {}, accept) then
+    if coverage.find_pair(index, classes(index, a), classes(index, b), window or {}, accept) then
       return true
     end
   end
@@ -133,6 +134,12 @@ end
 ---@return boolean
 function coverage.is_tested(rule)
   return not rule.ignored
+end
+
+---@param rule graze.PairRule
+---@return boolean
+function coverage.can_collide(rule)
+  return not rule.ignored and rule.depth < math.huge
 end
 
 ---A group against itself, such as a robot, means those of its pairs that are tested at all.
@@ -188,7 +195,6 @@ local function add_findings(found, index, a, b, window)
   end) then
     found.pairs, found.tested = true, true
   end
-  return found
 end
 
 ---Whether a window opens or closes from one step to another, give or take the rounding of either.
@@ -221,6 +227,21 @@ local function findings_so_far(index, a, b, one_group)
   return found
 end
 
+---The findings of a window, to which a call adds if it only asks for longer than the last.
+local function findings_within(index, a, b, one_group, window)
+  local log = index.log
+  local progress = Progress.of(log, one_group and "one group's window" or "window", a, b)
+  local from, to = window.from or 0, math.min(window.to or log.time, log.time)
+  local start = progress:resume(from, to)
+  local found = start and progress.answer or new_findings(one_group)
+  if start ~= to then
+    local recent_a, recent_b = progress:bodies_from(log, math.min(start or from, to))
+    add_findings(found, index, recent_a, recent_b, { from = start or from, to = to })
+  end
+  progress.answer, progress.window = found, { from = from, to = to }
+  return found
+end
+
 ---@param log graze.Log
 ---@param a graze.Chosen
 ---@param b graze.Chosen
@@ -230,8 +251,7 @@ end
 function coverage.of(log, a, b, window, visit)
   local index = RuleIndex.of(log, { ignore = true, clearance = true })
   local one_group = coverage.is_one_group(a, b)
-  local found = (window.from or window.to)
-    and add_findings(new_findings(one_group), index, a, b, window)
+  local found = (window.from or window.to) and findings_within(index, a, b, one_group, window)
     or findings_so_far(index, a, b, one_group)
   for _, rule in pairs(visit and found.rules or {}) do
     ---@cast visit function

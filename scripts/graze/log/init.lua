@@ -1,5 +1,6 @@
 ---The log of a run: its events, and enough about the run to say what they do and don't show.
 local Progress = require "graze.log.progress"
+local Spans = require "graze.log.spans"
 local allowed = require "graze.log.allowed"
 local by_body = require "graze.log.by_body"
 local carried = require "graze.log.carried"
@@ -310,16 +311,20 @@ end
 ---@param b graze.Selector
 ---@return graze.LogEvent?
 function Log:first(a, b)
-  local first, orient, events = nil, both_selectors(self, a, b)
-  for _, event in ipairs(events) do
-    if first and event.step > first.step then
-      break
-    elseif event.type == "enter"
-      and (not first or time.of_event(event) < time.of_event(first)) then
-      first = orient(event) or first
-    end
-  end
-  return first
+  local orient, events = both_selectors(self, a, b)
+  local first = Spans.of(events, "enter")[1]
+  return first and orient(first.enter)
+end
+
+---The contacts between two selectors, or their times within a clearance. They are shared, and their
+---events are as the log has them.
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param opener "enter"|"near"
+---@return graze.Spans
+function logs.spans_between(log, a, b, opener)
+  return Spans.of(select(2, both_selectors(log, a, b)), opener)
 end
 
 ---The closest approach of each pair between two selectors, in their order.
@@ -388,29 +393,12 @@ end
 ---@param b graze.Selector
 ---@return graze.Span[]
 function Log:spans(a, b)
-  local spans, open, orient, events = {}, {}, both_selectors(self, a, b)
-  for _, stored in ipairs(events) do
-    local event = (stored.type == "enter" or stored.type == "exit") and orient(stored)
-    if event then
-      -- a queue, because a body may take the name of one whose exit is still to come
-      local key = stored.span or stored.a .. "\0" .. stored.b
-      open[key] = open[key] or {}
-      if event.type == "enter" then
-        spans[#spans + 1] = { a = event.a, b = event.b, enter = event, from = time.of_event(event) }
-        table.insert(open[key], spans[#spans])
-      elseif open[key][1] then
-        local span = table.remove(open[key], 1)
-        span.exit, span.to = event, time.of_event(event)
-      end
-    end
+  local spans, orient, events = {}, both_selectors(self, a, b)
+  for i, span in ipairs(Spans.of(events, "enter")) do
+    local enter = orient(span.enter) --[[@as graze.LogEvent]]
+    spans[i] = { a = enter.a, b = enter.b, from = span.from, to = span.to, enter = enter,
+      exit = span.exit and orient(span.exit) }
   end
-  local place = {}
-  for i, span in ipairs(spans) do
-    place[span] = i
-  end
-  table.sort(spans, function(x, y)
-    return x.from < y.from or x.from == y.from and place[x] < place[y]
-  end)
   return spans
 end
 

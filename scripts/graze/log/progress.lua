@@ -6,6 +6,7 @@ local by_body = require "graze.log.by_body"
 ---@class graze.Progress
 ---@field steps integer how many the answer covers
 ---@field answer any the asker's own
+---@field window { from: number, to: number }? or the times that it covers
 ---@field private sides graze.Chosen[]
 ---@field private recent graze.Chosen[] those of each that were not yet gone when last listed
 ---@field private listed table<integer[], integer> how much of each side's lists those have taken in
@@ -22,7 +23,7 @@ function Progress.of(log, question, a, b)
   local key = ("%s %p %p %p"):format(question, log.events, a, b)
   return BodyIndex.of(log.bodies):keep(key, function()
     return setmetatable({
-      steps = 0, events = log.events, sides = { a, b }, recent = { {}, {} }, listed = {},
+      steps = 0, events = log.events, sides = { a, b }, recent = {}, listed = {},
     }, Progress)
   end)
 end
@@ -44,13 +45,36 @@ end
 ---@return graze.Chosen b
 function Progress:recent_bodies(log)
   for side, chosen in ipairs(self.sides) do
-    local earlier = self.recent[side]
+    local earlier = self.recent[side] or {}
     self.recent[side] = setmetatable({
       numbers = self:still_there(log.bodies, earlier.numbers or {}, chosen.numbers),
       unshaped = self:still_there(log.bodies, earlier.unshaped or {}, chosen.unshaped),
     }, { __index = chosen })
   end
   return self.recent[1], self.recent[2]
+end
+
+---The same for a window that begins at some time. That is cheap unless it is earlier than the last.
+---@param log graze.Log
+---@param from number
+---@return graze.Chosen a
+---@return graze.Chosen b
+function Progress:bodies_from(log, from)
+  local steps = math.floor(from * log.rate) - 1
+  if steps < self.steps then
+    self.recent, self.listed = {}, {}
+  end
+  self.steps = steps
+  return self:recent_bodies(log)
+end
+
+---Where to go on with a window that only lasts longer than the one that was answered last.
+---@param from number
+---@param to number
+---@return number?
+function Progress:resume(from, to)
+  local last = self.window
+  return last and last.from == from and from < last.to and last.to <= to and last.to or nil
 end
 
 ---The events between two selections' names. Only those since the last call are looked through.

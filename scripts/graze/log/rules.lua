@@ -33,6 +33,7 @@ local selectors = require "graze.log.select"
 ---@field rules graze.RuleRecord[]
 ---@field partners table<integer, table<integer, integer[]>> the rules between two selectors
 ---@field edges table<integer, true> the steps, rounded down, at which a window opens or closes
+---@field allows_any boolean? a rule allows any depth
 ---@field private partner_counts table<integer, integer>
 ---@field private numbered table<string, integer> each selector, by its terms
 ---@field private terms table<string|integer, table[]> { selector, pattern } by the pattern's key
@@ -95,6 +96,7 @@ function RuleIndex:add(rule)
   for _, edge in ipairs { rule.from or 0, rule.to } do
     self.edges[edge * self.log.rate // 1] = true
   end
+  self.allows_any = self.allows_any or rule.type == "allow" and not rule.depth
   table.insert(self.rules, rule)
   table.insert(partners[a][b], #self.rules)
 end
@@ -304,18 +306,6 @@ function RuleIndex.at(held, time)
     end
   end
   return result
-end
-
----A log's rules of some types.
----@param log graze.Log
----@param types table<string, true>
----@return graze.RuleRecord[]
-function RuleIndex.of_types(log, types)
-  local rules = {}
-  for _, rule in ipairs(log.rules) do
-    rules[#rules + 1] = types[rule.type] and rule or nil
-  end
-  return rules
 end
 
 return RuleIndex

@@ -38,6 +38,7 @@ local source = require "graze.scenario.source"
 ---@field start number?
 ---@field duration number
 ---@field curves graze.Curve[]
+---@field playing graze.Playing? of a robot's, what the end of a run checks
 
 ---@class graze.Blueprint: graze.Place
 ---@field format string such as "glTF"

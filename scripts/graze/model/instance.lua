@@ -94,6 +94,26 @@ local function check_lap(take, options, what)
   end
 end
 
+---Raises if there are no values, and says why if they were to come from model:solve.
+---@param values any
+---@param reason any
+function instance.refuse_no_values(values, reason)
+  if values == nil then
+    check.fail("there are no joint values to move to%s", type(reason) == "string" and ": " .. reason
+      or " (did model:solve find none, or is a state misspelt?)")
+  end
+end
+
+---What checks poses and paths, which a link that has only a <visual> would pass unseen.
+local function checker_of(model, method)
+  local inner = internals_of(model, method)
+  if inner.visual_only and not inner.visual_only.removed then
+    check.fail("model:%s cannot decide: the link %s has a <visual> but no <collision>; import it "
+      .. 'with visual_only = "use" or "skip"', method, source.quote(inner.visual_only.name))
+  end
+  return inner.kinematics
+end
+
 instance.drive_joints = drive_joints
 instance.joint_value = joint_value
 instance.check_lap = check_lap
@@ -104,7 +124,9 @@ instance.check_lap = check_lap
 ---@param options { jump: boolean? }?
 function Model:set_joints(values, options)
   local inner = internals[self]
-  if not (inner and kinematics.set(inner, values, options)) then
+  if values == nil and inner then
+    instance.refuse_no_values(values, options)
+  elseif not (inner and kinematics.set(inner, values, options)) then
     internals_of(self, "set_joints") -- which says why
   end
 end
@@ -114,7 +136,7 @@ end
 ---@param values graze.Rows a row for each pose
 ---@return (graze.Hit|false)[]
 function Model:check_poses(names, values)
-  return internals_of(self, "check_poses").kinematics:check_poses(names, values)
+  return checker_of(self, "check_poses"):check_poses(names, values)
 end
 
 ---Likewise for straight paths in joint space, which are swept.
@@ -123,7 +145,7 @@ end
 ---@param options { first: boolean? }? whether to find each path's first touch
 ---@return (graze.Hit|false)[]
 function Model:check_paths(names, values, options)
-  return internals_of(self, "check_paths").kinematics:check_paths(names, values, options)
+  return checker_of(self, "check_paths"):check_paths(names, values, options)
 end
 
 ---Gives some joints calibration errors, which are added to whatever drives them. They jump.
@@ -142,7 +164,7 @@ end
 
 ---Has the joints pass through waypoints, from now on.
 ---@param points graze.Waypoint[]
----@param options { interpolate: "spline"|"linear"?, jump: boolean? }?
+---@param options { interpolate: "spline"|"linear"?, jump: boolean?, optional: boolean? }?
 ---@return number duration seconds
 function Model:follow(points, options)
   return require("graze.model.moves").follow(internals_of(self, "follow"), points, options)
@@ -150,7 +172,7 @@ end
 
 ---Moves some joints from where they are, eased; by default as fast as their limits let them.
 ---@param values table<string, number>? degrees or lengths; nil from model:solve is an error
----@param options { duration: number?, speed: number? }? the speed is the fastest joint's greatest
+---@param options { duration: number?, speed: number?, optional: boolean? }?
 ---@return number duration seconds
 function Model:move_joints(values, options)
   return require("graze.model.moves").move_joints(internals_of(self, "move_joints"), values,
@@ -160,7 +182,7 @@ end
 ---Moves a body that the model carries in straight lines, through one world pose or several.
 ---@param body graze.Body|string
 ---@param poses graze.Target|graze.Target[]
----@param options { speed: number?, blend: number? }? lengths a second; how far corners are rounded
+---@param options { speed: number?, blend: number?, optional: boolean? }?
 ---@return number duration seconds
 function Model:move_tool(body, poses, options)
   return require("graze.model.move_tool")(internals_of(self, "move_tool"), body, poses, options)
@@ -294,15 +316,37 @@ local function named_list(items, describe)
   return setmetatable(list, { __index = by_name })
 end
 
+---A misspelt part would be nil, which as a parent or at the end of a selector goes unnoticed. A
+---name that differs only in its number is no misspelling: a loop may count up until it finds none.
+local function refuse_near_misses(parts, nodes)
+  local function unnumbered(name)
+    return (name:gsub("[._]?%d+", ""))
+  end
+  setmetatable(getmetatable(parts).__index, {
+    __index = function(_, key)
+      local names = {}
+      for i, node in ipairs(type(key) == "string" and nodes or {}) do
+        if unnumbered(node.name) == unnumbered(key) then
+          return nil
+        end
+        names[i] = node.name
+      end
+      local hint = names[1] and check.suggest(key, names) or ""
+      return hint ~= "" and check.fail("the model has no part %s%s", source.quote(key), hint) or nil
+    end,
+  })
+  return parts
+end
+
 local function describe_model(inner)
   local plan = inner.plan
   return {
     name = inner.root.name,
     root = inner.root,
     states = plan.states,
-    parts = named_list(plan.nodes, function(node)
+    parts = refuse_near_misses(named_list(plan.nodes, function(node)
       return inner.bodies[node]
-    end),
+    end), plan.nodes),
     clips = named_list(plan.clips, describe_clip),
     joints = named_list(plan.joints, function(joint)
       return setmetatable({
@@ -358,6 +402,7 @@ local function spawn_parts(inner, meshes, poses)
       reshape(inner, node, inner.rest)
     end
     world.log.bodies[inner.bodies[node].id].visual_only = node.visual_only or nil
+    inner.visual_only = inner.visual_only or node.visual_only and inner.bodies[node]
   end
   for _, pair in ipairs(plan.ignored) do
     local a, b = shaped_bodies(inner, meshes, pair[1]), shaped_bodies(inner, meshes, pair[2])
@@ -369,13 +414,19 @@ local function spawn_parts(inner, meshes, poses)
   history.begin(inner)
 end
 
+---A file's name up to its first dot, less what would make it a tag, a glob or a carrier.
+local function default_name(file)
+  local stem = path.base(file):match("^[^.]+") or "model"
+  return (stem:gsub("^#", "_"):gsub("^under:", "under_"):gsub("%*", "_"))
+end
+
 ---@param world graze.World
 ---@param plan graze.Blueprint
 ---@return graze.Model
 function instance.spawn(world, plan)
   local options, rest = plan.options, plan:rig()
   local meshes, poses = shapes.meshes(plan, rest), shapes.poses(plan, rest)
-  local name = options.name or path.base(plan.file):match("^[^.]+") or "model"
+  local name = options.name or default_name(plan.file)
   local root = world:spawn { name = name, parent = options.parent, position = options.position,
     rotation = options.rotation }
   local inner = { world = world, plan = plan, rest = rest, root = root,

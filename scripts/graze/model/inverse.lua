@@ -61,7 +61,9 @@ end
 ---@param what string
 ---@return { position: graze.Point?, rotation: graze.Rotation? }
 function inverse.check_pose(pose, what)
-  if math.type(check.table(pose, what)[1]) then
+  if type(check.table(pose, what)[1]) == "table" or #pose == 4 then
+    check.fail("%s must be a point or { position = ..., rotation = ... }", what)
+  elseif math.type(pose[1]) then
     return { position = check.point(pose, what) }
   end
   pose = check.options(pose, what, POSE_FIELDS)

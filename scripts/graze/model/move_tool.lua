@@ -9,7 +9,7 @@ local text = require "graze.util.text"
 local tool_path = require "graze.model.tool_path"
 local tracks = require "graze.model.tracks"
 
-local OPTIONS = { speed = check.positive, blend = check.not_negative }
+local OPTIONS = { speed = check.positive, blend = check.not_negative, optional = check.boolean }
 
 ---How far the tool may stray from its path: in metres, in lengths of the arm, and in degrees.
 local STRAY, STRAY_OF_LENGTH, STRAY_ANGLE = 2e-5, 2e-5, 0.005
@@ -164,7 +164,7 @@ end
 ---@param inner table
 ---@param body graze.Body|string
 ---@param given table a pose, or a list of them
----@param options { speed: number?, blend: number? }?
+---@param options { speed: number?, blend: number?, optional: boolean? }?
 ---@return number duration seconds
 return function(inner, body, given, options)
   options = check.options(options, "model:move_tool", OPTIONS)
@@ -185,5 +185,5 @@ return function(inner, body, given, options)
       trajectory.tracks[i].values[row] = values[i]
     end
   end
-  return playback.start(inner, trajectory, {})
+  return playback.move(inner, trajectory, "model:move_tool", options.optional)
 end

@@ -8,8 +8,9 @@ local tracks = require "graze.model.tracks"
 
 local moves = {}
 
-local MOVE_OPTIONS = { duration = check.positive, speed = check.positive }
-local FOLLOW_OPTIONS = { interpolate = check.one_of { "spline", "linear" }, jump = check.boolean }
+local MOVE_OPTIONS = { duration = check.positive, speed = check.positive, optional = check.boolean }
+local FOLLOW_OPTIONS = { interpolate = check.one_of { "spline", "linear" }, jump = check.boolean,
+  optional = check.boolean }
 local POINT_FIELDS = { time = check.not_negative, joints = check.table, velocities = check.table,
   accelerations = check.table }
 
@@ -34,12 +35,10 @@ end
 
 ---@param inner table
 ---@param values table<string, number>?
----@param options { duration: number?, speed: number? }?
+---@param options { duration: number?, speed: number?, optional: boolean? }?
 ---@return number duration seconds
 function moves.move_joints(inner, values, options)
-  if values == nil and type(options) == "string" then -- what model:solve gave
-    check.fail("there are no joint values to move to: %s", options)
-  end
+  instance.refuse_no_values(values, options)
   options = check.options(options, "model:move_joints", MOVE_OPTIONS)
   if options.duration and options.speed then
     check.fail("model:move_joints takes a duration or a speed, but not both")
@@ -59,7 +58,7 @@ function moves.move_joints(inner, values, options)
   for _, track in ipairs(trajectory.tracks) do
     track.times = { 0, options.duration or duration }
   end
-  return playback.start(inner, trajectory, {})
+  return playback.move(inner, trajectory, "model:move_joints", options.optional)
 end
 
 local function add_point(plan, by_joint, point, number, is_linear)
@@ -89,7 +88,7 @@ end
 
 ---@param inner table
 ---@param points { time: number, joints: table, velocities: table?, accelerations: table? }[]
----@param options { interpolate: "spline"|"linear"?, jump: boolean? }?
+---@param options { interpolate: "spline"|"linear"?, jump: boolean?, optional: boolean? }?
 ---@return number duration seconds
 function moves.follow(inner, points, options)
   options = check.options(options, "model:follow", FOLLOW_OPTIONS)
@@ -119,7 +118,7 @@ function moves.follow(inner, points, options)
   for _, track in ipairs(lead_in) do
     tracks.check_between(plan, track)
   end
-  return playback.start(inner, trajectory, options)
+  return playback.move(inner, trajectory, "model:follow", options.optional)
 end
 
 return moves

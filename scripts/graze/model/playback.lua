@@ -3,6 +3,7 @@ local check = require "graze.util.check"
 local clock = require "graze.recording.clock"
 local instance = require "graze.model.instance"
 local path = require "graze.util.path"
+local schedule = require "graze.world.schedule"
 local source = require "graze.scenario.source"
 local system = require "graze.system"
 local tracks = require "graze.model.tracks"
@@ -71,12 +72,13 @@ function playback.connect(inner, trajectory, options)
   end
 end
 
----Has the end of the run check that a recording was played to its own.
+---Has the end of the run check that a recording or a move was played to its own.
 local function expect_end(inner, take, options)
   local trajectory = take.trajectory
   trajectory.where = trajectory.where or system.where() -- its clock may start it again
-  local playing = trajectory.file and {
-    what = "the replay of " .. path.base(trajectory.file), call = "model:replay",
+  take.playing = {
+    what = trajectory.file and "the replay of " .. path.base(trajectory.file) or "this move",
+    call = trajectory.call or "model:replay", is_move = not trajectory.file,
     where = trajectory.where, duration = take.duration / (options.speed or 1),
     optional = options.loop or options.optional,
     goes_on = function(joint)
@@ -84,7 +86,7 @@ local function expect_end(inner, take, options)
     end,
   }
   for _, joint in ipairs(take.joints) do
-    unfinished.play(inner.world, joint, playing)
+    unfinished.play(inner.world, joint, take.playing)
   end
 end
 
@@ -122,6 +124,40 @@ local function drive_on_clock(inner, trajectory, options)
   playing.begin(math.max(delay, 0))
   clock.join(inner.world, playing, delay)
   return take
+end
+
+local function is_superseded(inner, move)
+  for _, joint in ipairs(move.take.joints) do
+    if instance.take_of(inner, joint) == move.take then
+      return false
+    end
+  end
+  return true
+end
+
+---Starts a move from Lua. Of two that one script starts at the same moment on the same joints, the
+---first lacks its graze.wait. Handlers may well overrule each other.
+---@param inner table
+---@param trajectory graze.Trajectory
+---@param call string
+---@param optional boolean?
+---@return number duration seconds
+function playback.move(inner, trajectory, call, optional)
+  local world, earlier, kept = inner.world, inner.new_moves or {}, {}
+  trajectory.call = call
+  local take = drive(inner, trajectory, trajectory.tracks, { optional = optional }, 0)
+  local author = not take.playing.repeats and world or schedule.running_script()
+  for _, move in ipairs(earlier) do
+    if move.time == world.time and not is_superseded(inner, move) then
+      kept[#kept + 1] = move
+    elseif move.time == world.time and move.author == author then
+      unfinished.skip(world, move.take.playing)
+    end
+  end
+  kept[#kept + 1] = author and take.duration > 0
+    and { take = take, time = world.time, author = author } or nil
+  inner.new_moves = kept
+  return take.duration
 end
 
 ---@param inner table

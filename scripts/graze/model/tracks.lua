@@ -20,6 +20,7 @@ local text = require "graze.util.text"
 ---@class graze.Trajectory
 ---@field tracks graze.Track[]
 ---@field file string?
+---@field call string? of a move from Lua, the method that planned it
 ---@field reading graze.Reading? the clock's, at its time 0
 ---@field leads_in boolean? the joints move to a late first point, where a recording's would wait
 

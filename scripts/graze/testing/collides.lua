@@ -2,6 +2,7 @@
 local check = require "graze.util.check"
 local diff = require "graze.log.diff"
 local judge = require "graze.testing.judge"
+local logs = require "graze.log"
 local regions = require "graze.log.regions"
 local text = require "graze.util.text"
 
@@ -69,47 +70,71 @@ local function matching(spans, test)
   return found
 end
 
-local function in_window(log, spans, wanted)
-  local found = matching(spans, function(span)
-    return overlaps(log, span, wanted)
-  end)
-  for _, span in ipairs(#found == 0 and log.continuous and spans or {}) do
-    if overlaps(log, span, wanted) == nil then
-      judge.undecided("a contact ended between the steps at %s and %s, where the window begins",
-        seconds((span.exit.step - 1) / log.rate), seconds(span.exit.time))
-    end
-  end
-  return found
+---The places of the first and the last contact that begin between two steps.
+local function beginning(log, spans, first, last)
+  return spans:beginning((first - SLACK) / log.rate, (last + SLACK) / log.rate)
 end
 
----Whether the assertion holds, and the contacts that bear on that.
+---Whether a contact that began before the window lasted into it.
+local function lasts_into(log, spans, wanted)
+  local start, doubtful = wanted.first / log.rate, nil
+  for _, span in ipairs(spans:meeting(start - SLACK / log.rate, start)) do
+    local lasts = overlaps(log, span, wanted)
+    if lasts then
+      return true
+    end
+    doubtful = doubtful or lasts == nil and log.continuous and span.exit
+  end
+  if doubtful then
+    judge.undecided("a contact ended between the steps at %s and %s, where the window begins",
+      seconds((doubtful.step - 1) / log.rate), seconds(doubtful.time))
+  end
+  return false
+end
+
+local function any_at(log, spans, wanted)
+  local first, last = beginning(log, spans, math.max(wanted.step - wanted.reach - 1, wanted.first),
+    math.min(wanted.step + wanted.reach, wanted.last))
+  for i = first, last do
+    if is_at(log, spans[i], wanted) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param spans graze.Spans
 local function decide(log, spans, wanted, require_all)
-  local found = spans
+  local first, last = beginning(log, spans, wanted.first, wanted.last)
+  local count = last - first + 1
   if wanted.times then
-    found = matching(spans, function(span)
-      return begins_between(log, span, wanted.first, wanted.last)
-    end)
-    if #found <= wanted.times then
+    if count <= wanted.times then
       require_all()
     end
-    if #found ~= wanted.times or not wanted.at then
-      return #found == wanted.times, found
+    if count ~= wanted.times or not wanted.at then
+      return count == wanted.times
     end
-  elseif not wanted.at then
-    found = in_window(log, spans, wanted)
   end
-  if wanted.at then
-    found = matching(found, function(span)
-      return is_at(log, span, wanted) and begins_between(log, span, wanted.first, wanted.last)
-    end)
-  end
-  if #found == 0 then
+  local holds = wanted.at and any_at(log, spans, wanted)
+    or not wanted.at and (count > 0 or lasts_into(log, spans, wanted))
+  if not holds then
     require_all()
     if wanted.within and wanted.step + wanted.reach > log.steps - 1 + SLACK then
       judge.undecided("at + within is outside the run, which ended at %s", seconds(log.time))
     end
   end
-  return #found > 0, found
+  return holds
+end
+
+---The contacts that bear on the verdict.
+local function bearing(log, spans, wanted)
+  local found = matching(spans, function(span)
+    return begins_between(log, span, wanted.first, wanted.last)
+      or not (wanted.times or wanted.at) and overlaps(log, span, wanted)
+  end)
+  return wanted.at and #found == (wanted.times or #found) and matching(found, function(span)
+    return is_at(log, span, wanted)
+  end) or found
 end
 
 local function expectation(log, wanted)
@@ -157,9 +182,9 @@ local function nearest(spans, step)
 end
 
 ---@return graze.test.Verdict
-local function explain(log, a, b, wanted, require_all)
+local function explain(log, a, b, wanted, holds)
   local spans = log:spans(a, b)
-  local holds, found = decide(log, spans, wanted, require_all)
+  local found = bearing(log, spans, wanted)
   local what_happened, closest_time = account(log, a, b, spans)
   local shown = found[(wanted.times or 0) + 1] or nearest(#found > 0 and found or spans,
     wanted.step or wanted.first)
@@ -185,12 +210,14 @@ end
 ---@param options { at: number?, within: number?, times: integer?, from: number?, to: number? }?
 ---@return graze.test.LazyVerdict
 return function(log, a, b, options)
-  local wanted, first = read_options(log, options), log:first(a, b)
-  local require_all = judge.require_tested(log, a, b, wanted.windowed and wanted)
-  -- Without conditions the first contact decides, however many followed.
-  local holds = first ~= nil and not (wanted.windowed or wanted.at or wanted.times)
-    or decide(log, log:spans(a, b), wanted, require_all)
+  local wanted, spans = read_options(log, options), logs.spans_between(log, a, b, "enter")
+  local window = wanted.windowed and wanted or nil
+  local require_all = judge.require_tested(log, a, b, window)
+  local holds = decide(log, spans, wanted, function()
+    require_all()
+    judge.require_bounded(log, a, b, window)
+  end)
   return { holds = holds, explain = function()
-    return explain(log, a, b, wanted, require_all)
+    return explain(log, a, b, wanted, holds)
   end }
 end

@@ -172,7 +172,7 @@ function golden.judge(log, name, context)
   local loss = stored and stored.golden and watched(stored, log)
   verdict.holds = stored ~= nil and not difference and not loss
   if (verdict.holds or session.update) and not log.events[1] then
-    judge.require_any_tested(log, {})
+    judge.require_any_tested(log, {}, true)
   elseif verdict.holds or session.update then
     judge.require_shapes(log)
   end

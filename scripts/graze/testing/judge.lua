@@ -150,18 +150,20 @@ local function between(log, a, b)
   end
 end
 
----" (by the rule at FILE:LINE)" for the first `ignore` that had a pair, if the log is a live one.
-local function ignoring_rule(log, names)
-  local index = RuleIndex.of(log, { ignore = true })
+---" (by the rule at FILE:LINE)" for the first `ignore` that had a pair, or else the first `allow`
+---of any depth, if the log is a live one.
+local function ignoring_rule(log, names, type)
+  local index = RuleIndex.of(log, { [type or "ignore"] = true })
   local sides = {}
   for i, name in ipairs(names) do
     sides[i] = coverages.classes(index, selectors.choose(log.bodies, name, "a name"))
   end
   for _, a in ipairs(sides[1]) do
     for _, b in ipairs(sides[2]) do
-      local entry = index:between(a.period, b.period)[1]
-      if entry and logs.made_at[entry.rule] then
-        return (" (by the rule at %s)"):format(logs.made_at[entry.rule])
+      for _, entry in ipairs(index:between(a.period, b.period)) do
+        if logs.made_at[entry.rule] and not entry.rule.depth then
+          return (" (by the rule at %s)"):format(logs.made_at[entry.rule])
+        end
       end
     end
   end
@@ -180,6 +182,28 @@ local function lapsed(log, number, window)
   return false
 end
 
+---Raises if a selector names a zone, which would go unjudged. A glob may cover one.
+local function refuse_zones(log, selector, chosen)
+  for _, pattern in ipairs(chosen.zones and judge.patterns(selector) or {}) do
+    for _, number in ipairs(chosen.zones) do
+      if log.bodies[number].name == pattern then
+        judge.undecided("%s is a zone, which meets nothing; see assert.stays_out",
+          judge.name(pattern))
+      end
+    end
+  end
+end
+
+---@param log graze.Log
+---@param call string
+---@param a graze.Selector
+---@param b graze.Selector?
+function judge.refuse_regions(log, call, a, b)
+  if regions.are_named(log, a, b) then
+    check.fail("%s is about whole bodies, and takes no region", call)
+  end
+end
+
 ---Raises unless the run tested these pairs. Returns a function that raises unless it tested every
 ---one of them throughout, which it takes to show that something did not happen.
 ---@param log graze.Log
@@ -192,6 +216,8 @@ end
 function judge.require_tested(log, a, b, window, visit)
   local chosen_a = selectors.choose(log.bodies, regions.strip(log, a), "a")
   local chosen_b = selectors.choose(log.bodies, regions.strip(log, b), "b")
+  refuse_zones(log, a, chosen_a)
+  refuse_zones(log, b, chosen_b)
   local coverage = coverages.of(log, chosen_a, chosen_b, window or {}, visit)
   local one_group = coverages.is_one_group(chosen_a, chosen_b)
   local alone = one_group and selectors.is_one_name(log.bodies, chosen_a)
@@ -217,6 +243,38 @@ function judge.require_tested(log, a, b, window, visit)
     require_all()
   end
   return require_all, coverage
+end
+
+---Raises if every tested pair between two selections was allowed any depth.
+local function refuse_unbounded(index, a, b, window)
+  local names
+  local function is_bounded(period) -- an `ignore` leaves self-collision alone
+    local name = index.log.bodies[period.number].name
+    names = { name, name }
+    return RuleIndex.at(index:between(period, period), period.to).depth < math.huge
+  end
+  if not coverages.any_pair(index, a, b, coverages.can_collide, window)
+    and not coverages.find_self_test(index, a, b, is_bounded) then
+    names = names or coverages.find_pair(index, coverages.classes(index, a),
+      coverages.classes(index, b), window or {}, coverages.is_tested)
+    if names then
+      judge.undecided("no contact could have been reported: %s were allowed any depth%s",
+        judge.pair(names[1], names[2]), ignoring_rule(index.log, names, "allow"))
+    end
+  end
+end
+
+---Raises unless some pair between two selectors could have had an `enter`.
+---@param log graze.Log
+---@param a graze.Selector
+---@param b graze.Selector
+---@param window { from: number?, to: number? }?
+function judge.require_bounded(log, a, b, window)
+  local index = RuleIndex.of(log, { ignore = true, allow = true })
+  if index.allows_any then
+    refuse_unbounded(index, selectors.choose(log.bodies, regions.strip(log, a), "a"),
+      selectors.choose(log.bodies, regions.strip(log, b), "b"), window)
+  end
 end
 
 ---A selector as plain text, with its bodies by name.
@@ -271,9 +329,13 @@ end
 ---exceptions, and no link was left out for want of a shape.
 ---@param log graze.Log
 ---@param exceptions graze.Selector[][]
-function judge.require_any_tested(log, exceptions)
-  local rules = RuleIndex.of_types(log, { ignore = true })
-  local excepted = {}
+---@param of_distances boolean? a pair that is allowed any depth will do
+function judge.require_any_tested(log, exceptions, of_distances)
+  local rules, excepted = {}, {}
+  for _, rule in ipairs(log.rules) do
+    local silences = rule.type == "allow" and not (rule.depth or of_distances)
+    rules[#rules + 1] = (silences or rule.type == "ignore") and rule or nil
+  end
   for _, pair in ipairs(exceptions) do -- these count as ignored
     local rule = { type = "ignore", step = 0, a = judge.patterns(pair[1]),
       b = judge.patterns(pair[2]) }
@@ -301,6 +363,8 @@ function judge.require_any_tested(log, exceptions)
   if not coverages.any_pair(index, all, all, coverages.is_tested)
     and not coverages.find_self_test(index, all, all, is_not_excepted) then
     judge.undecided("no pair was tested: %s", why_untested(log, all, exceptions))
+  elseif index.allows_any then
+    refuse_unbounded(index, all, all)
   end
 end
 

@@ -31,20 +31,17 @@ local function key_of(record)
   return a < b and a .. "\0" .. b or b .. "\0" .. a
 end
 
----@return table<string, graze.test.NearSpan[]> by pair
-local function near_spans(log, a, b)
-  local spans, open = {}, {}
-  for _, event in ipairs(log:find { a = a, b = b }) do
-    local key = key_of(event)
-    local slot = event.clearance and key .. ("%a"):format(event.clearance)
-    if event.type == "near" then
-      open[slot] = { near = event, to = log.steps - 1, latest = math.huge }
-      open[slot].earliest, open[slot].from = bounds_of(log, event)
-      spans[key] = spans[key] or {}
-      table.insert(spans[key], open[slot])
-    elseif event.type == "clear" and open[slot] then
-      open[slot].to, open[slot].latest = bounds_of(log, event)
+---@return table<string, graze.test.NearSpan[]> by pair, those in or about the window
+local function near_spans(log, wanted)
+  local spans, all = {}, logs.spans_between(log, wanted.a, wanted.b, "near")
+  for _, met in ipairs(all:meeting((wanted.first - 1) / log.rate, (wanted.last + 1) / log.rate)) do
+    local span, key = { near = met.near, to = log.steps - 1, latest = math.huge }, key_of(met.near)
+    span.earliest, span.from = bounds_of(log, met.near)
+    if met.clear then
+      span.to, span.latest = bounds_of(log, met.clear)
     end
+    spans[key] = spans[key] or {}
+    table.insert(spans[key], span)
   end
   return spans
 end
@@ -84,22 +81,22 @@ local function rule_text(wanted)
     text.number(wanted.limit, 15))
 end
 
----A span that shows one of these pairs within the limit, or nil if none of them was.
+---A span that shows one of these pairs within the limit, with its approach; or nil if none was.
 local function find_span(log, approaches, wanted)
-  local spans, doubtful = approaches[1] and near_spans(log, wanted.a, wanted.b), nil
+  local spans, doubtful = approaches[1] and near_spans(log, wanted), nil
   for _, approach in ipairs(approaches) do
     for _, span in ipairs(spans[key_of(approach)] or {}) do
       local too_near = is_too_near(span, wanted)
       if too_near then
-        return span
+        return span, approach
       end
-      doubtful = doubtful or too_near == nil and span.near
+      doubtful = doubtful or too_near == nil and { approach, span.near.clearance }
     end
   end
   if doubtful then
     judge.undecided("%s were within %s at the time asked about, and their closest approach came at "
       .. "another; add %s, whose events tell when they pass that distance",
-      judge.pair(doubtful.a, doubtful.b), text.number(doubtful.clearance, 15), rule_text(wanted))
+      judge.pair(doubtful[1].a, doubtful[1].b), text.number(doubtful[2], 15), rule_text(wanted))
   end
 end
 
@@ -134,12 +131,21 @@ local function distance_text(distance, limit)
   return short == text.number(limit) and distance ~= limit and text.number(distance, 17) or short
 end
 
+---What shows that they came too near, if anything does.
+local function find_breach(log, wanted)
+  local found = {}
+  found.closest, found.elsewhere = sort_approaches(log, wanted.a, wanted.b, wanted)
+  found.too_near = found.closest and found.closest.distance < wanted.limit
+  if not found.too_near then
+    found.span, found.pair = find_span(log, found.elsewhere, wanted)
+  end
+  return found
+end
+
 ---@return graze.test.Verdict
-local function judge_approaches(log, wanted, coverage)
+local function explain(log, wanted, coverage, found)
   local a, b, limit = wanted.a, wanted.b, wanted.limit
-  local closest, elsewhere = sort_approaches(log, a, b, wanted)
-  local too_near = closest and closest.distance < limit
-  local span = not too_near and find_span(log, elsewhere, wanted)
+  local closest, too_near, span = found.closest, found.too_near, found.span
   local times = (wanted.from or wanted.to) and { wanted.from or 0, wanted.to or log.time }
   local apart = ("at least %s apart"):format(text.number(limit, 15))
     .. (times and " between " .. diff.seconds(times[1]) .. " and " .. diff.seconds(times[2]) or "")
@@ -150,9 +156,9 @@ local function judge_approaches(log, wanted, coverage)
   }
   if span then
     verdict.time, verdict.focus = math.max(span.from, wanted.first) / log.rate, { span.near }
-    verdict.found = ("%s were within %s at %s"):format(judge.pair(span.near.a, span.near.b),
+    verdict.found = ("%s were within %s at %s"):format(judge.pair(found.pair.a, found.pair.b),
       text.number(span.near.clearance, 15), diff.seconds(verdict.time))
-  elseif closest and (too_near or #elsewhere == 0) then
+  elseif closest and (too_near or #found.elsewhere == 0) then
     verdict.time, verdict.focus = closest.time, { closest }
     verdict.found = ("the closest approach was %s, of %s at %s"):format(
       distance_text(closest.distance, limit), judge.pair(closest.a, closest.b),
@@ -174,13 +180,14 @@ end
 return function(log, a, b, limit, window)
   local wanted = check.options(window, "assert.keeps_clear", WINDOW)
   judge.check_times(log, wanted)
+  judge.refuse_regions(log, "assert.keeps_clear", a, b)
   wanted.a, wanted.b, wanted.limit = a, b, check.positive(limit, "the distance")
   wanted.first, wanted.last = log:step_of(wanted.from or 0), log:step_of(wanted.to or log.time)
   local coverage = require_watched(log, wanted)
-  local function explain()
-    return judge_approaches(log, wanted, coverage)
-  end
   local least = logs.least_distance(log, selectors.choose(log.bodies, a, "a"),
     selectors.choose(log.bodies, b, "b"))
-  return least >= limit and { holds = true, explain = explain } or explain()
+  local found = least < limit and find_breach(log, wanted)
+  return { holds = not (found and (found.too_near or found.span)), explain = function()
+    return explain(log, wanted, coverage, found or find_breach(log, wanted))
+  end }
 end

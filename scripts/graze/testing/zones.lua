@@ -1,5 +1,6 @@
 ---The assertions on zones: stays_within, stays_out and never_together.
 local BodyIndex = require "graze.log.body_index"
+local Progress = require "graze.log.progress"
 local RuleIndex = require "graze.log.rules"
 local check = require "graze.util.check"
 local diff = require "graze.log.diff"
@@ -21,6 +22,8 @@ local SLACK = 1e-6 -- of a step
 ---@field zone graze.BodyRecord
 ---@field from number
 ---@field to number
+---@field start number that of the part which is yet to be looked at
+---@field progress graze.Progress
 ---@field during string
 ---@field events table<string, graze.LogEvent[]> the zone's, by the watched body
 ---@field doubt string? why finding nothing would prove nothing
@@ -40,8 +43,26 @@ local function find_zone(log, zone)
   return record
 end
 
+---A zone's events, by the watched body. Only those since the last call are looked through.
+local function events_of(log, name)
+  local all = selectors.all(log.bodies)
+  local progress = Progress.of(log, "zone " .. name, all, all)
+  local by_body = progress.answer or { 0 }
+  for i = by_body[1] + 1, #log.events do
+    local event = log.events[i]
+    if event.zone == name then
+      local watched = event.a == name and event.b or event.a
+      by_body[watched] = by_body[watched] or {}
+      table.insert(by_body[watched], event)
+    end
+  end
+  progress.answer, by_body[1] = by_body, #log.events
+  return by_body
+end
+
 ---@return graze.ZoneQuestion
-local function ask(log, zone, window, call)
+local function ask(log, zone, window, call, a, b)
+  judge.refuse_regions(log, call, a, b)
   window = check.options(window, call, { from = check.number, to = check.number })
   judge.check_times(log, window)
   local record, from, to = find_zone(log, zone), window.from or 0, window.to or log.time
@@ -49,26 +70,28 @@ local function ask(log, zone, window, call)
   if not log.continuous and first > last then
     judge.undecided("no step falls between from and to, and the world is not continuous")
   end
-  local question = { log = log, zone = record, from = from, to = to, events = {} }
+  local question = { log = log, zone = record, from = from, to = to,
+    events = events_of(log, record.name) }
   question.during = (window.from or window.to)
     and (" from %s to %s"):format(seconds(from), seconds(to)) or ""
-  for _, event in ipairs(log.events) do
-    if event.zone == record.name then
-      local name = event.a == event.zone and event.b or event.a
-      question.events[name] = question.events[name] or {}
-      table.insert(question.events[name], event)
-    end
-  end
+  question.progress = Progress.of(log, call .. " " .. record.name,
+    selectors.choose(log.bodies, a, b and "a" or "the bodies"),
+    selectors.choose(log.bodies, b or a, "b"))
+  question.start = question.progress:resume(from, to) or from
   return question
 end
 
 ---Adds a body's stays from one time to another, both included.
 local function add_stays(stays, question, name, from, to)
-  local slack, state, since = SLACK / question.log.rate, "outside", -math.huge
-  local events = question.events[name] or {}
-  for i = 1, #events + 1 do
+  local slack, events = SLACK / question.log.rate, question.events[name] or {}
+  local first = time.search(events, function(event) return time.of_event(event) >= from end)
+  local before = events[first - 1]
+  local state, since = before and before.state or "outside", -math.huge
+  for i = first, #events + 1 do
     local change = events[i] and time.of_event(events[i]) or math.huge
-    if since <= to + slack and (change > from + slack or since > from + slack) then
+    if since > to + slack then
+      break
+    elseif change > from + slack or since > from + slack then
       stays[#stays + 1] =
         { name = name, state = state, from = math.max(since, from), to = math.min(change, to) }
     end
@@ -86,7 +109,7 @@ local function add_body(stays, question, index, number)
       has[entry.rule == index.rules[1] and "chosen" or "watched"] = true
     end
     -- What a zone has not seen before, it first knows of at a step.
-    local from = math.max(was_watched and period.from or period.step / log.rate, question.from)
+    local from = math.max(was_watched and period.from or period.step / log.rate, question.start)
     local to = math.min(period.to, question.to)
     local seen_from, seen_to = math.max(from, zone.spawned / log.rate), math.min(to, zone_end)
     if has.chosen and from <= to and not (has.watched and seen_from == from and seen_to == to) then
@@ -101,12 +124,9 @@ local function add_body(stays, question, index, number)
 end
 
 ---@return graze.ZoneStay[] stays by their starts
-local function stays_of(question, selector, what)
-  local log, terms, stays = question.log, {}, {}
-  local chosen = selectors.choose(log.bodies, selector, what)
-  for i, term in ipairs(selectors.terms(selector, what)) do
-    terms[i] = type(term) == "string" and term or term.name
-  end
+local function stays_of(question, selector, side)
+  local log, terms, stays = question.log, judge.patterns(selector), {}
+  local chosen = select(side, question.progress:bodies_from(log, question.start))
   local watch = question.zone.watch or {}
   local index = RuleIndex.new(log, { -- only to learn when each of the two selectors had a body
     { type = "ignore", a = terms, b = terms, step = 0 },
@@ -118,7 +138,7 @@ local function stays_of(question, selector, what)
   if chosen.unshaped[1] then
     question.doubt = question.doubt or ("the link %s has only a <visual>; import it with %s")
       :format(judge.name(log.bodies[chosen.unshaped[1]].name), 'visual_only = "use"')
-  elseif not stays[1] then
+  elseif not stays[1] and question.start == question.from then
     question.doubt = question.doubt
       or ("%s had no body with a mesh in the world at that time"):format(judge.name(selector))
   end
@@ -138,6 +158,7 @@ local function verdict(question, subject, claim, breach, otherwise)
   if question.doubt and not breach then
     judge.undecided("%s", question.doubt)
   end
+  question.progress.window = not breach and { from = question.from, to = question.to } or nil
   local focus = {}
   for i, name in ipairs(breach and breach.names or {}) do
     focus[i] = { a = name, b = breach and breach.names[i + 1] or question.zone.name }
@@ -155,8 +176,8 @@ local PHRASES = { outside = "outside it", crossing = "across its boundary", with
 
 local function stays_in_state(state, call, claim)
   return function(log, bodies, zone, window)
-    local question, breach = ask(log, zone, window, call), nil
-    for _, stay in ipairs(stays_of(question, bodies, "the bodies")) do
+    local question, breach = ask(log, zone, window, call, bodies), nil
+    for _, stay in ipairs(stays_of(question, bodies, 1)) do
       breach = breach or stay.state ~= state and {
         found = ("%s was %s from %s until %s"):format(judge.name(stay.name), PHRASES[stay.state],
           seconds(stay.from), seconds(stay.to)),
@@ -199,14 +220,15 @@ end
 ---@param window { from: number?, to: number? }?
 ---@return graze.test.Verdict
 function zones.never_together(log, a, b, zone, window)
-  local question, inside, names = ask(log, zone, window, "assert.never_together"), { {}, {} }, {}
+  local question = ask(log, zone, window, "assert.never_together", a, b)
+  local inside, names = { {}, {} }, {}
   for side = 1, 2 do
-    for _, stay in ipairs(stays_of(question, side == 1 and a or b, side == 1 and "a" or "b")) do
+    for _, stay in ipairs(stays_of(question, side == 1 and a or b, side)) do
       inside[side][#inside[side] + 1] = stay.state ~= "outside" and stay or nil
       names[stay.name] = true
     end
   end
-  if next(names) and not next(names, (next(names))) then
+  if question.start == question.from and next(names) and not next(names, (next(names))) then
     question.doubt = question.doubt or judge.pair(a, b) .. " are one body"
   end
   local one = first_overlap(inside[1], inside[2], SLACK / log.rate)

@@ -37,4 +37,22 @@ function time.of_event(event)
   return event.impact_time or event.parting_time or event.crossing_time or event.time
 end
 
+---The place of the first item that is late enough, in a list by time; or one past its end.
+---@generic T
+---@param list T[]
+---@param is_late fun(item: T): boolean
+---@return integer
+function time.search(list, is_late)
+  local low, high = 1, #list + 1
+  while low < high do
+    local middle = (low + high) // 2
+    if is_late(list[middle]) then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return low
+end
+
 return time

@@ -96,7 +96,14 @@ end
 function rules.methods.distance(world, a, b)
   native.state(world)
   local function bodies(selector, what)
-    return rules.methods.bodies(world, selectors.terms(selector, what))
+    local found = rules.methods.bodies(world, selectors.terms(selector, what))
+    for _, body in ipairs(found) do
+      if world.log.bodies[body.id].visual_only then
+        check.fail('world:distance cannot decide: the link "%s" has a <visual> but no <collision>; '
+          .. 'import it with visual_only = "use" or "skip"', body.name)
+      end
+    end
+    return found
   end
   local in_a, in_b = bodies(a, "a"), bodies(b, "b")
   local one_group = #in_a == #in_b

@@ -15,7 +15,7 @@ local unfinished = {}
 ---@field message string
 ---@field is_recording boolean?
 
----A recording or clip that is playing.
+---A recording, clip or move that is playing.
 ---@class graze.Playing
 ---@field what string such as "the replay of pan.csv"
 ---@field call string such as "model:replay"
@@ -25,6 +25,7 @@ local unfinished = {}
 ---@field where string? the file and line that set it up; by default, the caller's
 ---@field ends_at number?
 ---@field repeats boolean? it was started during a step, perhaps as one of an endless series
+---@field is_move boolean? it was planned in Lua, and is no recording
 
 ---Durations may have been stored as floats, whose precision is about this.
 local ROUNDING = 1e-6
@@ -53,6 +54,13 @@ function unfinished.play(world, player, playback)
     playback.ends_at = state.log.time + playback.duration
   end
   state.playing[player] = playback and not playback.optional and playback or nil
+end
+
+---Notes that a move lost its joints to the next before any time had passed.
+---@param world graze.World
+---@param move graze.Playing
+function unfinished.skip(world, move)
+  native.state(world).moves_skipped[move.where] = not move.optional and move.call or nil
 end
 
 ---The motions that are recordings, or hold one: each one's `what`, `call`, `duration` and `where`.
@@ -84,27 +92,61 @@ end
 local function add_playbacks(found, state)
   for player, playback in pairs(state.playing) do
     if not has_ended(playback, state.log) and playback.goes_on(player)
-      and not (playback.repeats and state.lines_done[playback.where .. playback.what]) then
+      and not (playback.repeats
+        and (playback.is_move or state.lines_done[playback.where .. playback.what])) then
       add(found, playback.where, playback.call, "%s was cut short, and would end at %s; lengthen "
-        .. "the run", playback.what, seconds(playback.ends_at)).is_recording = true
+        .. "the run", playback.what, seconds(playback.ends_at)).is_recording = not playback.is_move
     end
+  end
+  for where, call in pairs(state.moves_skipped) do
+    add(found, where, call, "this move never began, as the next took its joints at once; pass it "
+      .. "to graze.wait in a script")
+  end
+end
+
+local IPAIRS = ipairs {}
+
+---The place and the length of a list that a script is going through for the first time, with a wait
+---for each item. Lua keeps a loop's iterator, its list and its place as three locals in a row.
+local function first_pass(thread, passes)
+  local level = 0
+  while debug.getinfo(thread, level, "l") do
+    for slot = 1, math.huge do
+      local name, value = debug.getlocal(thread, level, slot)
+      if not name then
+        break
+      elseif value == IPAIRS
+        and select(2, debug.getlocal(thread, level, slot + 2)) == passes + 1 then
+        return passes + 1, #select(2, debug.getlocal(thread, level, slot + 1))
+      end
+    end
+    level = level + 1
+  end
+end
+
+local function add_wait(found, action, wait)
+  local passes = action.passed[wait.stack]
+  if not passes then
+    return add(found, wait.where, "graze.wait",
+      "a script is still in this wait, which it has never passed; mend that")
+  end
+  local place, count = first_pass(action.thread, passes)
+  if place then
+    add(found, wait.where, "graze.wait", "a script is still in this wait, at item %d of %d in its "
+      .. "loop; lengthen the run", place, count)
   end
 end
 
 local function add_action(found, state, action)
-  local wait = action.wait
-  if wait and not wait.optional and not action.passed[wait.stack] then
-    add(found, wait.where, "graze.wait",
-      "a script is still in this wait, which it has never passed; mend that")
+  if action.wait and not action.wait.optional then
+    add_wait(found, action, action.wait)
   elseif not action.passed and not (action.repeats and state.lines_done[action.where]) then
     add(found, action.where, "world:at", "the action for %s never came due; lengthen the run",
       seconds(action.time))
   end
 end
 
-local function can_touch(rule)
-  return not rule.ignored and rule.depth < math.huge
-end
+local can_touch = coverage.can_collide
 
 local function can_near(rule)
   return not rule.ignored and rule.clearances[1]
@@ -133,13 +175,31 @@ local function why_silent(index, needs, a, b)
   return "no two of its bodies were in the world together; mend its selectors"
 end
 
-local function has_zone(log)
-  for _, body in ipairs(log.bodies) do
-    if body.watch then
+local function selects(log, terms, number)
+  for _, term in ipairs(terms or { number }) do
+    if term == number or type(term) == "string" and selectors.ever_matched(log.bodies, term, number)
+    then
       return true
     end
   end
   return false
+end
+
+---Why a "zone" handler could have had no event, or nil if it could.
+local function why_unwatched(log, entry)
+  local reason = "the world had no zone"
+  for zone, record in ipairs(log.bodies) do
+    local first = record.watch and selects(log, entry.a, zone)
+    local second = record.watch and selects(log, entry.b, zone)
+    for _, body in ipairs((first or second) and selectors.of_terms(log.bodies, record.watch).numbers
+      or {}) do
+      if first and selects(log, entry.b, body) or second and selects(log, entry.a, body) then
+        return nil
+      end
+    end
+    reason = record.watch and "no zone that it selects watched its bodies; widen a watch" or reason
+  end
+  return reason
 end
 
 local function add_handlers(found, state)
@@ -157,8 +217,11 @@ local function add_handlers(found, state)
   for _, entry in pairs(state.handlers.entries) do
     local needs = entry.where and NEEDS[entry.type]
     local reason = needs and why_silent(index, needs, choose(entry.a), choose(entry.b))
-    if entry.where and entry.type == "zone" and not has_zone(log) then
-      reason = "the world had no zone"
+    if entry.where and entry.type == "zone" then
+      reason = why_unwatched(log, entry)
+    elseif entry.where and entry.type == "spread"
+      and not coverage.find_self_test(index, choose(entry.a), choose(entry.b), any) then
+      reason = "none of its bodies was tested against itself; give one self_collision"
     end
     if reason then
       add(found, entry.where, "world:on", 'this "%s" handler could never have fired: %s',

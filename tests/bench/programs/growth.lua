@@ -186,6 +186,23 @@ local JOBS = {
       assert.is_not.collides(world.log, "#all", "#all")
     end)
   end },
+  { "n contacts in turn, with assertions of times, counts and a zone", function(world, n)
+    local hand = world:spawn { name = "hand", mesh = BOX }
+    world:spawn { name = "guard", mesh = BOX, position = { 1.3, 0, 0.9 } }
+    world:clearance("under:hand", "guard", 0.5)
+    world:zone { name = "bay", mesh = SLAB, position = { 0, 0, 1.5 } }
+    return times(n, function(i)
+      local part = world:spawn { mesh = BOX, tags = { "part" }, position = { 0, 0, 0.9 } }
+      world:step()
+      local log, now = world.log, { from = world.time }
+      assert.collides(log, "#part", "under:hand", { times = i, at = world.time })
+      assert.is_not.collides(log, "#part", "guard", now)
+      assert.keeps_clear(log, "under:hand", "guard", 0.2, now)
+      assert.touches(log, "#part", hand, now)
+      assert.never_together(log, "#part", hand, "bay")
+      world:remove(part)
+    end)
+  end },
   { "n parts in turn, with assertions of them all after each", function(world, n)
     world:spawn { name = "floor", mesh = BOX }
     world:spawn { name = "guard", mesh = BOX, position = { 1.3, 0, 0.9 } }

@@ -193,6 +193,12 @@ describe("the indexes", function()
         function() assert.no_collisions(log, { except = { { a, "**" } } }) end,
         -- A copy has approaches by name alone, so it cannot tell whose they were.
         function() assert.keeps_clear(log, a == "#x" and "again" or a, b, 0.25) end,
+        function() assert.collides(log, a, b, { times = 1 }) end,
+        function() assert.collides(log, a, b, { from = math.max(log.time - 1.5, 0) }) end,
+        function() assert.is_not.collides(log, b, a, { from = 2 }) end,
+        function() assert.touches(log, a, b, { from = 6 * (log.time // 6) }) end,
+        function() assert.stays_out(log, a, "bay", { from = 6 * (log.time // 6) }) end,
+        function() assert.never_together(log, a, b, "bay") end,
         function()
           local watched = log:coverage(a, b)
           return ("%s %s %s %s %d"):format(watched.pairs, watched.ignored ~= nil,
@@ -211,10 +217,14 @@ describe("the indexes", function()
       local world <close> = new_world(spot)
       world:clearance("**", "**", 0.3, { to = math.random(8, 30) })
       world:ignore("a1", "b2", { from = math.random(4, 20) + 0.5 })
+      world:allow("a1", "**", { depth = 2, from = 9 })
+      world:zone { name = "bay", mesh = graze.mesh.box(3, 3, 3), position = { 9, 0, 0 } }
       local pairs = { { "a*", "b*" }, { "#x", "**" }, { "under:a1", "b2" }, { "b2", "arm/**" } }
       for _ = 1, 24 do
         if math.random(4) == 1 then
           disturb(world, spot)
+        elseif math.random(3) == 1 then
+          pick(world:bodies("b*")):set_pose(spot(math.random(9)))
         elseif math.random(4) == 1 then -- a name that passes on, perhaps into a selector
           world:remove(world:find("again") or world:spawn { name = "again", mesh = BOX })
           world:spawn { name = "again", mesh = BOX, position = spot(math.random(9)),

@@ -80,7 +80,7 @@ local function check_measured(log, found, between)
     judge.require_tested(log, between[1], between[2])
     judge.require_no_doubt(log, between[1], between[2])
   else
-    judge.require_any_tested(log, {})
+    judge.require_any_tested(log, {}, true)
   end
   judge.require_shapes(log)
   if not found[1] then
