@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "query/depth/depth.h"
 #include "query/inside.h"
+#include "query/solid/convex.h"
 #include "query/traverse/iterator.h"
 #include "support/figures.h"
 
@@ -120,6 +121,32 @@ static gz_instance damaged(gz_instance sound, unsigned kinds, double chance, rng
     }
   }
   return figure_from(&list);
+}
+
+static void assert_convexity(gz_instance shape, bool expected, double least_chord) {
+  bool convex;
+  double chord;
+  assert_ok(gz_is_convex(&shape, &convex));
+  assert_ok(gz_least_chord(&shape, &chord));
+  assert_int_equal(convex, expected);
+  assert_near(chord, least_chord, 1e-12);
+}
+
+TEST(convex_solids_and_their_least_chords_are_known) {
+  rng random = rng_seeded();
+  gz_instance box = figure_fine_box(V(0, 0, 0), V(3, 0.5, 2), 3);
+  gz_instance tilted = figure_moved(box, random_pose(&random, 3));
+  assert_convexity(box, true, 0.5);
+  assert_convexity(figure_joined(&tilted, 1), true, 0.5);
+  assert_convexity(figure_rewound(box, &random), true, 0.5);
+  assert_convexity(figure_hollow(box), false, 0);
+  assert_convexity(figure_sheet(V(0, 0, 0), 1, 2), false, 0);
+  gz_instance two[] = {box, figure_shifted(box, V(4, 0, 0))};
+  assert_convexity(figure_joined(two, 2), false, 0);
+  // A cone is as thin as you like at its rim, and a spool's waist is concave by a millionth.
+  assert_convexity(turned((const double[][2]){{0, 0}, {1, 0}, {0, 1}}, 3, 12), true, 0);
+  assert_convexity(
+      turned((const double[][2]){{0, 0}, {1, 0}, {1 - 1e-6, 1}, {1, 2}, {0, 2}}, 5, 12), false, 0);
 }
 
 TEST(a_damaged_mesh_holds_what_the_sound_one_does) {
@@ -354,6 +381,7 @@ TEST(threads_may_race_to_mend_one_mesh) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIGURE_TEST(convex_solids_and_their_least_chords_are_known),
       FIGURE_TEST(a_damaged_mesh_holds_what_the_sound_one_does),
       FIGURE_TEST(a_mesh_whose_every_edge_is_cracked_or_every_face_doubled_is_solid),
       FIGURE_TEST(faces_that_were_cut_differently_are_sewn_together),

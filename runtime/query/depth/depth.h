@@ -28,6 +28,11 @@ graze_status gz_depth_exceeds(gz_context *context, const gz_instance *a, const g
 graze_status gz_least_passing_depth(gz_context *context, const gz_instance *a, const gz_instance *b,
                                     double useful, double *least);
 
+/// Whether one of them is known to be too thick everywhere for either to pass through at this
+/// depth.
+graze_status gz_is_too_thick_to_pass(const gz_instance *a, const gz_instance *b, double depth,
+                                     bool *thick);
+
 /// 1 if a triangle is part of a solid's outside and wound outward, -1 if it is wound inward, and 0
 /// if it bounds nothing or is buried, even in part.
 graze_status gz_outward_sign(const gz_instance *instance, uint32_t triangle, int *sign);

@@ -4,9 +4,11 @@
 #include "query/depth/through.h"
 
 #include "geometry/segment.h"
+#include "query/depth/depth.h"
 #include "query/inside.h"
 #include "query/round/elements.h"
 #include "query/round/outside.h"
+#include "query/solid/convex.h"
 
 /// No chord is longer than this many depths of a middle: 3.5 for a triangular bar.
 static const double CHORDS_PER_DEPTH = 4;
@@ -189,8 +191,27 @@ static graze_status list_faces_met(gz_context *context, const gz_instance *a,
   return caps.count > 0 ? gz_sort_unique(&context->hits, &context->spare) : GRAZE_OK;
 }
 
+graze_status gz_is_too_thick_to_pass(const gz_instance *a, const gz_instance *b, double depth,
+                                     bool *thick) {
+  // A ray starts a little within its face, and so falls short of the chord.
+  double longest = 1.001 * CHORDS_PER_DEPTH * depth + 8 * gz_depth_noise(a, b);
+  *thick = false;
+  for (int side = 0; side < 2 && !*thick && !gz_either_is_round(a, b); side++) {
+    double chord;
+    GZ_TRY(gz_least_chord(side ? b : a, &chord));
+    *thick = chord > longest;
+  }
+  return GRAZE_OK;
+}
+
 graze_status gz_least_through_depth(gz_context *context, const gz_instance *a, const gz_instance *b,
                                     double useful, double *least) {
+  bool thick;
+  GZ_TRY(gz_is_too_thick_to_pass(a, b, useful, &thick));
+  if (thick) {
+    *least = INFINITY;
+    return GRAZE_OK;
+  }
   through_search t;
   GZ_TRY(begin(context, a, b, useful, &t));
   GZ_TRY(list_faces_met(context, a, b));

@@ -122,6 +122,12 @@ static graze_status cover_present_depth(depth_sweep *sweep, double *depth) {
   return GRAZE_OK;
 }
 
+/// Whether nothing that is allowed is deep enough to pass through, wherever the two meet.
+static graze_status is_thick(const depth_sweep *sweep, bool *thick) {
+  return gz_is_too_thick_to_pass(sweep->pair->a, sweep->pair->b, sweep->allowed + sweep->slack,
+                                 thick);
+}
+
 /// As gz_least_passing_depth, where the sweep now is.
 static graze_status find_passing(const depth_sweep *sweep, double useful, double *passing) {
   gz_frozen_pair frozen;
@@ -154,10 +160,12 @@ static graze_status stop_short_of_passing(depth_sweep *sweep, double *depth, dou
 }
 
 // The triangles are asked to stay within a depth that starts at the present one and grows by
-// eighths, so that a thin part is looked at on its way through, however much is allowed.
+// eighths, so that a thin part is looked at on its way through, however much is allowed. For
+// thick parts it starts low only because fewer triangles are then near.
 static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *proved) {
   gz_shallow_goal shallow = {sweep->goal->interval, gz_min(sweep->slack, sweep->allowed),
-                             sweep->slack / 2};
+                             .slack = sweep->slack / 2};
+  GZ_TRY(is_thick(sweep, &shallow.thick));
   bool known = sweep->goal->shallow > 0 && sweep->goal->shallow <= sweep->allowed;
   shallow.depth = known ? sweep->goal->shallow : shallow.depth;
   GZ_TRY(known ? GRAZE_OK : cover_present_depth(sweep, &shallow.depth));
@@ -179,9 +187,9 @@ static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *prov
     bool stalled = (unproved - sweep->at) * sweep->speed <= (double)strides * sweep->slack;
     bool at_limit = shallow.depth == sweep->allowed;
     strides = stalled && at_limit ? 2 * strides : 1;
-    double growth =
-        gz_max(gz_min(shallow.depth / 8, LONGEST_STRIDE * sweep->pair->size), sweep->slack);
-    shallow.depth = gz_min(shallow.depth + growth, sweep->allowed);
+    double growth = shallow.thick ? 3 * shallow.depth
+                                  : gz_min(shallow.depth / 8, LONGEST_STRIDE * sweep->pair->size);
+    shallow.depth = gz_min(shallow.depth + gz_max(growth, sweep->slack), sweep->allowed);
     sweep->at = unproved;
     size_t count = passing < INFINITY ? THIN_STRIDES : at_limit ? strides : 0;
     // A sharp tip is thin without end. What stays that thin, and is not through, is sliding along.
@@ -199,8 +207,10 @@ graze_status gz_plane_bounds_depth(const gz_swept_pair *pair, const gz_depth_goa
                                    bool *proved) {
   depth_sweep sweep = begin(pair, goal);
   gz_shallow_goal shallow = {goal->interval, flush ? 0 : gz_min(sweep.allowed, sweep.slack),
-                             sweep.slack / 5};
+                             .slack = sweep.slack / 5};
   shallow.slack = flush ? gz_min(shallow.slack, sweep.allowed / 2) : shallow.slack;
+  GZ_TRY(flush ? GRAZE_OK : is_thick(&sweep, &shallow.thick));
+  shallow.depth = shallow.thick ? sweep.allowed : shallow.depth;
   GZ_TRY(gz_stays_above_plane(pair, &shallow, goal->witness, proved));
   if (*proved || flush || shallow.depth == sweep.allowed) {
     return GRAZE_OK;

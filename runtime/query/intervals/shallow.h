@@ -9,6 +9,7 @@ typedef struct gz_shallow_goal {
   gz_interval interval;
   double depth; ///< to stay within
   double slack; ///< what a proof may add to it
+  bool thick;   ///< neither can pass through the other at that depth
 } gz_shallow_goal;
 
 /// Whether the plane of one of the two triangles parts the bodies throughout, but for that depth.

@@ -118,7 +118,8 @@ static graze_status face_guest(plane_proof *proof, const gz_shallow_goal *goal, 
   proof->normal = gz_scale(proof->normal, height < 0 ? -1 : 1);
   GZ_TRY(find_lowest(proof, 0, -goal->depth - goal->slack, lowest));
   // A guest that dips much farther than it began, or than it stands tall, may be passing through.
-  double dip = gz_min(gz_min(goal->depth, gz_max(-1.5 * *lowest, 0)), fabs(height) / 2);
+  double dip = goal->thick ? goal->depth : gz_min(goal->depth, gz_max(-1.5 * *lowest, 0));
+  dip = gz_min(dip, fabs(height) / 2);
   proof->floor = -dip - goal->slack * 3 / 4;
   proof->ceiling = goal->slack / 4;
   return GRAZE_OK;

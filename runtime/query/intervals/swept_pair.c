@@ -111,6 +111,16 @@ graze_status gz_relative_speed(const gz_swept_pair *pair, gz_interval interval, 
   }
 }
 
+graze_status gz_runs_straight(const gz_swept_pair *pair, gz_interval interval, bool *straight) {
+  gz_smooth_parts parts;
+  *straight = !pair->a->deforming && !pair->b->deforming;
+  GZ_TRY(gz_smooth_parts_begin(pair->context, pair->a, pair->b, interval, &parts));
+  GZ_TRY(*straight ? gz_smooth_parts_next(&parts, straight) : GRAZE_OK);
+  *straight = *straight && parts.position >= parts.end &&
+              gz_measure_guest(parts.relative).acceleration <= pair->rounding;
+  return GRAZE_OK;
+}
+
 static graze_status freeze_one(const gz_instance *instance, double fraction, gz_instance *frozen,
                                graze_tree **locked) {
   *frozen = *instance;

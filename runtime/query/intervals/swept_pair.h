@@ -49,6 +49,9 @@ gz_motion_bound gz_measure_guest(gz_relative_motion *relative);
 graze_status gz_relative_speed(const gz_swept_pair *pair, gz_interval interval, double reach,
                                double *speed);
 
+/// Whether the one moves steadily in a straight line in the other's frame, and neither deforms.
+graze_status gz_runs_straight(const gz_swept_pair *pair, gz_interval interval, bool *straight);
+
 /// The pair as it stands at one fraction.
 typedef struct gz_frozen_pair {
   gz_instance instances[2];

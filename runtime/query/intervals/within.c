@@ -7,6 +7,7 @@
 
 #include "query/round/round.h"
 #include "query/self/self.h"
+#include "query/solid/convex.h"
 #include "query/solid/faces.h"
 
 enum {
@@ -261,6 +262,18 @@ static graze_status try_depth(const tracer *trace, const sample *from, const sam
   return GRAZE_OK;
 }
 
+/// The distance of two convex solids is convex in a shift of either. So while that runs straight,
+/// they are never farther apart than at one of the two ends.
+static graze_status try_convexity(const tracer *trace, const sample *from, const sample *to,
+                                  bool *lasts) {
+  const gz_swept_pair *pair = trace->pair;
+  *lasts = !is_self(pair);
+  GZ_TRY(*lasts ? gz_runs_straight(pair, (gz_interval){from->fraction, to->fraction}, lasts)
+                : GRAZE_OK);
+  GZ_TRY(*lasts ? gz_is_convex(pair->a, lasts) : GRAZE_OK);
+  return *lasts ? gz_is_convex(pair->b, lasts) : GRAZE_OK;
+}
+
 /// A piece stays inside until the surfaces meet: moves `inside` to there, or else to `other`.
 static graze_status skip_inside(const tracer *trace, sample *inside, const sample *other) {
   gz_impact impact;
@@ -285,6 +298,12 @@ static graze_status find_gaps(tracer *trace, sample *from, sample *to, int floor
     GZ_TRY(leave(trace, from->fraction));
     return trace_between(trace, from, to, floor);
   }
+  // Convexity waits for the witnesses if there may be some, since the next step starts from one.
+  bool inside = from->standing == INSIDE || to->standing == INSIDE;
+  GZ_TRY(inside ? try_convexity(trace, from, to, &lasts) : GRAZE_OK);
+  if (lasts) {
+    return GRAZE_OK;
+  }
   sample first = *from, last = *to;
   GZ_TRY(first.standing == INSIDE ? skip_inside(trace, &first, &last) : GRAZE_OK);
   GZ_TRY(last.standing == INSIDE && first.fraction < last.fraction
@@ -296,6 +315,7 @@ static graze_status find_gaps(tracer *trace, sample *from, sample *to, int floor
   uint64_t witness = last.candidates[0];
   GZ_TRY(try_witnesses(trace, &first, &last, &witness, 0, &lasts));
   *trace->within->witness = witness;
+  GZ_TRY(lasts ? GRAZE_OK : try_convexity(trace, &first, &last, &lasts));
   GZ_TRY(lasts ? GRAZE_OK : try_depth(trace, &first, &last, true, &lasts));
   if (!lasts && trace->budget <= floor) {
     double speed;

@@ -36,6 +36,9 @@ typedef struct gz_closure {
   uint32_t filled_counts[GZ_FILL_ALL + 1];                ///< shells
   uint32_t doubled_count, sewn_count, hole_count;         ///< triangles, pairs of edges, and holes
   _Atomic(struct gz_nesting *) nestings[GZ_FILL_ALL + 1]; ///< each one block, made when needed
+  // convex.c sets these when first asked. Each is 0 until then, and -1 for "no" or "none".
+  atomic_int convexity;
+  _Atomic double least_chord;
 } gz_closure;
 
 static inline bool gz_is_filled(const gz_closed_shell *shell, gz_fill fill) {

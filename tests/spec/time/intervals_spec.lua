@@ -56,6 +56,13 @@ describe("a contact", function()
       world:spawn { mesh = CHIP, position = { -1, 0, 0 }, motion = shapes.along_x(2) }
     end)
 
+  at_any_rate("has a gap between two teeth of one solid, on a straight path",
+    { "enter", 0.01, "exit", 0.032, "enter", 0.07, "exit", 0.092 }, function(world)
+      world:spawn { mesh = graze.mesh.extrude({ { 0, 0 }, { 0.8, 0 }, { 0.8, 1 }, { 0.6, 1 },
+        { 0.6, 0.2 }, { 0.2, 0.2 }, { 0.2, 1 }, { 0, 1 } }, 1) }
+      world:spawn { mesh = CHIP, position = { -0.11, 0.6, 0.1 }, motion = shapes.along_x(10) }
+    end)
+
   at_any_rate("of a mesh with itself is found between steps", { "enter", 0.505, "exit", 0.52 },
     function(world)
       local function with_chip_at(x)
