@@ -44,7 +44,7 @@ static peak *find_peak(const flood *f, uint32_t triangle, gz_patch_foot foot) {
   for (size_t i = f->memory->peaks.count; i-- > 0;) {
     peak *known = &f->memory->peaks.items[i];
     if (known->own == f->own->regions[triangle] &&
-        known->other == f->other->regions[foot.triangle] && known->side == foot.side) {
+        known->other == gz_placed_region(f->other, foot.triangle) && known->side == foot.side) {
       return known;
     }
   }
@@ -82,7 +82,7 @@ static graze_status note(flood *f, uint32_t triangle, graze_vec3 point, gz_patch
     return GRAZE_OK;
   }
   peak found = {f->own->regions[triangle],
-                f->other->regions[foot.triangle],
+                gz_placed_region(f->other, foot.triangle),
                 triangle,
                 foot.side,
                 foot.distance,
@@ -148,7 +148,8 @@ static double known_depth(const flood *f, uint32_t triangle, uint32_t crossed) {
   double depths[2] = {0, 0};
   for (size_t i = 0; i < f->memory->peaks.count; i++) {
     const peak *top = &f->memory->peaks.items[i];
-    if (top->own == f->own->regions[triangle] && top->other == f->other->regions[crossed]) {
+    if (top->own == f->own->regions[triangle] &&
+        top->other == gz_placed_region(f->other, crossed)) {
       depths[top->side > 0] = top->depth;
     }
   }
@@ -185,7 +186,7 @@ static void climb(flood *f, peak *top) {
       gz_patch_foot foot =
           share > 0 ? probe(f, top->triangle, point, top->depth) : (gz_patch_foot){0};
       moved = foot.side == top->side && foot.distance > top->depth &&
-              f->other->regions[foot.triangle] == top->other;
+              gz_placed_region(f->other, foot.triangle) == top->other;
       if (moved) {
         weights[from] -= share;
         weights[to] += share;
@@ -197,6 +198,13 @@ static void climb(flood *f, peak *top) {
     halvings += !moved;
     stride = moved ? stride : stride / 2;
   }
+}
+
+static graze_status add_pair(uint32_t side, const peak *top, gz_region_pairs *found) {
+  bool on_a = side == 0;
+  return GZ_PUSH(found,
+                 (graze_region_pair){on_a ? top->own : top->other, on_a ? top->other : top->own, 0,
+                                     true, on_a, top->depth, top->point, top->bounds, false});
 }
 
 /// All these seeds have one patch.
@@ -224,10 +232,7 @@ static graze_status fill_patch(flood *f, const seed *seeds, size_t count, gz_reg
        top && top < f->memory->peaks.items + f->memory->peaks.count; top++) {
     if (top->side == side) {
       climb(f, top);
-      bool on_a = seeds->side == 0;
-      GZ_TRY(GZ_PUSH(found, (graze_region_pair){on_a ? top->own : top->other,
-                                                on_a ? top->other : top->own, 0, true, on_a,
-                                                top->depth, top->point, top->bounds, false}));
+      GZ_TRY(add_pair(seeds->side, top, found));
     }
   }
   return GRAZE_OK;
@@ -254,6 +259,36 @@ static graze_status add_crossing(flood *f, uint32_t side, uint32_t triangle, uin
                  (seed){side, shell,
                         same_shell && !folded ? other->regions[crossed] : GZ_ANY_REGION, folded,
                         triangle, crossed, f->memory->seeds.count, middle});
+}
+
+/// A region may get inside through a hole, and cross no triangle. A cap of a body's own shell
+/// always touches that, so it counts only for the others.
+static graze_status add_cap_crossings(flood *f, uint32_t side, gz_region_pairs *found) {
+  const gz_placed_surface *own = f->own, *other = f->other;
+  gz_node_list *crossers = &f->memory->queues[0];
+  for (uint32_t cap = other->mesh->triangle_count; cap < other->face_count; cap++) {
+    gz_triangle face = gz_placed_triangle(other, cap);
+    graze_bounds box = gz_bounds_of_points(face.corners, 3);
+    crossers->count = 0;
+    for (uint32_t shell = 0; shell < own->closure->shell_count; shell++) {
+      GZ_TRY((own != other || shell != other->closure->shell_of[cap]) &&
+                     gz_bounds_overlap(own->shell_boxes.items[shell], box)
+                 ? GZ_DISPATCH(gz_list_crossers)(own, shell, &face, crossers)
+                 : GRAZE_OK);
+    }
+    for (size_t i = 0; i < crossers->count; i++) {
+      uint32_t triangle = crossers->items[i];
+      gz_triangle corners = gz_placed_triangle(own, triangle);
+      graze_segment line = gz_common_segment(&corners, &face);
+      graze_vec3 middle = gz_lerp(line.from, line.to, 0.5);
+      GZ_TRY(add_crossing(f, side, triangle, cap, middle));
+      GZ_TRY(add_pair(side,
+                      &(peak){own->regions[triangle], gz_placed_region(other, cap), .point = middle,
+                              .bounds = {middle, middle}},
+                      found));
+    }
+  }
+  return GRAZE_OK;
 }
 
 static graze_status add_swallowed(flood *f, uint32_t side) {
@@ -302,6 +337,7 @@ static graze_status measure_side(flood *f, uint32_t side, const graze_triangle_p
                                              gz_lerp(segments[i].from, segments[i].to, 0.5))
                               : GRAZE_OK);
   }
+  GZ_TRY(add_cap_crossings(f, side, found));
   GZ_TRY(add_swallowed(f, side));
   seed *seeds = f->memory->seeds.items;
   if (f->memory->seeds.count > 0) {

@@ -14,66 +14,93 @@ void gz_placed_surface_free(gz_placed_surface *surface) {
   gz_free(surface->has_prisms.items);
 }
 
-/// Lists the triangles by their Morton codes, so that neighbours in the list are so in space.
-static void sort_by_place(const gz_placed_surface *surface, uint64_t *keys) {
-  const graze_mesh *mesh = surface->mesh;
-  for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-    gz_triangle at_rest = gz_closure_face(surface->closure, mesh, mesh->vertices, triangle);
+/// A mesh with all its faces.
+typedef struct closed_mesh {
+  const graze_mesh *mesh;
+  const uint32_t *welded;
+  const gz_closure *closure;
+  uint32_t face_count;
+} closed_mesh;
+
+/// Lists the faces by their Morton codes, so that neighbours in the list are so in space.
+static void sort_by_place(const closed_mesh *closed, uint64_t *keys) {
+  const graze_mesh *mesh = closed->mesh;
+  for (uint32_t face = 0; face < closed->face_count; face++) {
+    gz_triangle at_rest = gz_closure_face(closed->closure, mesh, mesh->vertices, face);
     graze_vec3 middle = gz_bounds_center(gz_bounds_of_points(at_rest.corners, 3));
-    keys[triangle] = gz_morton_code(middle, mesh->extent) << 32 | triangle;
+    keys[face] = gz_morton_code(middle, mesh->extent) << 32 | face;
   }
-  gz_sort_keys(keys, keys + mesh->triangle_count, mesh->triangle_count);
+  gz_sort_keys(keys, keys + closed->face_count, closed->face_count);
 }
 
 /// `places` has a zero for each shell.
-static void sort_by_shell(const gz_placed_surface *surface, const uint64_t *keys, uint32_t *places,
+static void sort_by_shell(const closed_mesh *closed, const uint64_t *keys, uint32_t *places,
                           gz_surface_order *order) {
-  const gz_closure *closure = surface->closure;
+  const gz_closure *closure = closed->closure;
   uint32_t *starts = order->shell_starts;
-  for (uint32_t triangle = 0; triangle < surface->mesh->triangle_count; triangle++) {
-    places[closure->shell_of[triangle]]++;
+  for (uint32_t face = 0; face < closed->face_count; face++) {
+    places[closure->shell_of[face]]++;
   }
   for (uint32_t shell = 0; shell < closure->shell_count; shell++) {
     starts[shell + 1] = starts[shell] + (places[shell] + GZ_LANES - 1) / GZ_LANES;
     places[shell] = starts[shell] * GZ_LANES;
   }
-  for (uint32_t i = 0; i < surface->mesh->triangle_count; i++) {
-    uint32_t triangle = (uint32_t)keys[i];
-    order->triangles[places[closure->shell_of[triangle]]++] = triangle;
+  for (uint32_t i = 0; i < closed->face_count; i++) {
+    uint32_t face = (uint32_t)keys[i];
+    order->faces[places[closure->shell_of[face]]++] = face;
   }
   for (uint32_t shell = 0; shell < closure->shell_count; shell++) {
     for (uint32_t place = places[shell]; place % GZ_LANES; place++) {
-      order->triangles[place] = order->triangles[place - 1];
+      order->faces[place] = order->faces[place - 1];
     }
   }
 }
 
-static void list_fans(const gz_placed_surface *surface, gz_surface_order *order) {
-  const graze_mesh *mesh = surface->mesh;
-  const uint32_t *welded = surface->topology->welded;
+static void list_fans(const closed_mesh *closed, gz_surface_order *order) {
+  const graze_mesh *mesh = closed->mesh;
   uint32_t *starts = order->fan_starts;
   for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
-    starts[welded[mesh->indices[i]] + 2]++;
+    starts[closed->welded[mesh->indices[i]] + 2]++;
   }
   for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
     starts[vertex + 2] += starts[vertex + 1];
   }
   for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
-    order->fans[starts[welded[mesh->indices[i]] + 1]++] = (uint32_t)(i / 3);
+    order->fans[starts[closed->welded[mesh->indices[i]] + 1]++] = (uint32_t)(i / 3);
   }
 }
 
-static graze_status find_order(graze_mesh *mesh, gz_placed_surface *surface) {
+/// Each cap goes to the first triangle of its shell at its first corner.
+static void list_corners(const closed_mesh *closed, gz_surface_order *order) {
+  const gz_closure *closure = closed->closure;
+  uint32_t triangles = closed->mesh->triangle_count;
+  memcpy(order->corners, closed->mesh->indices, triangles * sizeof *order->corners);
+  for (uint32_t cap = 0; cap < closed->face_count - triangles; cap++) {
+    memcpy(order->corners[triangles + cap], closure->caps[cap], sizeof *order->corners);
+    uint32_t vertex = closed->welded[closure->caps[cap][0]], i = order->fan_starts[vertex];
+    while (i + 1 < order->fan_starts[vertex + 1] &&
+           closure->shell_of[order->fans[i]] != closure->shell_of[triangles + cap]) {
+      i++;
+    }
+    order->cap_owners[cap] = order->fans[i];
+  }
+}
+
+graze_status gz_mesh_surface_order(graze_mesh *mesh, const gz_surface_order **found) {
   gz_surface_order *known = atomic_load_explicit(&mesh->surface_order, memory_order_acquire);
-  if ((surface->order = known)) {
+  if ((*found = known)) {
     return GRAZE_OK;
   }
-  size_t triangles = mesh->triangle_count, shells = surface->closure->shell_count;
-  size_t places = triangles + (GZ_LANES - 1) * shells;
-  gz_surface_order *order = gz_alloc_zeroed(
-      1, sizeof *order +
-             (places + 3 * triangles + shells + mesh->vertex_count + 3) * sizeof(uint32_t));
-  uint64_t *keys = gz_alloc(triangles, 2 * sizeof *keys);
+  const gz_topology *topology;
+  gz_closure *closure;
+  GZ_TRY(gz_mesh_topology(mesh, &topology));
+  GZ_TRY(gz_mesh_closure(mesh, &closure));
+  size_t triangles = mesh->triangle_count, caps = closure->cap_counts[GZ_FILL_ALL];
+  size_t faces = triangles + caps, shells = closure->shell_count;
+  size_t places = faces + (GZ_LANES - 1) * shells;
+  size_t numbers = places + 3 * faces + caps + 3 * triangles + shells + mesh->vertex_count + 3;
+  gz_surface_order *order = gz_alloc_zeroed(1, sizeof *order + numbers * sizeof(uint32_t));
+  uint64_t *keys = gz_alloc(faces, 2 * sizeof *keys);
   uint32_t *counts = gz_alloc_zeroed(shells, sizeof *counts);
   if (!order || !keys || !counts) {
     gz_free(order);
@@ -81,13 +108,17 @@ static graze_status find_order(graze_mesh *mesh, gz_placed_surface *surface) {
     gz_free(counts);
     return gz_out_of_memory();
   }
-  order->triangles = (uint32_t *)(order + 1);
-  order->fans = order->triangles + places;
+  order->corners = (uint32_t(*)[3])(order + 1);
+  order->faces = (uint32_t *)(order->corners + faces);
+  order->cap_owners = order->faces + places;
+  order->fans = order->cap_owners + caps;
   order->shell_starts = order->fans + 3 * triangles;
   order->fan_starts = order->shell_starts + shells + 1;
-  sort_by_place(surface, keys);
-  sort_by_shell(surface, keys, counts, order);
-  list_fans(surface, order);
+  closed_mesh closed = {mesh, topology->welded, closure, (uint32_t)faces};
+  sort_by_place(&closed, keys);
+  sort_by_shell(&closed, keys, counts, order);
+  list_fans(&closed, order);
+  list_corners(&closed, order);
   gz_free(keys);
   gz_free(counts);
   // Threads that race each work it out, and all keep the first result.
@@ -95,7 +126,7 @@ static graze_status find_order(graze_mesh *mesh, gz_placed_surface *surface) {
     gz_free(order);
     order = known;
   }
-  surface->order = order;
+  *found = order;
   return GRAZE_OK;
 }
 
@@ -111,11 +142,11 @@ static graze_status make_room(gz_placed_surface *surface) {
   GZ_TRY(GZ_RESERVE(&surface->points, mesh->vertex_count));
   GZ_TRY(GZ_RESERVE(&surface->boxes, groups));
   GZ_TRY(GZ_RESERVE(&surface->shell_boxes, surface->closure->shell_count));
-  GZ_TRY(GZ_RESERVE(&surface->faces, mesh->triangle_count));
-  GZ_TRY(GZ_RESERVE(&surface->has_face, mesh->triangle_count));
+  GZ_TRY(GZ_RESERVE(&surface->faces, surface->face_count));
+  GZ_TRY(GZ_RESERVE(&surface->has_face, surface->face_count));
   GZ_TRY(GZ_RESERVE(&surface->prisms, leaves));
   GZ_TRY(GZ_RESERVE(&surface->has_prisms, leaves));
-  memset(surface->has_face.items, 0, mesh->triangle_count * sizeof(bool));
+  memset(surface->has_face.items, 0, surface->face_count * sizeof(bool));
   memset(surface->has_prisms.items, 0, leaves * sizeof(bool));
   return GRAZE_OK;
 }
@@ -127,7 +158,7 @@ static graze_bounds fit_shell_boxes(gz_placed_surface *surface) {
     graze_bounds box = gz_bounds_empty();
     for (size_t i = (size_t)order->shell_starts[shell] * GZ_LANES;
          i < (size_t)order->shell_starts[shell + 1] * GZ_LANES; i++) {
-      const uint32_t *corners = &surface->mesh->indices[3 * (size_t)order->triangles[i]];
+      const uint32_t *corners = order->corners[order->faces[i]];
       for (int k = 0; k < 3; k++) {
         box = gz_bounds_add(box, surface->vertices.items[corners[k]]);
       }
@@ -146,7 +177,8 @@ graze_status gz_place_surface(const gz_contact_side *side, const graze_vec3 *ver
   surface->deforms = side->deforms;
   GZ_TRY(gz_mesh_topology(side->mesh, &surface->topology));
   GZ_TRY(gz_mesh_closure(side->mesh, &surface->closure));
-  GZ_TRY(find_order(side->mesh, surface));
+  GZ_TRY(gz_mesh_surface_order(side->mesh, &surface->order));
+  surface->face_count = mesh->triangle_count + surface->closure->cap_counts[surface->fill];
   GZ_TRY(make_room(surface));
   gz_transform transform = gz_transform_of(side->pose);
   for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {

@@ -13,11 +13,23 @@
 /// What no pose or shape changes. A mesh keeps it.
 typedef struct gz_surface_order {
   /// Eight to a leaf, shell after shell, and within one, neighbours together. A shell's last leaf
-  /// is filled up with repeats.
-  uint32_t *triangles;
+  /// is filled up with repeats. Caps are among them.
+  uint32_t *faces;
+  uint32_t (*corners)[3];      ///< of each face
+  uint32_t *cap_owners;        ///< for each cap, a triangle at its rim
   uint32_t *shell_starts;      ///< each one's first leaf
   uint32_t *fan_starts, *fans; ///< the triangles at each welded vertex
 } gz_surface_order;
+
+/// Works it out on the first call; any thread may make that.
+graze_status gz_mesh_surface_order(graze_mesh *mesh, const gz_surface_order **order);
+
+/// The triangle whose region a face is in. For a cap, the mesh must have its order.
+static inline uint32_t gz_owner_of_face(const graze_mesh *mesh, uint32_t face) {
+  return face < mesh->triangle_count
+             ? face
+             : atomic_load(&mesh->surface_order)->cap_owners[face - mesh->triangle_count];
+}
 
 enum {
   GZ_MOST_BOX_LEVELS = 12
@@ -42,6 +54,7 @@ typedef struct gz_placed_surface {
   const gz_surface_order *order;
   const uint32_t *regions; ///< of each triangle
   gz_fill fill;
+  uint32_t face_count; ///< the triangles, and the caps of the shells that are filled
   bool deforms;
   GZ_ARRAY(graze_vec3) vertices;
   GZ_ARRAY(graze_bounds) shell_boxes;
@@ -68,6 +81,10 @@ static inline gz_triangle gz_placed_triangle(const gz_placed_surface *surface, u
   return gz_closure_face(surface->closure, surface->mesh, surface->vertices.items, triangle);
 }
 
+static inline uint32_t gz_placed_region(const gz_placed_surface *surface, uint32_t face) {
+  return surface->regions[gz_owner_of_face(surface->mesh, face)];
+}
+
 /// A part of a surface: a shell, or what it has of one region.
 typedef struct gz_patch_query {
   uint32_t shell, region;
@@ -89,6 +106,11 @@ typedef struct gz_patch_foot {
 GZ_DECLARE_KERNEL(gz_patch_foot, gz_nearest_on_patch,
                   (const gz_placed_surface *surface, gz_patch_query *query, graze_vec3 point,
                    double floor));
+
+/// Appends the triangles of one shell that meet a face of another surface, or of another shell.
+GZ_DECLARE_KERNEL(graze_status, gz_list_crossers,
+                  (const gz_placed_surface *surface, uint32_t shell, const gz_triangle *face,
+                   gz_node_list *found));
 
 /// Sets the boxes from the points, for gz_place_surface.
 GZ_DECLARE_KERNEL(void, gz_fit_surface_boxes, (gz_placed_surface * surface));

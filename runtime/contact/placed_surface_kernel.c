@@ -25,11 +25,11 @@ GZ_INLINE void cross(const gz_f8 a[3], const gz_f8 b[3], gz_f8 out[3]) {
 }
 
 GZ_INLINE void load_corners(const gz_placed_surface *surface, size_t leaf, gz_f8 corners[3][4]) {
-  const uint32_t *triangles = &surface->order->triangles[leaf * GZ_LANES];
+  const uint32_t *faces = &surface->order->faces[leaf * GZ_LANES];
   for (size_t k = 0; k < 3; k++) {
     const void *from[GZ_LANES];
     for (int lane = 0; lane < GZ_LANES; lane++) {
-      from[lane] = &surface->points.items[surface->mesh->indices[3 * (size_t)triangles[lane] + k]];
+      from[lane] = &surface->points.items[surface->order->corners[faces[lane]][k]];
     }
     gz_gather4(from, 0, corners[k]);
   }
@@ -105,6 +105,14 @@ static void make_prisms(const gz_placed_surface *surface, size_t leaf, gz_leaf_p
   }
 }
 
+GZ_INLINE const gz_leaf_prisms *prisms_of(const gz_placed_surface *surface, size_t leaf) {
+  if (!surface->has_prisms.items[leaf]) {
+    make_prisms(surface, leaf, &surface->prisms.items[leaf]);
+    surface->has_prisms.items[leaf] = true;
+  }
+  return &surface->prisms.items[leaf];
+}
+
 typedef struct foot_search {
   gz_f8 lanes[3];     ///< the point
   float error, reach; ///< nothing matters whose squared bound is past `reach`
@@ -135,7 +143,7 @@ static bool is_neighbour(const foot_search *search, uint32_t id, double distance
   const graze_mesh *mesh = search->surface->mesh;
   for (size_t k = 0; k < 3; k++) {
     graze_vec3 way =
-        gz_sub(mesh->vertices[mesh->indices[3 * (size_t)id + k]], *search->query->rest_point);
+        gz_sub(mesh->vertices[search->surface->order->corners[id][k]], *search->query->rest_point);
     if (4 * distance * distance >= gz_dot(way, way)) {
       return true;
     }
@@ -147,8 +155,8 @@ static void try_triangle(foot_search *search, uint32_t id) {
   const gz_placed_surface *surface = search->surface;
   const gz_patch_query *query = search->query;
   int sense = (int)surface->closure->senses[id];
-  if (!sense || surface->closure->shell_of[id] != query->shell ||
-      (query->region != GZ_ANY_REGION && surface->regions[id] != query->region)) {
+  if (!sense || id >= surface->face_count || surface->closure->shell_of[id] != query->shell ||
+      (query->region != GZ_ANY_REGION && gz_placed_region(surface, id) != query->region)) {
     return;
   }
   if (!surface->has_face.items[id]) {
@@ -201,11 +209,7 @@ GZ_INLINE bool take_nearest(const foot_search *search, gz_f8 bounds, unsigned *l
 
 static void search_leaf(foot_search *search, size_t leaf) {
   const gz_placed_surface *surface = search->surface;
-  gz_leaf_prisms *prisms = &surface->prisms.items[leaf];
-  if (!surface->has_prisms.items[leaf]) {
-    make_prisms(surface, leaf, prisms);
-    surface->has_prisms.items[leaf] = true;
-  }
+  const gz_leaf_prisms *prisms = prisms_of(surface, leaf);
   gz_f8 over = gz_splat(0), beside = over;
   for (int i = 0; i < 4; i++) {
     gz_f8 height =
@@ -216,7 +220,7 @@ static void search_leaf(foot_search *search, size_t leaf) {
     beside = i ? gz_max8(beyond, beside) : beside;
   }
   gz_f8 bounds = gz_max8(over * over + beside * beside, squared_gaps(search, &prisms->boxes));
-  const uint32_t *triangles = &surface->order->triangles[leaf * GZ_LANES];
+  const uint32_t *triangles = &surface->order->faces[leaf * GZ_LANES];
   for (unsigned lanes = GZ_ALL_LANES, lane; take_nearest(search, bounds, &lanes, &lane);) {
     if (triangles[lane] != search->query->hint &&
         (lane == 0 || triangles[lane] != triangles[lane - 1])) {
@@ -225,14 +229,30 @@ static void search_leaf(foot_search *search, size_t leaf) {
   }
 }
 
-/// Each box of a level holds 8 ^ level leaves.
-static void search_group(foot_search *search, int level, size_t group) {
-  const gz_placed_surface *surface = search->surface;
-  const uint32_t *leaves = &surface->order->shell_starts[search->query->shell];
+/// The boxes of a group that hold some of a shell. Each box of a level holds 8 ^ level leaves.
+GZ_INLINE unsigned lanes_of_shell(const gz_placed_surface *surface, uint32_t shell, int level,
+                                  size_t group) {
+  const uint32_t *leaves = &surface->order->shell_starts[shell];
   size_t base = group * GZ_LANES, first = leaves[0] >> 3 * level,
          last = (leaves[1] - 1) >> 3 * level;
-  unsigned lanes =
-      gz_first_lanes(last + 1 - base) & ~gz_first_lanes(first > base ? first - base : 0);
+  return gz_first_lanes(last + 1 - base) & ~gz_first_lanes(first > base ? first - base : 0);
+}
+
+/// The lowest group that holds all of a shell.
+GZ_INLINE size_t root_of_shell(const gz_placed_surface *surface, uint32_t shell, int *level) {
+  const uint32_t *leaves = &surface->order->shell_starts[shell];
+  size_t first = leaves[0] / GZ_LANES, last = (leaves[1] - 1) / GZ_LANES;
+  for (*level = 0; first != last; ++*level) {
+    first /= GZ_LANES;
+    last /= GZ_LANES;
+  }
+  return first;
+}
+
+static void search_group(foot_search *search, int level, size_t group) {
+  const gz_placed_surface *surface = search->surface;
+  size_t base = group * GZ_LANES;
+  unsigned lanes = lanes_of_shell(surface, search->query->shell, level, group);
   gz_f8 bounds = squared_gaps(search, &surface->boxes.items[surface->level_starts[level] + group]);
   for (unsigned lane; take_nearest(search, bounds, &lanes, &lane);) {
     if (level > 0) {
@@ -256,16 +276,72 @@ gz_patch_foot GZ_KERNEL(gz_nearest_on_patch)(const gz_placed_surface *surface,
                         .floor = floor};
   set_distance(&search, query->rest_point ? gz_max(fold_reach(&search, query->hint), 0) : INFINITY);
   try_triangle(&search, query->hint);
-  const uint32_t *leaves = &surface->order->shell_starts[query->shell];
-  size_t first = leaves[0] / GZ_LANES, last = (leaves[1] - 1) / GZ_LANES;
-  int level = 0;
-  for (; first != last; level++) {
-    first /= GZ_LANES;
-    last /= GZ_LANES;
-  }
-  search_group(&search, level, first);
+  int level;
+  size_t root = root_of_shell(surface, query->shell, &level);
+  search_group(&search, level, root);
   query->hint = search.triangle;
   int side = (search.steepness > LEAST_STEEPNESS) - (search.steepness < -LEAST_STEEPNESS);
   return (gz_patch_foot){search.triangle, search.distance, search.foot,
                          search.distance < floor ? 0 : side};
+}
+
+typedef struct crosser_search {
+  const gz_placed_surface *surface;
+  uint32_t shell;
+  const gz_triangle *face;
+  float min[3], max[3]; ///< its box, with room for rounding
+  gz_node_list *found;
+} crosser_search;
+
+GZ_INLINE unsigned boxes_met(const crosser_search *search, const gz_eight_boxes *boxes) {
+  unsigned lanes = GZ_ALL_LANES;
+  for (int axis = 0; axis < 3; axis++) {
+    lanes &= ~gz_bits(gz_less(gz_splat(search->max[axis]), gz_load(boxes->min[axis])) |
+                      gz_less(gz_load(boxes->max[axis]), gz_splat(search->min[axis])));
+  }
+  return lanes;
+}
+
+static graze_status list_in_leaf(const crosser_search *search, size_t leaf) {
+  const gz_placed_surface *surface = search->surface;
+  const uint32_t *faces = &surface->order->faces[leaf * GZ_LANES];
+  for (unsigned rest = boxes_met(search, &prisms_of(surface, leaf)->boxes); rest;
+       rest &= rest - 1) {
+    int lane = __builtin_ctz(rest);
+    gz_triangle own = gz_placed_triangle(surface, faces[lane]);
+    if (faces[lane] < surface->mesh->triangle_count &&
+        (lane == 0 || faces[lane] != faces[lane - 1]) &&
+        gz_triangles_intersect(&own, search->face)) {
+      GZ_TRY(GZ_PUSH(search->found, faces[lane]));
+    }
+  }
+  return GRAZE_OK;
+}
+
+static graze_status list_in_group(const crosser_search *search, int level, size_t group) {
+  const gz_placed_surface *surface = search->surface;
+  unsigned rest = lanes_of_shell(surface, search->shell, level, group) &
+                  boxes_met(search, &surface->boxes.items[surface->level_starts[level] + group]);
+  for (; rest; rest &= rest - 1) {
+    size_t child = group * GZ_LANES + (size_t)__builtin_ctz(rest);
+    GZ_TRY(level > 0 ? list_in_group(search, level - 1, child) : list_in_leaf(search, child));
+  }
+  return GRAZE_OK;
+}
+
+graze_status GZ_KERNEL(gz_list_crossers)(const gz_placed_surface *surface, uint32_t shell,
+                                         const gz_triangle *face, gz_node_list *found) {
+  crosser_search search = {surface, shell, face, .found = found};
+  graze_bounds box = gz_bounds_of_points(face->corners, 3);
+  for (int axis = 0; axis < 3; axis++) {
+    // The surface's own floats are all within 1.
+    double origin = gz_component(surface->origin, axis), unit = surface->per_unit;
+    search.min[axis] = (float)gz_min(gz_max((gz_component(box.min, axis) - origin) * unit, -2), 2) -
+                       ABSOLUTE_ERROR;
+    search.max[axis] = (float)gz_min(gz_max((gz_component(box.max, axis) - origin) * unit, -2), 2) +
+                       ABSOLUTE_ERROR;
+  }
+  int level;
+  size_t root = root_of_shell(surface, shell, &level);
+  return list_in_group(&search, level, root);
 }

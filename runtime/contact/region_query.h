@@ -100,6 +100,7 @@ typedef struct gz_region_query {
   const void *data;
   gz_interval piece; ///< the part of the step that the pair's fractions are of
   double stray;      ///< how far the vertices of both, together, may leave their straight lines
+  bool buries;       ///< it is enough that one region lies beneath another
 
   // The rest is set by gz_begin_region_query.
   gz_region_memory *memory;
@@ -138,10 +139,18 @@ graze_status gz_begin_region_query(gz_region_query *query);
 
 void gz_region_history_free(gz_region_history *history);
 
-static inline uint64_t gz_regions_of(const gz_region_query *query, uint32_t triangle_a,
-                                     uint32_t triangle_b) {
-  uint32_t a = query->sets[0]->of_triangle[triangle_a], b = query->sets[1]->of_triangle[triangle_b];
+static inline uint32_t gz_region_of(const gz_region_query *query, int side, uint32_t face) {
+  const graze_mesh *mesh = (side ? query->pair->b : query->pair->a)->tree->mesh;
+  return query->sets[side]->of_triangle[gz_owner_of_face(mesh, face)];
+}
+
+static inline uint64_t gz_region_key(const gz_region_query *query, uint32_t a, uint32_t b) {
   return query->pair->a == query->pair->b && a > b ? gz_pair_key(b, a) : gz_pair_key(a, b);
+}
+
+static inline uint64_t gz_regions_of(const gz_region_query *query, uint32_t face_a,
+                                     uint32_t face_b) {
+  return gz_region_key(query, gz_region_of(query, 0, face_a), gz_region_of(query, 1, face_b));
 }
 
 gz_region_allowance gz_allowance_of(gz_region_query *query, uint64_t key);

@@ -35,6 +35,15 @@ graze_status gz_begin_region_query(gz_region_query *query) {
   query->memory = context->regions;
   query->memory->overlaps.count = 0;
   query->cached = 0;
+  for (int side = 0; side < 2; side++) {
+    const gz_instance *own = side ? query->pair->b : query->pair->a;
+    gz_closure *closure;
+    const gz_surface_order *order;
+    GZ_TRY(gz_filled_closure(own, &closure));
+    GZ_TRY(closure && closure->cap_counts[own->solid] > 0
+               ? gz_mesh_surface_order(own->tree->mesh, &order) // for gz_owner_of_face
+               : GRAZE_OK);
+  }
   return GRAZE_OK;
 }
 

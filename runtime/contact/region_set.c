@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "geometry/vec.h"
-#include "mesh/mesh.h"
+#include "mesh/round_parts.h"
 #include "query/traverse/context.h"
 
 static graze_status check_def(const graze_mesh *mesh, const graze_regions_def *def) {
@@ -62,6 +62,18 @@ static gz_region_extent extent_of(const graze_vec3 *vertices, const uint32_t *id
   return extent;
 }
 
+static bool cuts_round_part(const graze_mesh *mesh, const uint32_t *regions) {
+  for (uint32_t i = 0; mesh->round && i < mesh->round->count; i++) {
+    const gz_round_part *part = &mesh->round->parts[i];
+    for (uint32_t k = 1; k < part->triangle_count; k++) {
+      if (regions[part->first_triangle + k] != regions[part->first_triangle]) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 static gz_region_set *make_block(const graze_mesh *mesh, const graze_regions_def *def,
                                  const gz_key_list *members) {
   size_t names = def->names ? def->count : 0, text_size = 0;
@@ -78,6 +90,7 @@ static gz_region_set *make_block(const graze_mesh *mesh, const graze_regions_def
   set->extents = (gz_region_extent *)(set + 1);
   char **pointers = (char **)(set->extents + def->count);
   set->count = def->count;
+  set->cuts_round = cuts_round_part(mesh, def->regions);
   set->names = names ? pointers : NULL;
   set->of_triangle =
       memcpy((void *)(pointers + names), def->regions, mesh->triangle_count * sizeof *def->regions);

@@ -13,6 +13,7 @@ typedef struct gz_region_extent {
 typedef struct gz_region_set {
   uint32_t count, filled; ///< all, and those that have triangles
   uint32_t serial; ///< 0 for the shells of a body that was given no regions; else the world's count
+  bool cuts_round; ///< some round part is in several
   char **names;    ///< NULL if they are the shells
   gz_region_extent *extents;
   uint32_t *of_triangle;

@@ -10,7 +10,7 @@ typedef struct gz_region_filter {
 } gz_region_filter;
 
 /// The first touch on the way through an interval, which may run backward, or infinity; and the
-/// pairs that touch then, sorted. A round shape counts as its facets.
+/// pairs that touch then, sorted.
 graze_status gz_sweep_regions(gz_region_query *query, gz_region_filter filter, gz_interval interval,
                               gz_region_overlap_list *found, double *fraction);
 

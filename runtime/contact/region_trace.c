@@ -26,7 +26,7 @@ typedef struct region_tracer {
   double width; ///< that of the sample at `at`
   double touch; ///< the next first touch, ∞ if there is none, and -∞ until a sweep has told
   double forgiven;
-  bool round;        ///< sweeps see only the facets, so their times are not the true ones
+  bool round;        ///< a sample may lack what only the true shape touches
   bool takes_buried; ///< a pair may begin without crossing
   size_t samples;
 } region_tracer;
@@ -157,13 +157,8 @@ static bool is_new(const void *data, uint64_t key) {
 }
 
 static graze_status sweep_ahead(region_tracer *t) {
-  uint64_t a = t->query->sets[0]->filled, b = t->query->sets[1]->filled;
-  t->touch = INFINITY;
-  return t->pairs->count == (t->pair->a == t->pair->b ? a * (a + 1) / 2 : a * b)
-             ? GRAZE_OK
-             : gz_sweep_regions(t->query, (gz_region_filter){is_new, t},
-                                (gz_interval){t->at, t->end}, &t->query->memory->touches,
-                                &t->touch);
+  return gz_sweep_regions(t->query, (gz_region_filter){is_new, t}, (gz_interval){t->at, t->end},
+                          &t->query->memory->touches, &t->touch);
 }
 
 /// Whether any contact at all of the pair is reported, and the sample has it no longer.
@@ -216,6 +211,7 @@ static graze_status find_parting(region_tracer *t, gz_region_sample *to, gz_regi
   gz_region_overlap_list *vanished = &t->query->memory->vanished,
                          *last = &t->query->memory->partings;
   vanished->count = 0;
+  // A round sweep's touch may be a small gap, so the next sweep would find the pair again at once.
   for (cursor c = begin_pairs(t, to); !t->round && next_pair(&c);) {
     GZ_TRY(has_vanished(&c) && c.state->overlap.kind != GZ_BURIED
                ? GZ_PUSH(vanished, c.state->overlap)
@@ -249,8 +245,8 @@ static bool is_settled(const cursor *c) {
   const region_tracer *t = c->t;
   double allowed = allowed_depth(c), size = t->pair->size;
   bool was = was_reported(c), is = is_reported(c);
-  bool swept_to = !c->state && t->touch == c->sample->fraction && allowed < 0 && !t->round &&
-                  c->overlap->kind != GZ_BURIED;
+  bool swept_to =
+      !c->state && t->touch == c->sample->fraction && allowed < 0 && c->overlap->kind != GZ_BURIED;
   if (swept_to || (allowed == INFINITY && !was)) {
     return true;
   }
@@ -330,7 +326,7 @@ static graze_status advance(region_tracer *t, gz_region_sample *to) {
 
 static graze_status start_afresh(region_tracer *t) {
   gz_region_sample start = {.fraction = t->at};
-  if (t->trace->at_impact && t->pairs->count == 0 && !t->round) {
+  if (t->trace->at_impact && t->pairs->count == 0) {
     // At an impact nothing is deep yet, and a sweep that ends at once is quicker than a sample.
     gz_region_overlap_list *touches = &t->query->memory->touches;
     double fraction;
@@ -356,15 +352,15 @@ static graze_status start_afresh(region_tracer *t) {
 /// the bodies' own.
 static graze_status try_coasting(region_tracer *t, bool *coasts) {
   GZ_TRY(sweep_ahead(t));
-  *coasts = t->touch == INFINITY && t->pairs->count == 1 && !t->query->allowance &&
-            !t->trace->measures && !t->round;
+  *coasts =
+      t->touch == INFINITY && t->pairs->count == 1 && !t->query->allowance && !t->trace->measures;
   if (*coasts) {
     t->trace->history->drift = INFINITY;
     return GRAZE_OK;
   }
   GZ_TRY(gz_begin_region_movement(t->query, (gz_interval){t->at, t->end}));
   double most = 0, *drift = &t->trace->history->drift;
-  *coasts = t->touch == INFINITY && t->pairs->count > 0 && !t->round;
+  *coasts = t->touch == INFINITY && t->pairs->count > 0;
   for (size_t i = 0; *coasts && i < t->pairs->count; i++) {
     const gz_region_overlap *overlap = &t->pairs->items[i].overlap;
     most = gz_max(most, gz_region_movement(t->query, overlap->key, overlap->depth));
@@ -374,15 +370,9 @@ static graze_status try_coasting(region_tracer *t, bool *coasts) {
   return GRAZE_OK;
 }
 
-static graze_status begin(gz_region_trace *trace, gz_interval interval, region_tracer *t) {
+static void begin(gz_region_trace *trace, gz_interval interval, region_tracer *t) {
   const gz_swept_pair *pair = trace->query->pair;
-  // A region may get inside through a capped hole, with no crossing for a sweep to find.
-  for (int side = 0; side < 2 && trace->query->allowance; side++) {
-    const gz_instance *own = side ? pair->b : pair->a;
-    gz_closure *closure;
-    GZ_TRY(gz_filled_closure(own, &closure));
-    trace->measures |= closure && closure->cap_counts[own->solid] > 0;
-  }
+  trace->query->buries = trace->measures;
   *t = (region_tracer){trace,
                        trace->query,
                        pair,
@@ -393,12 +383,11 @@ static graze_status begin(gz_region_trace *trace, gz_interval interval, region_t
                        .forgiven = gz_forgiven_depth(pair->a, pair->b),
                        .round = gz_either_is_round(pair->a, pair->b),
                        .takes_buried = trace->measures};
-  return GRAZE_OK;
 }
 
 graze_status gz_trace_regions(gz_region_trace *trace, gz_interval interval) {
   region_tracer t;
-  GZ_TRY(begin(trace, interval, &t));
+  begin(trace, interval, &t);
   GZ_TRY(trace->resumes ? GRAZE_OK : start_afresh(&t));
   bool coasts = trace->stopped || interval.from == interval.to;
   GZ_TRY(coasts ? GRAZE_OK : try_coasting(&t, &coasts));
@@ -407,7 +396,7 @@ graze_status gz_trace_regions(gz_region_trace *trace, gz_interval interval) {
 
 graze_status gz_pass_steady_regions(gz_region_trace *trace, bool *steady) {
   region_tracer t;
-  GZ_TRY(begin(trace, (gz_interval){0, 1}, &t));
+  begin(trace, (gz_interval){0, 1}, &t);
   GZ_TRY(try_coasting(&t, steady));
   if (*steady || t.touch < INFINITY) {
     return GRAZE_OK;

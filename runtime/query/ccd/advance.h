@@ -2,6 +2,7 @@
 #ifndef GZ_QUERY_CCD_ADVANCE_H
 #define GZ_QUERY_CCD_ADVANCE_H
 
+#include "query/ccd/face_filter.h"
 #include "query/ccd/relative_motion.h"
 
 struct gz_advance_goal;
@@ -17,6 +18,7 @@ typedef struct gz_advance_goal {
   /// gz_advance, or a function that is no sooner than it, with its own data.
   gz_pair_advance *advance;
   const void *data;
+  const gz_face_filter *filter; ///< or NULL
 } gz_advance_goal;
 
 /// The progress at which they do, or infinity. It is never late. They are then within twice the

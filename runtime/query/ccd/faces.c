@@ -4,6 +4,10 @@
 #include "query/ccd/search.h"
 #include "query/traverse/box.h"
 
+enum {
+  CLASS_LEVELS = 3 ///< below a node, that are read to learn whether a filter takes any of it
+};
+
 typedef struct swept_triangle {
   uint32_t id;
   int count;
@@ -185,6 +189,37 @@ static graze_status search_node(leaf_search *search, unsigned live, uint32_t ind
   return search_node(search, live, node->first + 1);
 }
 
+/// A bit for the class of each triangle below a node of b. All, if it is far above its leaves.
+static uint64_t classes_below(const gz_sweep *sweep, uint32_t index, int levels) {
+  const graze_tree *tree = sweep->relative.b->tree;
+  const gz_node *node = gz_tree_node(sweep->relative.b->tree, index);
+  uint64_t classes = 0;
+  for (uint32_t slot = node->first; slot < node->first + node->count; slot++) {
+    classes |=
+        (uint64_t)1 << gz_class_of(sweep->goal.filter, !sweep->swapped, tree->slot_triangles[slot]);
+  }
+  return node->count   ? classes
+         : levels == 0 ? UINT64_MAX
+                       : classes_below(sweep, node->first, levels - 1) |
+                             classes_below(sweep, node->first + 1, levels - 1);
+}
+
+/// A bit for each triangle of a leaf of a that the filter may take with one below a node of b.
+static unsigned heeded_triangles(const gz_sweep *sweep, const gz_node *leaf, uint32_t node_b) {
+  const gz_face_filter *filter = sweep->goal.filter;
+  if (!filter) {
+    return (1u << leaf->count) - 1;
+  }
+  uint64_t classes = classes_below(sweep, node_b, CLASS_LEVELS);
+  unsigned heeded = 0;
+  for (uint32_t i = 0; i < leaf->count; i++) {
+    unsigned own = gz_class_of(filter, sweep->swapped,
+                               sweep->relative.a->tree->slot_triangles[leaf->first + i]);
+    heeded |= (unsigned)((filter->partners[sweep->swapped][own] & classes) != 0) << i;
+  }
+  return heeded;
+}
+
 graze_status gz_sweep_faces(gz_sweep *sweep, gz_subinterval *sub, uint32_t leaf_a,
                             uint32_t node_b) {
   leaf_search search;
@@ -192,7 +227,9 @@ graze_status gz_sweep_faces(gz_sweep *sweep, gz_subinterval *sub, uint32_t leaf_
   search.sub = sub;
   const gz_relative_motion *relative = &sweep->relative;
   const gz_node *leaf = gz_tree_node(relative->a->tree, leaf_a);
-  for (uint32_t i = 0; i < leaf->count; i++) {
+  unsigned live = heeded_triangles(sweep, leaf, node_b);
+  for (unsigned rest = live; rest; rest &= rest - 1) {
+    uint32_t i = (uint32_t)__builtin_ctz(rest);
     target *a = &search.targets[i];
     sweep_triangle(&search, false, leaf->first + i, &a->triangle);
     const graze_vec3 *corners = a->triangle.corners;
@@ -200,5 +237,5 @@ graze_status gz_sweep_faces(gz_sweep *sweep, gz_subinterval *sub, uint32_t leaf_
     a->flat = slab_around(&search, &a->triangle, normal);
     a->triangle.bounds = gz_bounds_grow(a->triangle.bounds, sub->reach);
   }
-  return search_node(&search, (1u << leaf->count) - 1, node_b);
+  return live ? search_node(&search, live, node_b) : GRAZE_OK;
 }

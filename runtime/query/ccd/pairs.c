@@ -42,6 +42,7 @@ static bool is_repeat(gz_sweep *sweep, uint64_t key) {
 graze_status gz_sweep_pair(gz_sweep *sweep, gz_subinterval *sub, uint32_t a, uint32_t b) {
   uint64_t key = sweep->swapped ? gz_pair_key(b, a) : gz_pair_key(a, b);
   if (is_repeat(sweep, key) ||
+      !gz_takes_faces(sweep->goal.filter, (uint32_t)(key >> 32), (uint32_t)key) ||
       (sweep->relative.spin && gz_radial_gap(&sweep->relative, a, b) > sweep->goal.distance)) {
     return GRAZE_OK;
   }

@@ -70,6 +70,7 @@ graze_status gz_sweep_pairs(gz_context *context, const gz_instance *a, const gz_
   gz_sweep *sweep = context->sweep;
   sweep->goal.advance = goal->advance;
   sweep->goal.data = goal->data;
+  sweep->goal.filter = goal->filter;
   if (interval.from == interval.to || moves(&sweep->relative)) {
     GZ_TRY(search(sweep, interval, goal->distance));
     size_t count = sweep->hits.count;
@@ -79,13 +80,15 @@ graze_status gz_sweep_pairs(gz_context *context, const gz_instance *a, const gz_
 }
 
 graze_status gz_sweep_surfaces(gz_context *context, const gz_instance *a, const gz_instance *b,
-                               double distance, gz_interval interval, gz_impact *impact) {
+                               const gz_face_filter *filter, double distance, gz_interval interval,
+                               gz_impact *impact) {
   if (gz_either_is_round(a, b)) {
-    return gz_round_sweep(context, a, b, distance, interval, impact);
+    return gz_round_sweep(context, a, b, filter, distance, interval, impact);
   }
-  return gz_sweep_pairs(context, a, b,
-                        &(gz_advance_goal){.distance = distance, .advance = gz_advance}, interval,
-                        impact);
+  return gz_sweep_pairs(
+      context, a, b,
+      &(gz_advance_goal){.distance = distance, .advance = gz_advance, .filter = filter}, interval,
+      impact);
 }
 
 /// Moves the pairs to where the next sweep leaves them alone, and adds `first` to each.
@@ -100,7 +103,7 @@ static graze_status set_aside(gz_context *context, uint64_t first, gz_impact *im
 
 graze_status gz_sweep_within(gz_context *context, const gz_instance *a, const gz_instance *b,
                              double distance, double from, double to, gz_impact *impact) {
-  GZ_TRY(gz_sweep_surfaces(context, a, b, distance, (gz_interval){from, to}, impact));
+  GZ_TRY(gz_sweep_surfaces(context, a, b, NULL, distance, (gz_interval){from, to}, impact));
   gz_cap_pairs caps;
   GZ_TRY(gz_cap_pairs_of(a, b, &caps));
   GZ_TRY(caps.count > 0 ? set_aside(context, 0, impact) : GRAZE_OK);
@@ -109,7 +112,8 @@ graze_status gz_sweep_within(gz_context *context, const gz_instance *a, const gz
     gz_interval before = {from,
                           impact->found ? impact->fraction - copysign(CAP_LEAD, to - from) : to};
     gz_impact met;
-    GZ_TRY(gz_sweep_surfaces(context, caps.items[i].a, caps.items[i].b, distance, before, &met));
+    GZ_TRY(
+        gz_sweep_surfaces(context, caps.items[i].a, caps.items[i].b, NULL, distance, before, &met));
     impact->apart &= met.apart;
     if (met.found) {
       *impact = met;
@@ -196,7 +200,7 @@ static graze_status descend(const descent *pair, double start) {
 static graze_status first_within(gz_sweep *sweep, const gz_instance *a, const gz_instance *b,
                                  double level, gz_interval interval, gz_impact *impact) {
   if (gz_either_is_round(a, b)) {
-    return gz_round_sweep(sweep->context, a, b, level, interval, impact);
+    return gz_round_sweep(sweep->context, a, b, NULL, level, interval, impact);
   }
   GZ_TRY(search(sweep, interval, level));
   *impact =

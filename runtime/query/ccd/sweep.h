@@ -3,7 +3,7 @@
 #define GZ_QUERY_CCD_SWEEP_H
 
 #include "geometry/nearest.h"
-#include "query/traverse/context.h"
+#include "query/ccd/face_filter.h"
 
 /// A moment at which two surfaces touch, to within rounding. A solid's surface takes in its caps.
 /// The pairs are of triangles if any touch, and otherwise each has a cap.
@@ -26,9 +26,10 @@ graze_status gz_sweep_impact(gz_context *context, const gz_instance *a, const gz
 graze_status gz_sweep_within(gz_context *context, const gz_instance *a, const gz_instance *b,
                              double distance, double from, double to, gz_impact *impact);
 
-/// The same without the caps.
+/// The same without the caps, and among the pairs that a filter takes, if there is one.
 graze_status gz_sweep_surfaces(gz_context *context, const gz_instance *a, const gz_instance *b,
-                               double distance, gz_interval interval, gz_impact *impact);
+                               const gz_face_filter *filter, double distance, gz_interval interval,
+                               gz_impact *impact);
 
 struct gz_advance_goal;
 

@@ -86,9 +86,11 @@ typedef struct gz_round_allowance {
 graze_status gz_round_exceeds(gz_context *context, const gz_instance *a, const gz_instance *b,
                               gz_round_allowance *allowance, bool *exceeds);
 
-/// As gz_sweep_surfaces. A round part that only spins about its axis doesn't move.
+/// As gz_sweep_surfaces. A round part that only spins about its axis doesn't move. The filter is
+/// asked about the triangles that draw the first touch of each two elements.
 graze_status gz_round_sweep(gz_context *context, const gz_instance *a, const gz_instance *b,
-                            double distance, gz_interval interval, gz_impact *impact);
+                            const gz_face_filter *filter, double distance, gz_interval interval,
+                            gz_impact *impact);
 
 /// The gap, at a fraction of the step, between the elements of a gz_is_round_pair. Unless `named`,
 /// its triangles are those given.

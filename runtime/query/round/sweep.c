@@ -17,6 +17,7 @@ typedef struct sweep {
   const gz_instance *instances[2];
   gz_interval whole;
   double distance;
+  const gz_face_filter *filter;
   const gz_offset *offset; ///< for the round parts, or NULL
   double size, slack;
   bool may_rest; ///< it has one part and one partner to follow, and may find that they don't move
@@ -43,6 +44,11 @@ static bool is_too_late(const sweep *s, gz_interval interval) {
          gz_comes_before(s->whole, s->fraction, gz_round_to_tick(interval.from));
 }
 
+static double within_whole(const sweep *s, double fraction) {
+  double low = gz_min(s->whole.from, s->whole.to), high = gz_max(s->whole.from, s->whole.to);
+  return gz_min(gz_max(fraction, low), high);
+}
+
 static graze_status chase(sweep *s, const leader *lead, const gz_moving_element *own,
                           const gz_moving_element *partner, uint32_t triangle) {
   gz_interval interval = own->relative->interval;
@@ -55,12 +61,20 @@ static graze_status chase(sweep *s, const leader *lead, const gz_moving_element 
   }
   gz_key_list *hits = &s->memory->hits;
   double fraction = gz_round_to_tick(gz_relative_fraction(own->relative, progress));
+  uint64_t key =
+      lead->side ? gz_pair_key(triangle, lead->triangle) : gz_pair_key(lead->triangle, triangle);
+  if (s->filter) {
+    gz_gap gap;
+    GZ_TRY(gz_round_gap_at(s->instances[0], s->instances[1], gz_pair_of_key(key),
+                           within_whole(s, fraction), true, &gap));
+    if (!gz_takes_faces(s->filter, gap.triangles.a, gap.triangles.b)) {
+      return GRAZE_OK;
+    }
+  }
   if (hits->count == 0 || gz_comes_before(s->whole, fraction, s->fraction)) {
     hits->count = 0;
     s->fraction = fraction;
   }
-  uint64_t key =
-      lead->side ? gz_pair_key(triangle, lead->triangle) : gz_pair_key(lead->triangle, triangle);
   return fraction == s->fraction ? GZ_PUSH(hits, key) : GRAZE_OK;
 }
 
@@ -282,8 +296,7 @@ static graze_status begin(sweep *s, gz_context *context, const gz_instance *a, c
 static graze_status run(sweep *s) {
   GZ_TRY(s->rests ? GRAZE_OK : follow_side(s, 0));
   GZ_TRY(s->rests ? GRAZE_OK : follow_side(s, 1));
-  double low = gz_min(s->whole.from, s->whole.to), high = gz_max(s->whole.from, s->whole.to);
-  s->fraction = gz_min(gz_max(s->fraction, low), high);
+  s->fraction = within_whole(s, s->fraction);
   return GRAZE_OK;
 }
 
@@ -292,7 +305,11 @@ static graze_status sweep_flat(sweep *s) {
   gz_instance flat_a, flat_b;
   gz_impact flat = {0};
   if (gz_flat_instance(a, &flat_a) && gz_flat_instance(b, &flat_b)) {
-    GZ_TRY(gz_sweep_surfaces(s->context, &flat_a, &flat_b, s->distance, s->whole, &flat));
+    gz_face_filter filter = s->filter ? *s->filter : (gz_face_filter){0};
+    filter.flat_of[0] = gz_round_parts_of(a);
+    filter.flat_of[1] = gz_round_parts_of(b);
+    GZ_TRY(gz_sweep_surfaces(s->context, &flat_a, &flat_b, s->filter ? &filter : NULL, s->distance,
+                             s->whole, &flat));
   }
   s->fraction = gz_round_to_tick(flat.fraction);
   for (size_t i = 0; i < flat.pair_count; i++) {
@@ -303,10 +320,12 @@ static graze_status sweep_flat(sweep *s) {
 }
 
 graze_status gz_round_sweep(gz_context *context, const gz_instance *a, const gz_instance *b,
-                            double distance, gz_interval interval, gz_impact *impact) {
+                            const gz_face_filter *filter, double distance, gz_interval interval,
+                            gz_impact *impact) {
   sweep s;
   GZ_TRY(begin(&s, context, a, b, interval));
   s.distance = distance;
+  s.filter = filter;
   GZ_TRY(sweep_flat(&s));
   GZ_TRY(run(&s));
   gz_key_list *hits = &s.memory->hits;

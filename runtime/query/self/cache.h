@@ -71,6 +71,8 @@ typedef struct gz_self_cache {
   gz_leaf_boxes *leaf_boxes[2];
   gz_leaf_corners *corners;
   gz_leaf_neighbours *neighbours;
+  uint64_t *classes;     ///< for each group, a bit for the class of each of its triangles
+  uint64_t class_serial; ///< that of the filter which gave them, or 0
   uint32_t leaf_count, group_count;
   uint32_t dirty_leaf_count;
 
@@ -84,7 +86,7 @@ typedef struct gz_self_cache {
   gz_key_list suspects;
   uint64_t build, revision; ///< the tree's, as of the last search
   gz_interval interval;     ///< of that search
-  bool complete;            ///< it ran to its end, and all its suspects were kept
+  bool complete;            ///< it ran to its end, and all its suspects were found and kept
 } gz_self_cache;
 
 static inline gz_f8 *gz_boxes_of(const gz_self_cache *cache, int end, uint32_t inner_group) {
@@ -94,6 +96,10 @@ static inline gz_f8 *gz_boxes_of(const gz_self_cache *cache, int end, uint32_t i
 /// Makes the cache's groups anew for a tree, with every leaf dirty.
 graze_status gz_self_build_groups(gz_self_cache *cache, graze_tree *tree);
 void gz_self_free_groups(gz_self_cache *cache);
+
+/// Sets the groups' classes, unless they are this filter's already.
+void gz_self_classify_groups(gz_self_cache *cache, const graze_tree *tree,
+                             const gz_face_filter *filter);
 
 static inline void gz_self_mark_dirty(gz_self_cache *cache, uint32_t leaf) {
   gz_group *groups = cache->groups;

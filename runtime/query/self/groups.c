@@ -91,7 +91,9 @@ graze_status gz_self_build_groups(gz_self_cache *cache, graze_tree *tree) {
         gz_alloc_aligned(2 * (work.groups.count - cache->leaf_count), sizeof(gz_group_boxes));
     cache->leaf_boxes[0] = gz_alloc_aligned(2 * (size_t)cache->leaf_count, sizeof(gz_leaf_boxes));
     cache->neighbours = gz_alloc_zeroed(cache->leaf_count, sizeof *cache->neighbours);
-    status = cache->corners && cache->neighbours && cache->leaf_boxes[0] && cache->boxes[0]
+    cache->classes = gz_alloc(cache->group_count, sizeof *cache->classes);
+    status = cache->corners && cache->neighbours && cache->classes && cache->leaf_boxes[0] &&
+                     cache->boxes[0]
                  ? GRAZE_OK
                  : gz_out_of_memory();
   }
@@ -108,15 +110,35 @@ graze_status gz_self_build_groups(gz_self_cache *cache, graze_tree *tree) {
   return GRAZE_OK;
 }
 
+void gz_self_classify_groups(gz_self_cache *cache, const graze_tree *tree,
+                             const gz_face_filter *filter) {
+  assert(filter->serial != 0);
+  for (uint32_t index = 0; cache->class_serial != filter->serial && index < cache->group_count;
+       index++) {
+    const gz_group *group = &cache->groups[index];
+    uint64_t classes = 0;
+    for (uint32_t i = group->first; i < group->first + group->count; i++) {
+      classes |= index < cache->leaf_count
+                     ? (uint64_t)1 << gz_class_of(filter, 0, tree->slot_triangles[i])
+                     : cache->classes[i];
+    }
+    cache->classes[index] = classes;
+  }
+  cache->class_serial = filter->serial;
+}
+
 void gz_self_free_groups(gz_self_cache *cache) {
   gz_free(cache->groups);
   gz_free_aligned(cache->corners);
   gz_free_aligned(cache->boxes[0]);
   gz_free(cache->neighbours);
+  gz_free(cache->classes);
   gz_free_aligned(cache->leaf_boxes[0]);
   cache->leaf_boxes[0] = NULL;
   cache->groups = NULL;
   cache->neighbours = NULL;
+  cache->classes = NULL;
+  cache->class_serial = 0;
   cache->corners = NULL;
   cache->boxes[0] = NULL;
   cache->dirty_leaf_count = 0;

@@ -164,6 +164,9 @@ static graze_status search_dirty_leaves(gz_self_cache *cache, gz_self_search *se
     return GRAZE_OK;
   }
   GZ_DISPATCH(gz_self_test_fans)(cache, search->instance->tree);
+  if (search->filter) {
+    gz_self_classify_groups(cache, search->instance->tree, search->filter);
+  }
   cache->complete = true;
   graze_status status = GZ_DISPATCH(gz_self_walk)(cache, search);
   cache->complete &= status == GRAZE_OK && !search->stopped;

@@ -14,15 +14,10 @@ graze_status gz_collide_self(gz_context *context, const gz_instance *instance, g
 graze_status gz_sweep_self(gz_context *context, const gz_instance *instance, double from, double to,
                            gz_impact *impact);
 
-typedef struct gz_triangle_filter {
-  bool (*takes)(const void *data, uint32_t a, uint32_t b); ///< NULL takes all
-  const void *data;
-} gz_triangle_filter;
-
 /// The same for coming within a distance, among the pairs that a filter takes.
 graze_status gz_sweep_self_among(gz_context *context, const gz_instance *instance,
-                                 gz_triangle_filter filter, double distance, gz_interval interval,
-                                 gz_impact *impact);
+                                 const gz_face_filter *filter, double distance,
+                                 gz_interval interval, gz_impact *impact);
 
 /// False if it can't meet itself during the step, even if each vertex strays by up to `margin`
 /// from its straight line.

@@ -19,7 +19,6 @@ enum {
 
 typedef struct self_sweep {
   gz_self_search search;
-  gz_triangle_filter filter;
   const uint32_t *welded;
   const graze_vec3 *first, *last; ///< the vertices at each end of the step
   gz_interval whole;
@@ -141,9 +140,7 @@ static graze_status keep_first_touch(gz_self_search *search, uint32_t a, uint32_
   self_sweep *sweep = (self_sweep *)search;
   gz_key_list *hits = &search->context->self_hits;
   double progress = INFINITY;
-  GZ_TRY(!sweep->filter.takes || sweep->filter.takes(sweep->filter.data, a, b)
-             ? first_touch(sweep, a, b, &progress)
-             : GRAZE_OK);
+  GZ_TRY(gz_takes_faces(search->filter, a, b) ? first_touch(sweep, a, b, &progress) : GRAZE_OK);
   if (progress > 1) {
     return GRAZE_OK;
   }
@@ -233,18 +230,17 @@ static graze_status search_in_strides(self_sweep *sweep) {
 
 graze_status gz_sweep_self(gz_context *context, const gz_instance *instance, double from, double to,
                            gz_impact *impact) {
-  return gz_sweep_self_among(context, instance, (gz_triangle_filter){0}, 0, (gz_interval){from, to},
-                             impact);
+  return gz_sweep_self_among(context, instance, NULL, 0, (gz_interval){from, to}, impact);
 }
 
 graze_status gz_sweep_self_among(gz_context *context, const gz_instance *instance,
-                                 gz_triangle_filter filter, double distance, gz_interval interval,
-                                 gz_impact *impact) {
+                                 const gz_face_filter *filter, double distance,
+                                 gz_interval interval, gz_impact *impact) {
   *impact = (gz_impact){0};
   double from = interval.from, to = interval.to;
   self_sweep sweep;
   GZ_TRY(begin_sweep(context, instance, interval, distance, &sweep));
-  sweep.filter = filter;
+  sweep.search.filter = filter;
   if (sweep.first == sweep.last && from != to) {
     return GRAZE_OK;
   }

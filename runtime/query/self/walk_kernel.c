@@ -187,6 +187,24 @@ static unsigned drop_by_oriented_boxes(const gz_self_walker *walk, const gz_grou
   return kept;
 }
 
+/// Drops those that hold no pair of triangles which the filter takes.
+static unsigned drop_by_classes(const gz_self_walker *walk, const gz_group *const groups[2],
+                                uint8_t *pairs, unsigned count) {
+  gz_self_cache *cache = walk->cache;
+  unsigned kept = 0;
+  for (unsigned i = 0; i < count; i++) {
+    uint64_t partners = 0;
+    for (uint64_t rest = cache->classes[groups[0]->first + pairs[i] / GZ_LANES]; rest;
+         rest &= rest - 1) {
+      partners |= walk->search->filter->partners[0][__builtin_ctzll(rest)];
+    }
+    pairs[kept] = pairs[i];
+    kept += (partners & cache->classes[groups[1]->first + pairs[i] % GZ_LANES]) != 0;
+  }
+  cache->complete &= kept == count;
+  return kept;
+}
+
 static graze_status walk_groups(gz_self_walker *walk, uint32_t a, uint32_t b);
 
 GZ_INLINE graze_status walk_children(gz_self_walker *walk, uint32_t a, uint32_t b, int ends) {
@@ -202,6 +220,9 @@ GZ_INLINE graze_status walk_children(gz_self_walker *walk, uint32_t a, uint32_t 
     unsigned columns = gz_bits(overlaps(cache, b, a, row, ends)) & (a == b ? later << row : ~0u);
     columns &= group_a->dirty >> row & 1 ? GZ_ALL_LANES : group_b->dirty;
     count = gz_list_lanes(pairs, count, row, columns);
+  }
+  if (search->filter) {
+    count = drop_by_classes(walk, (const gz_group *[]){group_a, group_b}, pairs, count);
   }
   if (group_a->oblique && group_b->oblique) {
     count = drop_by_oriented_boxes(walk, (const gz_group *[]){group_a, group_b}, pairs, count);

@@ -115,6 +115,73 @@ describe("a pair of regions", function()
     assert.near((3.5 - math.sqrt(0.8 ^ 2 - 0.4 ^ 2)) / 6, hit.impact_time, 1e-5)
   end)
 
+  it("brushes a ball short of its facets, while another lies in it", function()
+    for _, rate in ipairs { 1, 7, 200 } do
+      local world = graze.world { rate = rate, duration = 1 }
+      world:spawn {
+        name = "pair",
+        mesh = graze.mesh.merge {
+          { mesh = box(20, 0.1, 0.1) },
+          { mesh = box(0.002, 0.002, 0.1), position = { 0, 0, 1.04998 } },
+        },
+      }:set { regions = "shells" }
+      world:spawn {
+        name = "ball", mesh = graze.mesh.sphere(1),
+        position = { -2.6, 0, 0 }, rotation = graze.axis_angle({ 1, 0, 0 }, 0.1),
+        motion = graze.motion.linear { velocity = { 6, 0, 0 } },
+      }
+      local events = world:run():find { a = "pair@shell2", b = "ball" }
+      local half = 0.001 + math.sqrt(1 - 0.99998 ^ 2)
+      assert.equal(2, #events)
+      assert.near((2.6 - half) / 6, events[1].impact_time, 1e-5)
+      assert.near((2.6 + half) / 6, events[2].parting_time, 3e-4) -- it grazes
+    end
+  end)
+
+  it("gets into a solid through a capped hole, and touches no triangle", function()
+    -- A tube is open at x = 0. A rail slides through its wall, and a finger darts 0.05 into it.
+    local whole, kept = box(2, 0.2, 0.2), {}
+    local corners, vertices = whole:triangles(), whole:vertices()
+    for i = 1, #corners, 3 do
+      local x = 0
+      for k = 0, 2 do
+        x = x + vertices[3 * corners[i + k] - 2]
+      end
+      table.move(corners, i, x > -3 and i + 2 or 0, #kept + 1, kept)
+    end
+    local tube = { mesh = graze.mesh.new { vertices = vertices, triangles = kept },
+      position = { 1, 0, 0 } }
+    local rail = { mesh = box(9, 0.02, 0.02), position = { 0, 0.1, 0 } }
+    local finger = { mesh = box(0.4, 0.04, 0.04), position = { -0.15, 0, 0 } }
+    local function dart(t) return -4 * (t - 0.45) ^ 2 end
+    for _, case in ipairs { { 1 }, { 3 }, { 200 }, { 1, 0.02 }, { 200, 0.02 }, { 1, 0.06 },
+      { 1, 0.02, own = true }, { 200, 0.02, own = true } } do
+      local world, depth = graze.world { rate = case[1], duration = 1 }, case[2]
+      if case.own then
+        world:spawn {
+          name = "hand", mesh = graze.mesh.merge { rail, finger, tube }, self_collision = true,
+          deformer = function(t, x, y, z) return math.abs(y) < 0.05 and x + dart(t) or x, y, z end,
+        }
+      else
+        world:spawn { name = "hand", mesh = graze.mesh.merge { rail, finger },
+          motion = function(t) return { dart(t), 0, 0 } end }:set { regions = "shells" }
+        world:spawn { name = "tube", mesh = graze.mesh.merge { tube } }
+      end
+      local other = case.own and "hand@shell3" or "tube"
+      if depth then
+        world:ignore("hand@shell1", other)
+        world:allow("hand@shell2", other, { depth = depth })
+      end
+      local events = world:run():find { a = "hand@shell2", b = other }
+      assert.equal(depth == 0.06 and 0 or 2, #events)
+      if events[1] then
+        local half = math.sqrt((0.05 - (depth or 0)) / 4)
+        assert.near(0.45 - half, events[1].impact_time, 1e-3)
+        assert.near(0.45 + half, events[2].parting_time, 1e-3)
+      end
+    end
+  end)
+
   it("has its greatest depth between steps", function()
     for _, kind in ipairs { "own", "rigid" } do
       local case =
