@@ -22,6 +22,8 @@ static const double SURE_GAIN = 1.05, DOUBTFUL_GAIN = 1.3, PRECISION = 0x1p-14;
 static const double LEVEL_GAIN = 1 + 0x1p-7;
 /// Two climbs that start within this share of their depth from each other are one.
 static const double SAME_START = 0.5;
+/// A body that is over this many times the drawn meshes' sag crosses them much as the true shapes.
+static const double SAGS_PER_SIZE = 16;
 
 enum {
   HALVINGS = 6, ///< of a move that overshoots
@@ -117,24 +119,24 @@ static graze_vec3 crossing_point(const through_search *t, uint64_t key) {
   return gz_lerp(segment.from, segment.to, 0.5);
 }
 
-/// Moves a point from where drawn triangles cross to where the true surfaces do.
+/// Moves a point to where the true surfaces cross, if the drawn triangles don't show that. It may
+/// end anywhere along the crossing, which is no matter for one that is so small.
 static graze_status move_to_true_crossing(const through_search *t, graze_triangle_pair ids,
                                           graze_vec3 *point) {
+  gz_triangle on_a = gz_world_face(t->bodies[0], ids.a), on_b = gz_world_face(t->bodies[1], ids.b);
+  double size = gz_smaller_size(t->bodies[0], t->bodies[1]);
+  double sags = t->bodies[0]->tree->mesh->sag + t->bodies[1]->tree->mesh->sag;
+  if (size > SAGS_PER_SIZE * sags && gz_triangles_intersect(&on_a, &on_b)) {
+    return GRAZE_OK;
+  }
   gz_element a, b;
   gz_place_element(&a, t->bodies[0], ids.a);
   gz_place_element(&b, t->bodies[1], ids.b);
-  double size = gz_smaller_size(t->bodies[0], t->bodies[1]);
   gz_round_tolerance tolerance = gz_tolerance_of(&a.piece, &b.piece, size, 0);
   tolerance.touch = tolerance.loose;
   gz_piece_gap common;
   GZ_TRY(gz_pieces_common_point(&a.piece, &b.piece, tolerance, point, &common));
-  // That may be anywhere along the crossing, and the bodies thicker there.
-  graze_vec3 found = b.part ? common.on_a : common.on_b;
-  gz_triangle on_a = gz_world_face(t->bodies[0], ids.a), on_b = gz_world_face(t->bodies[1], ids.b);
-  double sags = t->bodies[0]->tree->mesh->sag + t->bodies[1]->tree->mesh->sag;
-  if (gz_norm(gz_sub(found, *point)) <= 4 * sags || !gz_triangles_intersect(&on_a, &on_b)) {
-    *point = found;
-  }
+  *point = b.part ? common.on_a : common.on_b;
   return GRAZE_OK;
 }
 
@@ -286,7 +288,7 @@ static graze_status climb_to_middle(const through_search *t, int side, gz_depth_
     GZ_TRY(gz_check_interrupt());
   }
   // A round part gives few starts, and only one where its drawn triangles miss.
-  bool has_few_starts = gz_either_is_round(t->bodies[0], t->bodies[1]) && gain < INFINITY;
+  bool has_few_starts = gz_round_parts_of(t->bodies[!side]) && gain < INFINITY;
   if (!reaches && (gain < DOUBTFUL_GAIN || has_few_starts)) {
     solid = &t->true_boundaries[side];
     here = gz_sample_depth(solid, here.point);
