@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "geometry/vec.h"
 #include "graze/deform.h"
@@ -51,9 +52,19 @@ static inline double gz_region_weight(const graze_region *region, graze_vec3 res
   return part * part * (3 - 2 * part);
 }
 
-/// Moves every vertex of the batch, whatever the region. `rest_bounds` is the rest shape's box.
+static inline bool gz_is_curving(graze_deformation_kind kind) {
+  return kind == GRAZE_DEFORM_WAVE || kind == GRAZE_DEFORM_BEND || kind == GRAZE_DEFORM_TWIST;
+}
+
+/// For those kinds: moves each vertex by its weight in the region, and says whether any had one.
+/// `rest_bounds` is the rest shape's box.
+GZ_DECLARE_KERNEL(bool, gz_curve_batch,
+                  (const gz_deformer_state *moment, graze_bounds rest_bounds,
+                   const graze_vertex_batch *batch));
+
+/// For the other kinds: moves every vertex of the batch, whatever the region.
 graze_status gz_deformer_apply(const graze_deformer *deformer, const gz_deformer_state *moment,
-                               graze_bounds rest_bounds, const graze_vertex_batch *batch);
+                               const graze_vertex_batch *batch);
 
 static inline bool gz_bounds_hold(graze_bounds box, graze_vec3 point) {
   return gz_bounds_overlap(box, (graze_bounds){point, point});

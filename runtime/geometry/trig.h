@@ -18,9 +18,9 @@ static const double GZ_COSINE_TERMS[9] = {-1.0 / 6402373705728000,
                                           1.0 / 24,
                                           -1.0 / 2};
 
-/// Within two ulps, exact at multiples of 90 degrees, and the same bits on every machine. The
-/// arrays have room for `count` rounded up to a multiple of 4, and `degrees` is used up.
+/// Within two ulps, exact at multiples of 90 degrees, and the same bits on every machine.
+/// `count` is a multiple of 4.
 GZ_DECLARE_KERNEL(void, gz_sin_cos_many,
-                  (double *degrees, size_t count, double *sines, double *cosines));
+                  (const double *degrees, size_t count, double *sines, double *cosines));
 
 #endif

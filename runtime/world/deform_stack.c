@@ -31,11 +31,7 @@ static graze_status find_vertices(gz_shape *shape, graze_bounds box, gz_id_list 
   return gz_vertex_index_find(shape->vertex_index, box, ids);
 }
 
-static graze_status apply_and_check(const pass *up, const gz_layer *layer,
-                                    const gz_deformer_state *moment,
-                                    const graze_vertex_batch *batch) {
-  gz_deformer_note_reach(layer->deformer, moment, batch);
-  GZ_TRY(gz_deformer_apply(layer->deformer, moment, up->body->shape->mesh->extent, batch));
+static graze_status check_limits(const graze_vertex_batch *batch) {
   if (GZ_DISPATCH(gz_all_within_limits)(batch->positions, batch->count)) {
     return GRAZE_OK;
   }
@@ -49,6 +45,13 @@ static graze_status apply_and_check(const pass *up, const gz_layer *layer,
                     "it takes the vertex at (%g, %g, %g) to (%g, %g, %g), which is %s", rest.x,
                     rest.y, rest.z, bad.x, bad.y, bad.z,
                     finite ? "past the coordinate limit of 1e30" : "not finite");
+}
+
+static graze_status apply_and_check(const gz_layer *layer, const gz_deformer_state *moment,
+                                    const graze_vertex_batch *batch) {
+  gz_deformer_note_reach(layer->deformer, moment, batch);
+  GZ_TRY(gz_deformer_apply(layer->deformer, moment, batch));
+  return check_limits(batch);
 }
 
 /// Lists the places in the batch whose vertices are within a box.
@@ -85,13 +88,29 @@ static graze_status apply_in_region(const pass *up, const gz_layer *layer,
     weights[part.count] = gz_region_weight(region, part.rest[id]);
     part.count += weights[part.count] > 0;
   }
-  GZ_TRY(part.count ? apply_and_check(up, layer, moment, &part) : GRAZE_OK);
+  GZ_TRY(part.count ? apply_and_check(layer, moment, &part) : GRAZE_OK);
   for (size_t i = 0; i < part.count; i++) {
     graze_vec3 *position = &up->batch.positions[places[i]];
     *position =
         weights[i] == 1 ? part.positions[i] : gz_lerp(*position, part.positions[i], weights[i]);
   }
   return GRAZE_OK;
+}
+
+static graze_status apply_layer(const pass *up, const gz_layer *layer,
+                                const gz_deformer_state *moment) {
+  if (!gz_is_curving(moment->numbers.kind)) {
+    return moment->numbers.region.kind == GRAZE_REGION_ALL && covers(moment->reach, up->reach)
+               ? apply_and_check(layer, moment, &up->batch)
+               : apply_in_region(up, layer, moment);
+  }
+  if (!GZ_DISPATCH(gz_curve_batch)(moment, up->body->shape->mesh->extent, &up->batch)) {
+    return GRAZE_OK;
+  }
+  if (!layer->deformer->reached) {
+    layer->deformer->reached = true;
+  }
+  return check_limits(&up->batch);
 }
 
 /// Names the layer in a message of the library's own. A caller's message stays as it is.
@@ -116,11 +135,7 @@ static graze_status apply_layers(const pass *up) {
       continue;
     }
     GZ_TRY(gz_check_interrupt());
-    bool everywhere =
-        moment->numbers.region.kind == GRAZE_REGION_ALL && covers(moment->reach, up->reach);
-    GZ_TRY(blame(up->body, layer, moment->time,
-                 everywhere ? apply_and_check(up, layer, moment, &up->batch)
-                            : apply_in_region(up, layer, moment)));
+    GZ_TRY(blame(up->body, layer, moment->time, apply_layer(up, layer, moment)));
   }
   return GRAZE_OK;
 }
@@ -130,8 +145,10 @@ static graze_status run_stack(gz_deform_room *room, gz_body *body, graze_bounds 
                               gz_edit *edit) {
   gz_point_list *positions = &room->positions;
   GZ_TRY(GZ_RESERVE(positions, edit->count));
-  for (size_t i = 0; i < edit->count; i++) {
-    positions->items[i] = gz_edit_position(edit, i);
+  const gz_edit given = *edit; // which no store can change
+  graze_vec3 *copies = positions->items;
+  for (size_t i = 0; i < given.count; i++) {
+    copies[i] = gz_edit_position(&given, i);
   }
   edit->positions = positions->items;
   edit->by_id = false;
@@ -207,15 +224,19 @@ graze_status gz_drop_repeats(gz_deform_room *room, size_t vertex_count, gz_id_li
     memset(room->listed.items, 0, vertex_count * sizeof(bool));
     room->listed.count = vertex_count;
   }
+  bool *listed = room->listed.items;
+  uint32_t *items = ids->items;
   size_t kept = 0;
-  for (size_t i = 0; i < ids->count; i++) {
-    uint32_t id = ids->items[kept] = ids->items[i];
-    kept += !room->listed.items[id];
-    room->listed.items[id] = true;
+  for (size_t i = 0, count = ids->count; i < count; i++) {
+    uint32_t id = items[i];
+    if (!listed[id]) {
+      listed[id] = true;
+      items[kept++] = id;
+    }
   }
   ids->count = kept;
   for (size_t i = 0; i < kept; i++) {
-    room->listed.items[ids->items[i]] = false;
+    listed[items[i]] = false;
   }
   return GRAZE_OK;
 }

@@ -41,12 +41,12 @@ static graze_deformer_def dent_at(graze_vec3 point, double radius, double depth)
 
 TEST(many_sines_agree_with_one_at_a_time) {
   rng random = rng_seeded();
-  double angles[1000], degrees[1000], sines[1000], cosines[1000];
-  for (int i = 0; i < 999; i++) {
-    angles[i] = degrees[i] = i < 20 ? 90 * (i - 10) : rng_real(&random, -1, 1) * pow(10, i % 20);
+  double angles[1000], sines[1000], cosines[1000];
+  for (int i = 0; i < 1000; i++) {
+    angles[i] = i < 20 ? 90 * (i - 10) : rng_real(&random, -1, 1) * pow(10, i % 20);
   }
-  GZ_DISPATCH(gz_sin_cos_many)(degrees, 999, sines, cosines);
-  for (int i = 0; i < 999; i++) {
+  GZ_DISPATCH(gz_sin_cos_many)(angles, 1000, sines, cosines);
+  for (int i = 0; i < 1000; i++) {
     double sine, cosine;
     graze_sin_cos(angles[i], &sine, &cosine);
     assert_near(sines[i], sine, i < 20 ? 0 : 3e-16);

@@ -66,8 +66,11 @@ static graze_status passes_within(gz_context *context, const gz_instance *inner,
   GZ_TRY(find_stride(&outer, &stride));
   GZ_TRY(gz_relative_speed(&pair, (gz_interval){0, 1}, INFINITY, &speed));
   stride /= speed;
+  // What crosses no face of theirs was within them all along, if at all, and still is at the end.
+  gz_impact crossing = {0};
+  GZ_TRY(stride < 1 ? gz_sweep_impact(context, inner, &outer, 0, 1, &crossing) : GRAZE_OK);
   size_t looks = 0;
-  for (double at = stride; at < 1 && !*within;) {
+  for (double at = stride; crossing.found && at < 1 && !*within;) {
     bool meets;
     GZ_TRY(look_at(&pair, at, &meets, within));
     gz_impact next = {.found = true, .fraction = at};

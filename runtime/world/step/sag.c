@@ -184,17 +184,17 @@ static graze_status take_sample(const measuring *m, const chord *line, double sh
   gz_edit edit = m->probes;
   GZ_TRY(GZ_RESERVE(samples, samples->count + edit.count));
   GZ_TRY(gz_shape_at(m->path, line->part.from + share * (line->part.to - line->part.from), &edit));
-  *miss = 0;
-  *farthest = 0;
+  memcpy(&samples->items[samples->count], edit.positions, edit.count * sizeof *edit.positions);
+  samples->count += edit.count;
+  double most = 0;
+  size_t place = 0;
   for (size_t i = 0; i < edit.count; i++) {
-    samples->items[samples->count++] = edit.positions[i];
     graze_vec3 off = miss_of(m, line, i, share, edit.positions[i]);
-    if (gz_dot(off, off) > *miss) {
-      *miss = gz_dot(off, off);
-      *farthest = i;
-    }
+    place = gz_dot(off, off) > most ? i : place;
+    most = gz_max(gz_dot(off, off), most);
   }
-  *miss = sqrt(*miss);
+  *farthest = place;
+  *miss = sqrt(most);
   return GRAZE_OK;
 }
 
@@ -218,16 +218,18 @@ static graze_status try_parabola(const measuring *m, const chord *line, gz_sag *
                                                   : gz_spread_place(i, count);
     ids[i] = gz_edit_id(&m->probes, places[i]);
   }
+  graze_vec3 peaks[GZ_SPREAD]; // as the first sample has them
+  for (size_t i = 0; i < check.count; i++) {
+    graze_vec3 early = m->path->room->samples.items[first + places[i]];
+    peaks[i] = gz_scale(miss_of(m, line, places[i], SHARES[0], early), peak_per_miss(SHARES[0]));
+  }
   bool is_long = width > m->longest;
   for (size_t k = 0; k < (is_long ? GZ_COUNT_OF(LONG_SHARES) : 1); k++) {
-    double share = is_long ? LONG_SHARES[k] : SHARES[1];
+    double share = is_long ? LONG_SHARES[k] : SHARES[1], scale = peak_per_miss(share);
     GZ_TRY(gz_shape_at(m->path, line->part.from + share * width, &check));
     for (size_t i = 0; i < check.count; i++) {
-      graze_vec3 early =
-          miss_of(m, line, places[i], SHARES[0], m->path->room->samples.items[first + places[i]]);
       graze_vec3 late = miss_of(m, line, places[i], share, check.positions[i]);
-      residual = gz_max(residual, gz_norm(gz_sub(gz_scale(early, peak_per_miss(SHARES[0])),
-                                                 gz_scale(late, peak_per_miss(share)))));
+      residual = gz_max(residual, gz_norm(gz_sub(peaks[i], gz_scale(late, scale))));
     }
   }
   m->path->room->samples.count = first;
