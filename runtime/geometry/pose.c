@@ -9,12 +9,7 @@ static graze_quat divided(graze_quat q, double divisor) {
   return (graze_quat){q.x / divisor, q.y / divisor, q.z / divisor, q.w / divisor};
 }
 
-// One that is already unit to rounding keeps its bits, so that reading a pose and setting it again
-// moves nothing.
-static graze_quat unit(graze_quat q) {
-  if (fabs(squared_norm(q) - 1) <= 0x1p-49) {
-    return q;
-  }
+graze_quat gz_scale_to_unit(graze_quat q) {
   q = divided(q, gz_max(gz_max_norm(gz_vec(q.x, q.y, q.z)), fabs(q.w)));
   return divided(q, sqrt(squared_norm(q)));
 }
@@ -27,7 +22,7 @@ graze_quat graze_quat_axis_angle(graze_vec3 axis, double degrees) {
 }
 
 graze_quat graze_quat_multiply(graze_quat second, graze_quat first) {
-  return unit(gz_quat_multiply(second, first));
+  return gz_unit_quat(gz_quat_multiply(second, first));
 }
 
 graze_quat graze_quat_euler(double roll, double pitch, double yaw) {
@@ -65,7 +60,7 @@ graze_status graze_pose_normalize(graze_pose *pose) {
                       "rotation (%g, %g, %g, %g) must be a finite quaternion other than zero", q.x,
                       q.y, q.z, q.w);
   }
-  pose->rotation = unit(q);
+  pose->rotation = gz_unit_quat(q);
   return GRAZE_OK;
 }
 
@@ -75,8 +70,9 @@ graze_vec3 graze_pose_apply(graze_pose pose, graze_vec3 point) {
 }
 
 graze_pose graze_pose_compose(graze_pose parent, graze_pose child) {
-  return (graze_pose){graze_pose_apply(parent, child.position),
-                      graze_quat_multiply(parent.rotation, child.rotation)};
+  graze_pose pose;
+  gz_compose_poses(&parent, &child, &pose);
+  return pose;
 }
 
 graze_pose graze_pose_inverse(graze_pose pose) {

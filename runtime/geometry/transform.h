@@ -92,6 +92,29 @@ static inline graze_quat gz_quat_multiply(graze_quat a, graze_quat b) {
                       (a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z)};
 }
 
+static inline bool gz_quat_is_unit(graze_quat q) {
+  return fabs(((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w)) - 1) <= 0x1p-49;
+}
+
+/// A quaternion of any length but 0, divided by that.
+graze_quat gz_scale_to_unit(graze_quat q);
+
+/// One that is already unit to rounding keeps its bits, so that reading a pose and setting it again
+/// moves nothing.
+static inline graze_quat gz_unit_quat(graze_quat q) {
+  return gz_quat_is_unit(q) ? q : gz_scale_to_unit(q);
+}
+
+/// graze_pose_compose, without its copies. The result may be either argument.
+static inline void gz_compose_poses(const graze_pose *parent, const graze_pose *child,
+                                    graze_pose *result) {
+  gz_transform frame;
+  gz_set_transform(&frame, parent);
+  graze_vec3 position = gz_transform_point(&frame, child->position);
+  result->rotation = gz_unit_quat(gz_quat_multiply(parent->rotation, child->rotation));
+  result->position = position;
+}
+
 /// `inner`, then `outer`. Its rounding differs from that of a composed pose, so it serves bounds.
 static inline gz_transform gz_transform_compose(const gz_transform *outer,
                                                 const gz_transform *inner) {
@@ -117,9 +140,7 @@ static inline gz_transform gz_transform_identity(void) {
 
 /// A quick way to know that graze_pose_normalize would accept the pose, and leave it as it is.
 static inline bool gz_pose_is_normal(const graze_pose *pose) {
-  graze_quat q = pose->rotation;
-  return gz_sum_norm(pose->position) <= GRAZE_MAX_COORDINATE &&
-         fabs(((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w)) - 1) <= 0x1p-49;
+  return gz_sum_norm(pose->position) <= GRAZE_MAX_COORDINATE && gz_quat_is_unit(pose->rotation);
 }
 
 static inline bool gz_pose_equal(graze_pose a, graze_pose b) {

@@ -2,7 +2,7 @@
 #include "motion/motion.h"
 
 #include "base/memory.h"
-#include "geometry/transform.h"
+#include "motion/formula.h"
 
 static graze_status copy_of(const graze_motion *model, graze_motion **motion) {
   graze_motion *made = gz_alloc(1, sizeof *made);
@@ -71,19 +71,24 @@ double graze_motion_duration(const graze_motion *motion) {
   return motion->duration;
 }
 
-/// The numbers of any of the motions below.
-typedef struct formula {
-  graze_vec3 first, second;
-  double number;
-  bool has_second;
-} formula;
+static graze_status evaluate_formula(void *state, const graze_pose *start, double time,
+                                     graze_pose *pose) {
+  gz_formula_pose(state, start, time, pose);
+  return GRAZE_OK;
+}
 
-static graze_status make_formula(formula numbers, graze_motion_def def, graze_motion **motion) {
-  formula *state = gz_alloc(1, sizeof *state);
+gz_formula gz_formula_of(const graze_motion *motion) {
+  return motion && motion->def.evaluate == evaluate_formula ? *(const gz_formula *)motion->def.state
+                                                            : (gz_formula){0};
+}
+
+static graze_status make_formula(gz_formula numbers, graze_motion_def def, graze_motion **motion) {
+  gz_formula *state = gz_alloc(1, sizeof *state);
   if (state) {
     *state = numbers;
   }
   def.state = state;
+  def.evaluate = evaluate_formula;
   def.destroy = gz_free;
   return gz_motion_adopt(&(graze_motion){.def = def, .duration = INFINITY, .relative = true},
                          motion);
@@ -98,19 +103,10 @@ graze_status gz_check_vector(const char *name, graze_vec3 v) {
   return GRAZE_OK;
 }
 
-static graze_status evaluate_linear(void *state, const graze_pose *start, double time,
-                                    graze_pose *pose) {
-  const formula *numbers = state;
-  graze_vec3 velocity = numbers->first, acceleration = numbers->second;
-  graze_vec3 mean_velocity = gz_add(velocity, gz_scale(acceleration, time / 2));
-  *pose = (graze_pose){gz_add(start->position, gz_scale(mean_velocity, time)), start->rotation};
-  return GRAZE_OK;
-}
-
 static void bound_linear(void *state, const graze_pose *start, double from, double to,
                          graze_movement *movement) {
   (void)start;
-  const formula *numbers = state;
+  const gz_formula *numbers = state;
   graze_vec3 velocity = numbers->first, acceleration = numbers->second;
   *movement =
       (graze_movement){.speed = gz_vec_max(gz_abs(gz_add(velocity, gz_scale(acceleration, from))),
@@ -123,35 +119,17 @@ graze_status graze_motion_linear(graze_vec3 velocity, graze_vec3 acceleration,
                                  graze_motion **motion) {
   GZ_TRY(gz_check_vector("velocity", velocity));
   GZ_TRY(gz_check_vector("acceleration", acceleration));
-  return make_formula((formula){.first = velocity, .second = acceleration},
-                      (graze_motion_def){.evaluate = evaluate_linear, .bound = bound_linear},
-                      motion);
-}
-
-static graze_status evaluate_spin(void *state, const graze_pose *start, double time,
-                                  graze_pose *pose) {
-  const formula *numbers = state;
-  graze_vec3 axis = numbers->first, position = start->position;
-  double sine, cosine;
-  graze_sin_cos(numbers->number * time / 2, &sine, &cosine);
-  graze_quat turn = {axis.x * sine, axis.y * sine, axis.z * sine, cosine};
-  if (numbers->has_second) {
-    // Adding the change keeps a coordinate along the axis exactly as it was.
-    gz_transform turning = gz_transform_of((graze_pose){.rotation = turn});
-    graze_vec3 arm = gz_sub(position, numbers->second);
-    position = gz_add(position, gz_sub(gz_rotate(&turning, arm), arm));
-  }
-  *pose = (graze_pose){position, graze_quat_multiply(turn, start->rotation)};
-  return GRAZE_OK;
+  return make_formula((gz_formula){.kind = GZ_LINEAR, .first = velocity, .second = acceleration},
+                      (graze_motion_def){.bound = bound_linear}, motion);
 }
 
 static void bound_spin(void *state, const graze_pose *start, double from, double to,
                        graze_movement *movement) {
   (void)from;
   (void)to;
-  const formula *numbers = state;
+  const gz_formula *numbers = state;
   *movement = (graze_movement){.turn_rate = fabs(numbers->number), .turn_axis = numbers->first};
-  if (numbers->has_second) {
+  if (numbers->has_pivot) {
     gz_transform placed = gz_transform_of(*start);
     movement->anchor = gz_untransform_point(&placed, numbers->second);
   }
@@ -167,22 +145,13 @@ graze_status graze_motion_spin(graze_vec3 axis, double speed, const graze_vec3 *
     return graze_fail(GRAZE_ERROR_ARGUMENT, "speed %g must be finite and within the limit of %g",
                       speed, GRAZE_MAX_COORDINATE);
   }
-  formula numbers = {.first = gz_normalize(axis), .number = speed, .has_second = pivot != NULL};
+  gz_formula numbers = {
+      .kind = GZ_SPIN, .first = gz_normalize(axis), .number = speed, .has_pivot = pivot != NULL};
   if (pivot) {
     GZ_TRY(gz_check_vector("pivot", *pivot));
     numbers.second = *pivot;
   }
-  return make_formula(numbers, (graze_motion_def){.evaluate = evaluate_spin, .bound = bound_spin},
-                      motion);
-}
-
-static graze_status evaluate_oscillation(void *state, const graze_pose *start, double time,
-                                         graze_pose *pose) {
-  const formula *numbers = state;
-  double sine, cosine;
-  graze_sin_cos(360 * (time / numbers->number), &sine, &cosine);
-  *pose = (graze_pose){gz_add(start->position, gz_scale(numbers->first, sine)), start->rotation};
-  return GRAZE_OK;
+  return make_formula(numbers, (graze_motion_def){.bound = bound_spin}, motion);
 }
 
 /// The greatest size of a sine between two angles, at which it has these values.
@@ -194,7 +163,7 @@ static double peak_sine(double from, double to, const double ends[2]) {
 static void bound_oscillation(void *state, const graze_pose *start, double from, double to,
                               graze_movement *movement) {
   (void)start;
-  const formula *numbers = state;
+  const gz_formula *numbers = state;
   graze_vec3 amplitude = gz_abs(numbers->first);
   double period = numbers->number, frequency = 360 * GZ_RADIANS_PER_DEGREE / period;
   double first = 360 * (from / period), last = 360 * (to / period);
@@ -212,7 +181,6 @@ graze_status graze_motion_oscillate(graze_vec3 amplitude, double period, graze_m
   if (!(period >= 1 / GRAZE_MAX_COORDINATE && period < INFINITY)) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "period must be positive and finite, not %g", period);
   }
-  return make_formula(
-      (formula){.first = amplitude, .number = period},
-      (graze_motion_def){.evaluate = evaluate_oscillation, .bound = bound_oscillation}, motion);
+  return make_formula((gz_formula){.kind = GZ_OSCILLATION, .first = amplitude, .number = period},
+                      (graze_motion_def){.bound = bound_oscillation}, motion);
 }

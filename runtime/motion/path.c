@@ -112,6 +112,13 @@ graze_status gz_path_pose(const gz_link *link, double fraction, graze_pose *pose
   return GRAZE_OK;
 }
 
+void gz_path_start(const gz_link *link, graze_pose *pose) {
+  *pose = link->from;
+  while ((link = link->parent)) {
+    gz_compose_poses(&link->from, pose, pose);
+  }
+}
+
 /// How far a turn may carry a point of `box` from where `end` puts it, along each axis.
 static graze_vec3 turning_reach(const graze_movement *movement, double length,
                                 const gz_transform *end, graze_bounds box) {
@@ -220,11 +227,13 @@ static graze_status chain_offsets(const gz_link *link, graze_bounds local, graze
 
 gz_travel gz_link_travel(const gz_link *link) {
   if (gz_link_next_breakpoint(link, 0) <= 1) {
-    return (gz_travel){INFINITY, 0};
+    return (gz_travel){.shift = INFINITY, .push = INFINITY};
   }
   graze_movement movement = gz_link_movement(link, (gz_interval){0, 1});
-  return (gz_travel){gz_norm(movement.speed) + movement.turn_rate * gz_sum_norm(movement.anchor),
-                     movement.turn_rate};
+  double arm = gz_sum_norm(movement.anchor), turn = movement.turn_rate;
+  double swing = turn * turn + movement.turn_acceleration;
+  return (gz_travel){gz_norm(movement.speed) + turn * arm, turn,
+                     gz_sum_norm(movement.acceleration) + swing * arm, swing};
 }
 
 graze_status gz_path_bounds(const gz_link *link, const gz_transform *end, graze_bounds local,

@@ -10,21 +10,23 @@
 /// decide may report a touch.
 #define GZ_SWEEP_TOLERANCE 0x1p-23
 
-/// No point at a distance r from a frame's origin goes farther in the step than shift + turn · r.
+/// With the step as the unit of time, a point at a distance r from a frame's origin has a speed of
+/// at most shift + turn · r, and an acceleration of at most push + swing · r.
 typedef struct gz_travel {
-  double shift, turn;
+  double shift, turn, push, swing;
 } gz_travel;
 
 /// One frame's movement within its parent's, over a step that runs from fraction 0 to 1.
 typedef struct gz_link {
+  graze_pose from;              ///< in the parent's frame
   const struct gz_link *parent; ///< NULL under the world
-  uint32_t depth;               ///< the links above it
-  graze_pose from, to;          ///< in the parent's frame
+  graze_pose to;
   /// What it follows in between. NULL for a straight line and the shortest turn, or for no
   /// movement if `from` equals `to`.
   const graze_motion *motion;
   graze_pose motion_start;   ///< the pose at which the motion was set
   double from_time, to_time; ///< on the motion's clock
+  uint32_t depth;            ///< the links above it
 } gz_link;
 
 /// A part of the step, in fractions. Where `to` is the lower, time runs backward.
@@ -74,16 +76,21 @@ graze_movement gz_link_movement(const gz_link *link, gz_interval interval);
 /// Within its parent's frame. The shift is infinite if the step has a breakpoint.
 gz_travel gz_link_travel(const gz_link *link);
 
-/// That of a frame which travels `own` to `position`, within one that travels `above`. It still
-/// holds if either is stopped on the way.
+/// That of a frame which travels `own` to `position`, within one that travels `above`. The bound on
+/// speed still holds if either is stopped on the way.
 static inline gz_travel gz_add_travel(gz_travel above, graze_vec3 position, gz_travel own) {
-  return (gz_travel){above.shift + above.turn * gz_sum_norm(position) +
-                         (1 + above.turn) * own.shift,
-                     above.turn + own.turn};
+  double arm = gz_sum_norm(position);
+  return (gz_travel){
+      above.shift + above.turn * arm + (1 + above.turn) * own.shift, above.turn + own.turn,
+      above.push + above.swing * (arm + own.shift) + 2 * above.turn * own.shift + own.push,
+      above.swing + 2 * above.turn * own.turn + own.swing};
 }
 
 /// The world pose of a link's frame at a fraction of the step.
 graze_status gz_path_pose(const gz_link *link, double fraction, graze_pose *pose);
+
+/// The same at fraction 0, which cannot fail.
+void gz_path_start(const gz_link *link, graze_pose *pose);
 
 /// A world box that holds `local` all through the step, with room for a sweep's tolerance. `end` is
 /// the frame's world pose at the end of the step. `link` is NULL if the frame stands still.

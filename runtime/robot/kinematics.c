@@ -197,7 +197,7 @@ graze_status graze_model_body_pose(graze_model *model, const uint32_t *joints, s
   GZ_TRY(gz_find_body(model->world, body, &each));
   model->chain.count = 0;
   for (uint32_t slot = body.index; slot != GZ_NO_SLOT;
-       slot = gz_body_at(&model->world->bodies, slot)->record->parent) {
+       slot = gz_body_at(&model->world->bodies, slot)->frame->parent) {
     GZ_TRY(GZ_PUSH(&model->chain, slot));
   }
   for (size_t i = model->chain.count; i-- > 0;) {

@@ -45,7 +45,7 @@ const graze_joint *graze_model_joints(const graze_model *model, size_t *count) {
 
 static bool is_below(const graze_world *world, const gz_body *body, graze_body_id root) {
   while (body->flags & GZ_HAS_PARENT) {
-    body = gz_body_at(&world->bodies, body->record->parent);
+    body = gz_body_at(&world->bodies, body->frame->parent);
     if (body->generation == root.generation) {
       return true;
     }

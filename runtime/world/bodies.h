@@ -7,6 +7,8 @@
 
 typedef struct gz_bodies {
   GZ_ARRAY(gz_body) slots;
+  /// By slot, in four blocks of each power of two, so that a frame never moves.
+  gz_frame *frames[4 * 32];
   /// Slots in spawn order. A body's place here is its rank. A removed body keeps its rank until the
   /// next step has ended its contacts, and then leaves GZ_NO_SLOT.
   gz_slot_list ranks;
@@ -27,7 +29,9 @@ typedef struct gz_bodies {
   uint32_t spawned;
   double least_size;          ///< of any body that it has had, but for points
   size_t parented, deforming; ///< how many have a parent, and vertices of their own
+  size_t riding;              ///< at most so many are GZ_CARRIED in this step, but not GZ_MOVING
   bool has_open_shells;       ///< some body has had GZ_MAYBE_SOLID
+  bool has_unbounded;         ///< some body has had GZ_UNBOUNDED
   bool animated_outdated;     ///< that list may be out of order, and have others too
   bool has_self_collision;    ///< some body has had it
 } gz_bodies;
@@ -64,24 +68,24 @@ static inline gz_body *gz_body_or_removed(const gz_bodies *bodies, graze_body_id
   return known ? gz_body_at(bodies, id.index) : NULL;
 }
 
-/// The runs of a record that a loop may need.
-typedef enum gz_record_part {
+/// The runs of a frame that a loop may need.
+typedef enum gz_frame_part {
   GZ_PLACEMENT, ///< its world pose and travel
-  GZ_MOVEMENT,  ///< those, and its motion, link and family
-} gz_record_part;
+  GZ_MOVEMENT,  ///< all of it
+} gz_frame_part;
 
-static inline void gz_fetch_record(const gz_body *body, gz_record_part part) {
-  size_t first = part == GZ_MOVEMENT ? 0 : offsetof(gz_body_record, replanned_at);
-  gz_fetch((const char *)body->record + first, offsetof(gz_body_record, is_listed) - first);
+static inline void gz_fetch_frame(const gz_body *body, gz_frame_part part) {
+  size_t first = part == GZ_MOVEMENT ? 0 : offsetof(gz_frame, travel);
+  gz_fetch((const char *)body->frame + first, sizeof(gz_frame) - first);
 }
 
 /// For a loop over a list: does that for a body further on, if it has any of `flags`.
 static inline void gz_fetch_listed(const gz_bodies *bodies, const gz_slot_list *list, size_t index,
-                                   uint32_t flags, gz_record_part part) {
-  if (index + GZ_FETCH_AHEAD < list->count) {
-    const gz_body *body = gz_body_at(bodies, list->items[index + GZ_FETCH_AHEAD]);
+                                   uint32_t flags, gz_frame_part part) {
+  if (index + 2 * GZ_FETCH_AHEAD < list->count) {
+    const gz_body *body = gz_body_at(bodies, list->items[index + 2 * GZ_FETCH_AHEAD]);
     if (body->flags & flags) {
-      gz_fetch_record(body, part);
+      gz_fetch_frame(body, part);
     }
   }
 }
@@ -127,7 +131,7 @@ static inline void gz_note_animation(gz_bodies *bodies, gz_body *body) {
 
 /// NULL if it has none.
 static inline gz_body *gz_parent_of(const gz_bodies *bodies, const gz_body *body) {
-  return body->flags & GZ_HAS_PARENT ? gz_body_at(bodies, body->record->parent) : NULL;
+  return body->flags & GZ_HAS_PARENT ? gz_body_at(bodies, body->frame->parent) : NULL;
 }
 
 bool gz_is_at_or_below(const gz_bodies *bodies, const gz_body *body, const gz_body *top);
@@ -136,8 +140,18 @@ void gz_attach(gz_bodies *bodies, gz_body *body, gz_body *parent);
 void gz_detach(gz_bodies *bodies, gz_body *body);
 
 /// The body after `body` in a walk of all below `top`, parents first; NULL at the end.
-gz_body *gz_next_below(const gz_bodies *bodies, const gz_body *top, const gz_body *body,
-                       bool skip_children);
+static inline gz_body *gz_next_below(const gz_bodies *bodies, const gz_body *top,
+                                     const gz_body *body, bool skip_children) {
+  if (!skip_children && body->frame->first_child != GZ_NO_SLOT) {
+    return gz_body_at(bodies, body->frame->first_child);
+  }
+  for (; body != top; body = gz_body_at(bodies, body->frame->parent)) {
+    if (body->frame->next_sibling != GZ_NO_SLOT) {
+      return gz_body_at(bodies, body->frame->next_sibling);
+    }
+  }
+  return NULL;
+}
 
 /// gz_mark_moved, for a body that has a parent or children.
 void gz_mark_family(gz_bodies *bodies, gz_body *body);
@@ -149,6 +163,12 @@ static inline void gz_mark_moved(gz_bodies *bodies, gz_body *body) {
   } else {
     gz_list_changed(bodies, body);
   }
+}
+
+/// Sets a body's world pose from its parent's, which must be up to date.
+static inline void gz_place_below(const gz_body *parent, gz_body *body) {
+  gz_compose_poses(gz_world_pose(parent), &body->pose, &body->frame->world_pose);
+  body->flags &= ~(uint32_t)GZ_POSE_OUTDATED;
 }
 
 void gz_update_world_pose(gz_bodies *bodies, gz_body *body);

@@ -132,6 +132,20 @@ static graze_status reserve_slot(graze_world *world) {
   return gz_table_reserve(&world->names, 1);
 }
 
+/// The frame of the slot that the next body will have.
+static graze_status reserve_frame(gz_bodies *bodies, gz_frame **frame) {
+  const gz_slot_list *vacant = &bodies->vacant;
+  size_t place = 4 + (vacant->count > 0 ? vacant->items[vacant->count - 1] : bodies->slots.count);
+  size_t power = (size_t)(61 - __builtin_clzll(place)), size = (size_t)1 << power;
+  size_t block = 4 * power + place / size % 4;
+  if (!bodies->frames[block] &&
+      !(bodies->frames[block] = gz_alloc_aligned(size, sizeof(gz_frame)))) {
+    return gz_out_of_memory();
+  }
+  *frame = &bodies->frames[block][place % size];
+  return GRAZE_OK;
+}
+
 static void free_record(gz_body_record *record) {
   if (record) {
     gz_free((void *)record->tags.items);
@@ -153,15 +167,16 @@ static graze_status draft_body(graze_world *world, const graze_body_def *def, gz
   GZ_TRY(graze_pose_normalize(&draft->pose));
   GZ_TRY(gz_check_scale(def->scale));
 
+  GZ_TRY(reserve_frame(&world->bodies, &draft->frame));
+  *draft->frame = (gz_frame){.parent = def->parent.generation ? def->parent.index : GZ_NO_SLOT,
+                             .first_child = GZ_NO_SLOT};
   size_t name_size = strlen(name) + 1;
   gz_body_record *record = draft->record = gz_alloc(1, sizeof *record + name_size);
   if (!record) {
     return gz_out_of_memory();
   }
-  *record = (gz_body_record){.parent = def->parent.generation ? def->parent.index : GZ_NO_SLOT,
-                             .first_child = GZ_NO_SLOT,
-                             .color = def->color,
-                             .user_data = def->user_data};
+  *record =
+      (gz_body_record){.frame = draft->frame, .color = def->color, .user_data = def->user_data};
   memcpy(record->name, name, name_size);
   GZ_TRY(copy_tags(def->tags, def->tag_count, &record->tags));
   if (def->mesh) {
@@ -353,13 +368,13 @@ graze_status graze_body_get_info(const graze_world *world, graze_body_id body,
                             .tags = (const char *const *)record->tags.items,
                             .tag_count = record->tags.count,
                             .color = record->color,
-                            .motion = record->motion,
+                            .motion = found->frame->motion,
                             .solid = found->flags & GZ_SOLID,
                             .self_collision = found->flags & GZ_SELF_COLLISION,
                             .grid_box = world->bodies.boxes.items[found->rank],
                             .zone = record->zone ? record->zone->mesh : NULL};
   if (found->flags & GZ_HAS_PARENT) {
-    info->parent = gz_id_of(&world->bodies, gz_body_at(&world->bodies, record->parent));
+    info->parent = gz_id_of(&world->bodies, gz_body_at(&world->bodies, found->frame->parent));
   }
   if (found->shape) {
     info->mesh = found->shape->source;

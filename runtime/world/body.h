@@ -1,4 +1,4 @@
-// A body: what every step reads, in one array, and the rest in a record of its own.
+// A body: what every step reads, its frame, and the rest in a record of its own.
 #ifndef GZ_WORLD_BODY_H
 #define GZ_WORLD_BODY_H
 
@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "graze/body.h"
+#include "motion/formula.h"
 #include "query/traverse/instance.h"
 #include "tree/refit/displacement.h"
 
@@ -56,6 +57,7 @@ enum gz_body_flags {
   GZ_INDEXED = 1 << 30,      ///< its slot is not in the list of those that the box tree lacks
   GZ_MOTION_JUMPS = 1 << 28, ///< it may not be where its motion last put it
   GZ_UNBOUNDED = 1 << 29,    ///< its motion has no bounds, and may read the world
+  GZ_OFF_PATH = GZ_ANIMATED | GZ_MOTION_JUMPS, ///< its link may not start at its pose
   // These hold only during a step.
   GZ_POSED = 1 << 13,        ///< the step has changed its pose
   GZ_MOVING = 1 << 14,       ///< its own link moves
@@ -98,22 +100,27 @@ typedef struct gz_tags {
 
 typedef GZ_ARRAY(graze_selector) gz_selector_list;
 
-/// A step's loops fetch it in runs, so the order of the fields counts: see gz_fetch_record.
-typedef struct gz_body_record {
-  graze_motion *motion;
-  int64_t motion_step; ///< at which the motion's clock read 0
-  graze_pose pose_before_step;
-  gz_link link;         ///< its movement in this step; `motion_start` lasts from step to step
-  gz_travel own_travel; ///< with GZ_MOVING, that of its link
-  uint32_t carrier;     ///< with GZ_CARRIED, the nearest at or above it that is GZ_MOVING
+/// Where a body hangs, and how it moves. It is all that a step reads to move the body, so frames
+/// lie side by side, by slot. Loops fetch it in runs, so the order of the fields counts.
+typedef struct gz_frame {
+  /// Its movement in this step. `motion_start` lasts from step to step.
+  _Alignas(GZ_CACHE_LINE) gz_link link;
+  uint32_t carrier; ///< with GZ_CARRIED, the nearest at or above it that is GZ_MOVING
   uint32_t parent, first_child, next_sibling, previous_sibling;
   uint32_t way_down; ///< while world poses are updated, the child to visit next
-
+  graze_motion *motion;
+  int64_t motion_step;   ///< at which the motion's clock read 0
   int64_t replanned_at;  ///< the last step after which its motion was set, or it was edited
+  gz_formula formula;    ///< a copy of the motion's, which spares a step the way there
+  gz_travel own_travel;  ///< with GZ_MOVING, that of its link
   gz_travel travel;      ///< with GZ_CARRIED, in the world
   graze_pose world_pose; ///< with GZ_HAS_PARENT
+} gz_frame;
 
-  bool is_listed; ///< its slot is among the bodies' `animated`
+typedef struct gz_body_record {
+  gz_frame *frame;
+  graze_pose pose_before_step; ///< with GZ_OFF_PATH; for any other, its link starts there
+  bool is_listed;              ///< its slot is among the bodies' `animated`
   gz_pose_edit pose_edit;
   struct gz_track *track; ///< for its link, once it has needed one
 
@@ -141,17 +148,18 @@ typedef struct gz_body {
   uint32_t rank;
   uint32_t changed_in; ///< the world's `round` while it is in the world's `changed`
   gz_shape *shape;     ///< NULL for a bare frame
+  gz_frame *frame;
   gz_body_record *record;
 } gz_body;
 
 /// Up to date unless the body is GZ_POSE_OUTDATED.
 static inline const graze_pose *gz_world_pose(const gz_body *body) {
-  return body->flags & GZ_HAS_PARENT ? &body->record->world_pose : &body->pose;
+  return body->flags & GZ_HAS_PARENT ? &body->frame->world_pose : &body->pose;
 }
 
 /// How far any point of its rest shape's box may go in the step. It is infinite at a breakpoint.
 static inline double gz_body_travel(const gz_body *body) {
-  const gz_travel *travel = &body->record->travel;
+  const gz_travel *travel = &body->frame->travel;
   return body->flags & GZ_CARRIED ? travel->shift + travel->turn * body->shape->reach : 0;
 }
 
@@ -167,7 +175,7 @@ static inline void gz_set_instance(gz_instance *instance, const gz_body *body) {
                     : body->flags & GZ_SOLID ? GZ_FILL_NEARLY_CLOSED
                                              : GZ_FILL_NONE;
   instance->faceted = false;
-  instance->link = body->flags & GZ_CARRIED ? &body->record->link : NULL;
+  instance->link = body->flags & GZ_CARRIED ? &body->frame->link : NULL;
   instance->deforming = body->flags & GZ_DEFORMING;
 }
 

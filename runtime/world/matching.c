@@ -38,8 +38,8 @@ static size_t count_terms(const gz_rules *rules, const gz_body_record *record) {
 
 /// Those that a body may be in by way of its parent.
 static gz_selector_list inherited(const graze_world *world, const gz_body_record *record) {
-  return record->parent != GZ_NO_SLOT && world->rules.carrying_selectors
-             ? gz_body_at(&world->bodies, record->parent)->record->selectors
+  return record->frame->parent != GZ_NO_SLOT && world->rules.carrying_selectors
+             ? gz_body_at(&world->bodies, record->frame->parent)->record->selectors
              : (gz_selector_list){0};
 }
 

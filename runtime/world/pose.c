@@ -3,14 +3,16 @@
 #include "world/world.h"
 
 void gz_start_motion(gz_bodies *bodies, gz_body *body, graze_motion *motion, int64_t step) {
-  gz_body_record *record = body->record;
-  graze_motion *old = record->motion;
-  record->motion = graze_motion_retain(motion);
-  record->motion_step = record->replanned_at = step;
-  record->link.motion_start = body->pose;
+  gz_frame *frame = body->frame;
+  graze_motion *old = frame->motion;
+  frame->motion = graze_motion_retain(motion);
+  frame->motion_step = frame->replanned_at = step;
+  frame->link.motion_start = body->pose;
+  frame->formula = gz_formula_of(motion);
   body->flags &= ~(uint32_t)(GZ_HAS_MOTION | GZ_UNBOUNDED);
   if (motion) {
     body->flags |= GZ_HAS_MOTION | GZ_MOTION_JUMPS | (motion->def.bound ? 0 : GZ_UNBOUNDED);
+    bodies->has_unbounded |= !motion->def.bound;
   }
   if (!old != !motion) {
     gz_note_animation(bodies, body);
@@ -20,16 +22,16 @@ void gz_start_motion(gz_bodies *bodies, gz_body *body, graze_motion *motion, int
 
 /// After a body that has a motion is put somewhere else. One that has ended stays ended.
 static void resume_motion(graze_world *world, gz_body *body) {
-  gz_body_record *record = body->record;
+  gz_frame *frame = body->frame;
   int64_t step = gz_present_step(world);
-  double time = (double)(step - record->motion_step) / world->def.rate;
-  if (!(body->flags & GZ_MOTION_JUMPS) && time >= gz_due(record->motion->duration)) {
+  double time = (double)(step - frame->motion_step) / world->def.rate;
+  if (!(body->flags & GZ_MOTION_JUMPS) && time >= gz_due(frame->motion->duration)) {
     gz_start_motion(&world->bodies, body, NULL, step);
     return;
   }
   body->flags |= GZ_MOTION_JUMPS;
-  record->link.motion_start = body->pose;
-  record->motion_step = record->motion->relative ? step : record->motion_step;
+  frame->link.motion_start = body->pose;
+  frame->motion_step = frame->motion->relative ? step : frame->motion_step;
 }
 
 graze_status graze_body_set_motion(graze_world *world, graze_body_id body, graze_motion *motion) {
@@ -256,7 +258,7 @@ graze_rest graze_world_rest(const graze_world *world) {
   for (size_t rank = 0; rank < world->bodies.ranks.count; rank++) {
     const gz_body *body = gz_living_at_rank(&world->bodies, rank);
     if (body && body->flags & GZ_HAS_MOTION) {
-      note_rest(world, body, body->record->motion_step, body->record->motion->duration, &rest);
+      note_rest(world, body, body->frame->motion_step, body->frame->motion->duration, &rest);
     }
     for (size_t i = 0;
          body && body->flags & GZ_DEFORMS && i < body->record->deforming->layers.count; i++) {

@@ -28,10 +28,10 @@ bool gz_term_matches(const graze_world *world, const char *pattern, graze_body_i
     return pattern ? pattern_matches(pattern, record) : body.generation == record->id.generation;
   }
   while (!pattern_matches(carrier, record)) {
-    if (record->parent == GZ_NO_SLOT) {
+    if (record->frame->parent == GZ_NO_SLOT) {
       return false;
     }
-    record = gz_body_at(&world->bodies, record->parent)->record;
+    record = gz_body_at(&world->bodies, record->frame->parent)->record;
   }
   return true;
 }
@@ -66,8 +66,8 @@ static graze_status find_by_key(graze_world *world, const char *pattern, bool wi
     const gz_body *body = gz_body_at(&world->bodies, id.index);
     const gz_body_record *record = body->record;
     bool comes_with_parent =
-        with_carried && record->parent != GZ_NO_SLOT &&
-        pattern_matches(pattern, gz_body_at(&world->bodies, record->parent)->record);
+        with_carried && record->frame->parent != GZ_NO_SLOT &&
+        pattern_matches(pattern, gz_body_at(&world->bodies, record->frame->parent)->record);
     if (pattern_matches(pattern, record) && !comes_with_parent) {
       GZ_TRY(add_found(world, body, with_carried, ranks));
     }

@@ -19,7 +19,7 @@ static void measure(gz_shape *shape) {
   shape->half =
       gz_vec_max(gz_sub(mesh->bounds.max, shape->center), gz_sub(shape->center, mesh->bounds.min));
   shape->size = gz_norm(gz_sub(mesh->bounds.max, mesh->bounds.min));
-  shape->reach = gz_sum_norm(shape->center) + gz_sum_norm(shape->half);
+  shape->reach = gz_norm(gz_add(gz_abs(shape->center), shape->half)) * (1 + 0x1p-48);
   double farthest = gz_round_parts_farthest(mesh->round, shape->center);
   farthest *= farthest;
   for (uint32_t i = 0; i < mesh->vertex_count; i++) {

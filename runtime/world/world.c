@@ -89,6 +89,9 @@ void gz_world_free(graze_world *world) {
   for (size_t i = 0; i < GZ_COUNT_OF(blocks); i++) {
     gz_free(blocks[i]);
   }
+  for (size_t i = 0; i < GZ_COUNT_OF(bodies->frames); i++) {
+    gz_free_aligned(bodies->frames[i]);
+  }
 }
 
 int64_t graze_world_step_index(const graze_world *world) {

@@ -27,7 +27,7 @@ static void hang(rig *body, graze_pose from, graze_motion *motion, const graze_p
   const gz_link *parent = body->instance.link;
   gz_link *link = &body->links[body->count];
   *link =
-      (gz_link){parent, parent ? parent->depth + 1 : 0, from, to ? *to : from, motion, from, 0, 1};
+      (gz_link){from, parent, to ? *to : from, motion, from, 0, 1, parent ? parent->depth + 1 : 0};
   if (motion) {
     assert_ok(graze_motion_evaluate(motion, from, 0, &link->from));
     assert_ok(graze_motion_evaluate(motion, from, 1, &link->to));

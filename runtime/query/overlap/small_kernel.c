@@ -2,9 +2,9 @@
 // triangles meet just if an edge of one pierces the other: its ends are on opposite sides of the
 // plane, and it passes all three edges on the same side. So tables of signs decide every pair, and
 // triangles that share a vertex or an edge share its signs. u is 2⁻²⁴.
+#include "query/overlap/small.h"
 #include "query/overlap/walk.h"
 #include "query/traverse/box_lanes.h"
-#include "tree/small_mesh.h"
 
 enum {
   TRIANGLE_BLOCKS = GZ_SMALL_TRIANGLES / GZ_LANES,
@@ -120,21 +120,28 @@ typedef struct line_lanes {
   gz_f8 direction[3], moment[3];
 } line_lanes;
 
-GZ_INLINE line_lanes lines_of(const gz_walk_plan *plan, bool is_b, int first) {
-  const gz_small_mesh *small = (is_b ? plan->b : plan->a)->tree->small;
-  line_lanes lines;
-  gz_f8 start[3], local[2][3];
-  load_rows(small->starts[0], GZ_SMALL_EDGES, first, is_b ? local[0] : start);
-  load_rows(small->directions[0], GZ_SMALL_EDGES, first, is_b ? local[1] : lines.direction);
-  if (is_b) {
-    gz_relate_point8(&plan->relation, local[0], start);
+/// Eight edges of a mesh, taken through `relation` unless that is NULL.
+GZ_INLINE void load_edges(const gz_small_mesh *small, const gz_relation *relation, int first,
+                          gz_f8 start[3], gz_f8 direction[3]) {
+  gz_f8 local[2][3];
+  load_rows(small->starts[0], GZ_SMALL_EDGES, first, relation ? local[0] : start);
+  load_rows(small->directions[0], GZ_SMALL_EDGES, first, relation ? local[1] : direction);
+  if (relation) {
+    gz_relate_point8(relation, local[0], start);
     GZ_UNROLL
     for (int i = 0; i < 3; i++) {
-      const float *row = plan->relation.matrix[i];
-      lines.direction[i] =
+      const float *row = relation->matrix[i];
+      direction[i] =
           gz_dot8(local[1], (gz_f8[]){gz_splat(row[0]), gz_splat(row[1]), gz_splat(row[2])});
     }
   }
+}
+
+GZ_INLINE line_lanes lines_of(const gz_walk_plan *plan, bool is_b, int first) {
+  line_lanes lines;
+  gz_f8 start[3];
+  load_edges((is_b ? plan->b : plan->a)->tree->small, is_b ? &plan->relation : NULL, first, start,
+             lines.direction);
   gz_cross8(start, lines.direction, lines.moment);
   return lines;
 }
@@ -231,4 +238,29 @@ graze_status GZ_KERNEL(gz_walk_small)(gz_walk *walk, bool *decided) {
   *decided = find_piercings(plan->a->tree->small, edges_a, edges_b, errors.side, &of_a) &&
              find_piercings(plan->b->tree->small, edges_b, edges_a, errors.side, &of_b);
   return *decided ? record_hits(walk, &of_a, &of_b) : GRAZE_OK;
+}
+
+// Each plane cuts off one end of each edge's range. One that is parallel to the edge cuts at ±∞.
+bool GZ_KERNEL(gz_small_holds_point)(const gz_small_mesh *a, const gz_small_mesh *b,
+                                     const gz_relation relations[2], float depth) {
+  const gz_f8 zero = gz_splat(0), one = gz_splat(1);
+  for (int first = 0; first < b->edge_count; first += GZ_LANES) {
+    gz_f8 low = zero, high = one;
+    for (int end = 0; end < 2 && gz_bits(gz_less(low, high)); end++) {
+      gz_f8 start[3], direction[3];
+      load_edges(b, &relations[end], first, start, direction);
+      for (int slot = 0; slot < a->triangle_count; slot++) {
+        gz_f8 normal[3] = {gz_splat(a->planes[0][slot]), gz_splat(a->planes[1][slot]),
+                           gz_splat(a->planes[2][slot])};
+        gz_f8 slope = gz_dot8(normal, direction);
+        gz_f8 cut = (-(a->planes[3][slot] + depth) - gz_dot8(normal, start)) / slope;
+        low = gz_max8(gz_select((gz_i8)slope, cut, zero), low);
+        high = gz_min8(gz_select((gz_i8)slope, one, cut), high);
+      }
+    }
+    if (gz_bits(gz_less(low, high))) {
+      return true;
+    }
+  }
+  return false;
 }

@@ -82,8 +82,8 @@ static graze_status add_moving_node(gz_layout *layout, gz_body *body, uint32_t p
 static graze_status add_branch(gz_layout *layout, gz_body *top) {
   gz_workcell *cell = layout->cell;
   gz_bodies *bodies = layout->bodies;
-  gz_body *parent = top->flags & GZ_HAS_PARENT ? gz_body_at(bodies, top->record->parent) : NULL;
-  uint32_t base = parent ? layout->roles[top->record->parent].node : GZ_NO_SLOT;
+  gz_body *parent = top->flags & GZ_HAS_PARENT ? gz_body_at(bodies, top->frame->parent) : NULL;
+  uint32_t base = parent ? layout->roles[top->frame->parent].node : GZ_NO_SLOT;
   if (base == GZ_NO_SLOT) {
     gz_chain_node node = {.parent = GZ_NO_SLOT,
                           .pose = parent ? *gz_world_pose(parent) : graze_pose_identity()};
@@ -97,7 +97,7 @@ static graze_status add_branch(gz_layout *layout, gz_body *top) {
   }
   for (gz_body *each = top; each; each = gz_next_below(bodies, top, each, false)) {
     GZ_TRY(add_moving_node(layout, each,
-                           each == top ? base : layout->roles[each->record->parent].node));
+                           each == top ? base : layout->roles[each->frame->parent].node));
   }
   return GRAZE_OK;
 }
@@ -108,7 +108,7 @@ static bool starts_branch(const gz_layout *layout, const gz_body *body) {
     return false;
   }
   while (body->flags & GZ_HAS_PARENT) {
-    body = gz_body_at(layout->bodies, body->record->parent);
+    body = gz_body_at(layout->bodies, body->frame->parent);
     if (chosen_joint_of(layout->model, body) != GRAZE_NO_JOINT) {
       return false;
     }

@@ -129,10 +129,13 @@ static graze_status stop_body(gz_bodies *bodies, gz_body *body, const gz_stop *s
   body->flags |= GZ_STOPPED;
   record->stopped_at = stop->impact;
   if (body->flags & GZ_MOVING && stop->fraction < 1) {
-    GZ_TRY(gz_track_stop(&record->track, &record->link, stop->fraction));
-    body->pose = record->link.to;
+    GZ_TRY(gz_track_stop(&record->track, &body->frame->link, stop->fraction));
+    body->pose = body->frame->link.to;
     body->flags |= GZ_POSED | GZ_JUST_STOPPED;
     gz_mark_moved(bodies, body);
+    for (gz_body *each = body; each; each = gz_next_below(bodies, body, each, false)) {
+      each->frame->travel.push = INFINITY; // a stop is sudden
+    }
     *stopped = true;
   }
   return GRAZE_OK;

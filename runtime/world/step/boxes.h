@@ -5,11 +5,15 @@
 #include "base/cpu.h"
 #include "world/bodies.h"
 
-/// How far to grow the box of a body's last pose so that it holds the whole step, with room for a
-/// sweep's tolerance.
-static inline double gz_swept_margin(const gz_body *body) {
+/// Room for the tolerance of a sweep of the body.
+static inline double gz_sweep_room(const gz_body *body) {
   double travel = gz_body_travel(body);
-  return travel > 0 ? travel + 24 * GZ_SWEEP_TOLERANCE * (body->shape->radius + travel) : 0;
+  return travel > 0 ? 24 * GZ_SWEEP_TOLERANCE * (body->shape->radius + travel) : 0;
+}
+
+/// How far to grow the box of a body's last pose so that it holds the whole step.
+static inline double gz_swept_margin(const gz_body *body) {
+  return gz_body_travel(body) + gz_sweep_room(body);
 }
 
 typedef struct gz_boxing {
@@ -24,7 +28,9 @@ GZ_DECLARE_KERNEL(size_t, gz_box_rigid_bodies,
                   (const gz_bodies *bodies, const gz_slot_list *list, size_t first,
                    gz_boxing *boxing));
 
-/// Whether one of the 15 separating axes puts two rigid bodies more than `gap` apart.
-GZ_DECLARE_KERNEL(bool, gz_boxes_are_apart, (const gz_body *a, const gz_body *b, double gap));
+/// The widest gap that one of the 15 separating axes shows between two rigid bodies, less its
+/// rounding. Unless `starts` is NULL, the same axis must show it at those two poses too.
+GZ_DECLARE_KERNEL(double, gz_gap_of_boxes,
+                  (const gz_body *a, const gz_body *b, const graze_pose *starts));
 
 #endif

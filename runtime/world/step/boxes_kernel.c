@@ -92,38 +92,74 @@ GZ_INLINE gz_d4 next_axes(gz_d4 v) {
   return (gz_d4){v[1], v[2], v[0], v[3]};
 }
 
-/// The gaps along the products of a's three axes with one of b's, in the order z, x, y. b reaches
-/// `reach_b` along them.
-GZ_INLINE gz_d4 edge_gaps(gz_d4 offset, gz_d4 half_a, gz_d4 axis_b, gz_d4 reach_b) {
-  gz_d4 next_b = next_axes(axis_b);
-  gz_d4 across = offset * next_b - next_axes(offset) * axis_b;
-  gz_d4 reach_a = half_a * gz_abs_doubles(next_b) + next_axes(half_a) * gz_abs_doubles(axis_b);
-  return gz_abs_doubles(across) - reach_a - next_axes(next_axes(reach_b));
+enum {
+  AXIS_GROUPS = 5 ///< of three separating axes: a's own, b's, and a's times each of b's
+};
+
+/// The gaps between two boxes along each axis, and against it.
+typedef struct axis_gaps {
+  gz_d4 along[AXIS_GROUPS], against[AXIS_GROUPS];
+} axis_gaps;
+
+GZ_INLINE void set_gaps(axis_gaps *gaps, int group, gz_d4 offset, gz_d4 reach) {
+  gaps->along[group] = offset - reach;
+  gaps->against[group] = -offset - reach;
 }
 
-// No axis is longer than 1, so a gap along it is never more than the distance.
-bool GZ_KERNEL(gz_boxes_are_apart)(const gz_body *a, const gz_body *b, double gap) {
-  const graze_pose *pose_a = gz_world_pose(a), *pose_b = gz_world_pose(b);
+/// For the products of a's three axes with one of b's, in the order z, x, y. b reaches `reach_b`
+/// along them.
+GZ_INLINE void set_edge_gaps(axis_gaps *gaps, int group, gz_d4 offset, gz_d4 half_a, gz_d4 axis_b,
+                             gz_d4 reach_b) {
+  gz_d4 next_b = next_axes(axis_b);
+  gz_d4 reach_a = half_a * gz_abs_doubles(next_b) + next_axes(half_a) * gz_abs_doubles(axis_b);
+  set_gaps(gaps, group, offset * next_b - next_axes(offset) * axis_b,
+           reach_a + next_axes(next_axes(reach_b)));
+}
+
+GZ_INLINE void find_gaps(const gz_shape *a, const graze_pose *pose_a, const gz_shape *b,
+                         const graze_pose *pose_b, axis_gaps *gaps) {
   const gz_d4 conjugate = {-1, -1, -1, 1};
   graze_quat relative = gz_quat_multiply(gz_conjugate(pose_a->rotation), pose_b->rotation);
   gz_d4 turn = {relative.x, relative.y, relative.z, relative.w};
   axes b_in_a = axes_of(turn), a_in_b = axes_of(turn * conjugate), sizes = sizes_of(b_in_a);
   gz_d4 offset = combine(axes_of(gz_load_doubles(&pose_a->rotation) * conjugate),
                          gz_sub(pose_b->position, pose_a->position)) +
-                 (combine(b_in_a, b->shape->center) - lanes_of(&a->shape->center));
-  gz_d4 half_a = lanes_of(&a->shape->half);
-  graze_vec3 half_b = b->shape->half;
-  gz_d4 gaps[] = {gz_abs_doubles(offset) - half_a - combine(sizes, half_b),
-                  gz_abs_doubles(combine(a_in_b, vec_of(offset))) - lanes_of(&b->shape->half) -
-                      combine(sizes_of(a_in_b), a->shape->half),
-                  edge_gaps(offset, half_a, b_in_a.x, sizes.z * half_b.y + sizes.y * half_b.z),
-                  edge_gaps(offset, half_a, b_in_a.y, sizes.x * half_b.z + sizes.z * half_b.x),
-                  edge_gaps(offset, half_a, b_in_a.z, sizes.y * half_b.x + sizes.x * half_b.y)};
-  gz_d4 widest = gz_max_doubles(gz_max_doubles(gz_max_doubles(gaps[0], gaps[1]), gaps[2]),
-                                gz_max_doubles(gaps[3], gaps[4]));
+                 (combine(b_in_a, b->center) - lanes_of(&a->center));
+  gz_d4 half_a = lanes_of(&a->half);
+  graze_vec3 half_b = b->half;
+  set_gaps(gaps, 0, offset, half_a + combine(sizes, half_b));
+  set_gaps(gaps, 1, combine(a_in_b, vec_of(offset)),
+           lanes_of(&b->half) + combine(sizes_of(a_in_b), a->half));
+  set_edge_gaps(gaps, 2, offset, half_a, b_in_a.x, sizes.z * half_b.y + sizes.y * half_b.z);
+  set_edge_gaps(gaps, 3, offset, half_a, b_in_a.y, sizes.x * half_b.z + sizes.z * half_b.x);
+  set_edge_gaps(gaps, 4, offset, half_a, b_in_a.z, sizes.y * half_b.x + sizes.x * half_b.y);
+}
+
+GZ_INLINE double widest_of(const axis_gaps *gaps) {
+  gz_d4 widest = gz_splat_double(-INFINITY);
+  GZ_UNROLL
+  for (int group = 0; group < AXIS_GROUPS; group++) {
+    widest = gz_max_doubles(widest, gz_max_doubles(gaps->along[group], gaps->against[group]));
+  }
+  return gz_max(widest[0], gz_max(widest[1], widest[2]));
+}
+
+// No axis is longer than 1, so a gap along it is never more than the distance.
+double GZ_KERNEL(gz_gap_of_boxes)(const gz_body *a, const gz_body *b, const graze_pose *starts) {
+  const graze_pose *pose_a = gz_world_pose(a), *pose_b = gz_world_pose(b);
+  axis_gaps gaps;
+  find_gaps(a->shape, pose_a, b->shape, pose_b, &gaps);
+  if (starts) {
+    axis_gaps first;
+    find_gaps(a->shape, &starts[0], b->shape, &starts[1], &first);
+    GZ_UNROLL
+    for (int group = 0; group < AXIS_GROUPS; group++) {
+      gaps.along[group] = gz_min_doubles(gaps.along[group], first.along[group]);
+      gaps.against[group] = gz_min_doubles(gaps.against[group], first.against[group]);
+    }
+  }
   double magnitude = a->shape->reach + b->shape->reach +
                      gz_sum_norm(vec_of(gz_abs_doubles(lanes_of(&pose_a->position)) +
                                         gz_abs_doubles(lanes_of(&pose_b->position))));
-  return gz_max(widest[0], gz_max(widest[1], widest[2])) >
-         gap + 4 * (PADDING * magnitude + LEAST_PADDING);
+  return widest_of(&gaps) - 4 * (PADDING * magnitude + LEAST_PADDING);
 }

@@ -65,7 +65,8 @@ static graze_status update_boxes_of(gz_broad *broad, gz_bodies *bodies, const gz
 static graze_status update_boxes(gz_broad *broad, gz_bodies *bodies, const gz_rules *rules) {
   gz_slot_list stopped = broad->stretched;
   stopped.count = 0;
-  for (size_t i = 0; i < broad->stretched.count; i++) {
+  bool all_changed = bodies->changed.count + broad->holes == bodies->ranks.count;
+  for (size_t i = 0; !all_changed && i < broad->stretched.count; i++) {
     const gz_body *body = gz_living_at_rank(bodies, stopped.items[i]);
     if (body && !gz_has_changed(bodies, body)) {
       stopped.items[stopped.count++] = gz_slot_of(bodies, body);

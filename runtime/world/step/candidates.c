@@ -3,7 +3,7 @@
 #include "world/step/candidates.h"
 
 #include "base/pool.h"
-#include "world/step/boxes.h"
+#include "world/step/ends.h"
 #include "world/step/lookahead.h"
 #include "world/zone.h"
 
@@ -75,8 +75,7 @@ static bool may_meet(const gz_body *a, const gz_body *b) {
 static bool are_plainly_apart(const gz_candidate *candidate) {
   const gz_body *a = candidate->a, *b = candidate->b;
   return !candidate->pair && !((a->flags | b->flags) & GZ_DEFORMS) &&
-         GZ_DISPATCH(gz_boxes_are_apart)(
-             a, b, candidate->rule.clearance + gz_swept_margin(a) + gz_swept_margin(b));
+         gz_boxes_stay_apart(a, b, candidate->rule.clearance);
 }
 
 /// For neighbours that have changed, and that no rule ignores.
@@ -94,7 +93,7 @@ static graze_status plan_test(gz_candidate_list *candidates, graze_world_stats *
 /// Whether nothing but one carrier has moved them, so that they keep their answer.
 static bool ride_together(const gz_body *a, const gz_body *b) {
   return a->flags & b->flags & GZ_CARRIED && !((a->flags | b->flags) & GZ_EDITED) &&
-         !(a->flags & b->flags & GZ_MOVING) && a->record->carrier == b->record->carrier;
+         !(a->flags & b->flags & GZ_MOVING) && a->frame->carrier == b->frame->carrier;
 }
 
 static gz_pair_rule zone_rule(const gz_body *a, const gz_body *b, const gz_step *step) {
@@ -141,7 +140,7 @@ static graze_status consider(gz_candidate_list *candidates, graze_world *world, 
 
 static void fetch_placement(const gz_body *body) {
   if (body->flags & (GZ_CARRIED | GZ_HAS_PARENT)) {
-    gz_fetch_record(body, GZ_PLACEMENT);
+    gz_fetch_frame(body, GZ_PLACEMENT);
   }
 }
 

@@ -30,18 +30,18 @@ static int depth_of(const gz_bodies *bodies, const gz_body *body) {
 /// Clears `known` if the body's motion can't be followed ahead of time.
 static graze_status extend_link(const gz_body *body, const gz_step *step, int steps, gz_link *link,
                                 bool *known) {
-  const gz_body_record *record = body->record;
+  const gz_frame *frame = body->frame;
   *link = (gz_link){.from = body->pose,
                     .to = body->pose,
-                    .motion_start = record->link.motion_start,
-                    .from_time = (double)(step->index - record->motion_step) / step->rate,
-                    .to_time = (double)(step->index + steps - record->motion_step) / step->rate};
-  if (!record->motion || link->from_time >= record->motion->duration) {
+                    .motion_start = frame->link.motion_start,
+                    .from_time = (double)(step->index - frame->motion_step) / step->rate,
+                    .to_time = (double)(step->index + steps - frame->motion_step) / step->rate};
+  if (!frame->motion || link->from_time >= frame->motion->duration) {
     return GRAZE_OK;
   }
   double jump = 0;
   if (!(body->flags & GZ_UNBOUNDED)) {
-    link->motion = record->motion;
+    link->motion = frame->motion;
     GZ_TRY(graze_motion_evaluate(link->motion, link->motion_start, link->to_time, &link->to));
     GZ_TRY(gz_link_next_jump(link, 0, &jump));
   }

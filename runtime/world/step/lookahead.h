@@ -11,7 +11,7 @@ graze_status gz_look_ahead(const gz_pair_test *test, const gz_bodies *bodies);
 /// Whether the body and all above it still follow the paths that they had at the end of a step.
 static inline bool gz_keeps_plan(const gz_bodies *bodies, const gz_body *body, int64_t step) {
   for (; body; body = gz_parent_of(bodies, body)) {
-    if (body->flags & GZ_STOPPED || body->record->replanned_at >= step) {
+    if (body->flags & GZ_STOPPED || body->frame->replanned_at >= step) {
       return false;
     }
   }

@@ -1,6 +1,7 @@
 #include "world/step/narrow_phase.h"
 
 #include "base/pool.h"
+#include "world/step/ends.h"
 #include "world/step/lookahead.h"
 
 enum {
@@ -56,17 +57,52 @@ static graze_status check_triangle_pairs(size_t total) {
   return GRAZE_OK;
 }
 
+/// Whether it is swept, and was in a contact that nothing can allow.
+static bool is_plain_contact(const gz_pair_test *test) {
+  const gz_pair_rule *rule = &test->rule;
+  return test->before->contact && (test->a->flags | test->b->flags) & GZ_CARRIED && !test->track &&
+         !rule->allows && !rule->by_regions && !rule->changes && !rule->zone;
+}
+
 static graze_status test_candidate(const batches *work, gz_worker *worker,
                                    gz_candidate *candidate) {
   gz_pair_test test;
   gz_set_pair_test(&test, work->world, work->step, candidate, worker);
   const gz_bodies *bodies = &work->world->bodies;
   test.foreseen = gz_lookahead_holds(&test.before->memory.ahead, bodies, test.a, test.b, test.step);
+  // A reported contact is listed at each step anyway, and this proof costs less than looking ahead.
+  bool plainly_lasts = false;
+  GZ_TRY(!test.foreseen && is_plain_contact(&test) ? gz_point_stays_inside(&test, &plainly_lasts)
+                                                   : GRAZE_OK);
+  test.foreseen |= plainly_lasts;
   bool needs_pieces;
   GZ_TRY(gz_blame_pair(candidate, gz_test_pair(&test, &needs_pieces)));
-  GZ_TRY(test.step->swept && !needs_pieces ? gz_look_ahead(&test, bodies) : GRAZE_OK);
+  GZ_TRY(test.step->swept && !needs_pieces && !plainly_lasts ? gz_look_ahead(&test, bodies)
+                                                             : GRAZE_OK);
   candidate->kind = needs_pieces ? GZ_UNDECIDED : GZ_TESTED;
   return check_triangle_pairs(worker->triangle_pairs);
+}
+
+/// Each fetch needs what the one before brought: a body, its frame, and its parent's link.
+static void fetch_ahead(const gz_candidate *candidates) {
+  const gz_candidate *far = &candidates[GZ_FETCH_AHEAD], *middle = &candidates[GZ_FETCH_AHEAD / 2],
+                     *near = &candidates[1];
+  gz_fetch(far + 1, sizeof *far);
+  gz_fetch(gz_state_before(far), offsetof(gz_pair_state, approach));
+  for (int side = 0; side < 2; side++) {
+    gz_fetch(side ? far->b : far->a, sizeof(gz_body));
+    const gz_body *body = side ? middle->b : middle->a;
+    if (body->flags & (GZ_CARRIED | GZ_HAS_PARENT)) {
+      gz_fetch_frame(body, GZ_PLACEMENT);
+      __builtin_prefetch(&body->frame->link);
+    }
+    body = side ? near->b : near->a;
+    __builtin_prefetch(body->flags & GZ_CARRIED ? body->frame->link.parent : NULL);
+  }
+  const graze_contact *last = gz_state_before(middle)->contact;
+  if (last && middle->a->flags & GZ_CARRIED) {
+    gz_fetch(last, sizeof *last + GZ_LEAST_ROOM);
+  }
 }
 
 static graze_status test_batch(void *context, size_t batch, int worker) {
@@ -76,10 +112,7 @@ static graze_status test_batch(void *context, size_t batch, int worker) {
   GZ_TRY(gz_check_interrupt());
   for (size_t i = first; i < first + work->size && i < count; i++) {
     if (i + GZ_FETCH_AHEAD < count) {
-      const gz_candidate *later = &all[i + GZ_FETCH_AHEAD];
-      gz_fetch(later->a, sizeof(gz_body));
-      gz_fetch(later->b, sizeof(gz_body));
-      gz_fetch(gz_state_before(later), offsetof(gz_pair_state, approach));
+      fetch_ahead(&all[i]);
     }
     if (all[i].kind == GZ_TO_TEST) {
       GZ_TRY(test_candidate(work, &work->narrow->workers[worker], &all[i]));

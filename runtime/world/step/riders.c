@@ -35,10 +35,10 @@ static bool is_large(size_t count, const gz_bodies *bodies) {
 graze_status gz_group_riders(gz_riders *riders, const gz_bodies *bodies,
                              const gz_slot_list *swept) {
   riders->keys.keys.count = 0;
-  for (size_t i = 0; is_large(bodies->parented, bodies) && i < swept->count; i++) {
+  for (size_t i = 0; is_large(bodies->riding, bodies) && i < swept->count; i++) {
     const gz_body *body = gz_body_of_rank(bodies, swept->items[i]);
     if ((body->flags & (GZ_SWEPT | GZ_MOVING)) == GZ_CARRIED) {
-      GZ_TRY(GZ_PUSH(&riders->keys.keys, (uint64_t)body->record->carrier << 32 | body->rank));
+      GZ_TRY(GZ_PUSH(&riders->keys.keys, (uint64_t)body->frame->carrier << 32 | body->rank));
     }
   }
   GZ_TRY(gz_item_pairs_sort(&riders->keys));
