@@ -178,6 +178,21 @@ describe("passing through (seed " .. SEED .. ")", function()
   end)
 end)
 
+describe("a hollow ring", function()
+  it("meets a ball that goes through its tube once at each wall, in one step", function()
+    local world <close> = graze.world { rate = 1, duration = 1 }
+    world:spawn { name = "ring", mesh = mesh.torus(1, 0.3), solid = false }
+    world:spawn { name = "ball", mesh = mesh.sphere(0.1), position = { 1, 0, -0.5 },
+      motion = graze.motion.linear { velocity = { 0, 0, 1 } } }
+    local spans = world:run():spans("ring", "ball")
+    assert.equal(2, #spans)
+    for i, from in ipairs { 0.1, 0.7 } do
+      assert.near(from, spans[i].from, 1e-5)
+      assert.near(from + 0.2, spans[i].to, 1e-5)
+    end
+  end)
+end)
+
 describe("a small part that goes right through a wall or a sheet #unsanitized", function()
   local hosts = {
     { mesh = mesh.sheet(2, 2) }, { mesh = mesh.box(2, 2, 0.01) },

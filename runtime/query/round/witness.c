@@ -60,9 +60,9 @@ static graze_status find_witness(const proof *p, double progress, witness *found
   GZ_TRY(gz_place_moment(&moment, (const gz_moving_element *[]){&p->moving[0], &p->moving[1]},
                          progress));
   gz_piece_gap gap;
+  // A rough distance will do if it leaves room.
   if (p->filled[0] && p->filled[1]) {
     gz_separation hulls;
-    // A rough distance will do if it leaves room.
     double precision = gz_max(p->reach / 8, p->tolerance.touch);
     gz_separate(&pieces[0], &pieces[1], &(gz_separation_goal){precision, INFINITY, precision, 0},
                 &hulls);
@@ -74,16 +74,24 @@ static graze_status find_witness(const proof *p, double progress, witness *found
     }
     gap = (gz_piece_gap){.on_a = hulls.on_a, .on_b = hulls.on_b};
   } else {
-    GZ_TRY(gz_pieces_distance(&pieces[0], &pieces[1], p->tolerance, &gap));
+    gz_round_tolerance rough = p->tolerance;
+    rough.touch = gz_max(rough.touch, p->reach / 16);
+    rough.loose = gz_max(rough.loose, rough.touch);
+    GZ_TRY(gz_pieces_distance(&pieces[0], &pieces[1], rough, &gap));
+    bool unsure = gap.distance <= p->reach && gap.distance > p->reach - 2 * rough.touch;
+    GZ_TRY(unsure && rough.touch > p->tolerance.touch
+               ? gz_pieces_distance(&pieces[0], &pieces[1], p->tolerance, &gap)
+               : GRAZE_OK);
   }
   *found = (witness){progress,
                      gz_norm(gz_sub(gap.on_b, gap.on_a)),
                      {own_point(&pieces[0], gap.on_a), own_point(&pieces[1], gap.on_b)},
                      INFINITY};
-  // The hull may stand for a hollow part while the other element is not wholly within it.
+  // A hollow part's inside may stand for it while the other element is not wholly within it.
   for (int side = 0; side < 2; side++) {
-    if (p->parts[side] && p->filled[side] && !p->instances[side]->solid) {
-      double lost = side == p->eroded ? p->erosion * gz_round_sharpness(&p->parts[side]->round) : 0;
+    double erosion = side == p->eroded ? p->erosion : 0;
+    if (p->parts[side] && (p->filled[side] || erosion > 0) && !p->instances[side]->solid) {
+      double lost = erosion * gz_round_sharpness(&p->parts[side]->round);
       found->beyond =
           gz_min(found->beyond, reach_beyond(pieces[side].round, &pieces[!side]) - lost);
     }
@@ -200,8 +208,7 @@ graze_status gz_round_contact_lasts(gz_context *context, const gz_instance *a, c
   GZ_TRY(begin(&p, context, pair));
   int side = thickness_of(&p, 1) > thickness_of(&p, 0);
   const gz_round *thicker = &p.parts[side]->round;
-  bool erodes = p.instances[side]->solid || thicker->kind != GZ_TORUS;
-  double depth = erodes ? gz_round_inradius(thicker) : 0;
+  double depth = gz_round_inradius(thicker);
   p.eroded = side;
   *lasts = false;
   for (int i = 0; i < EROSIONS && !*lasts; i++) {
