@@ -119,6 +119,47 @@ describe("graze clash", function()
     assert.matches("fist enters head, 500 mm, at 0.05 s of punch", result.out)
   end)
 
+  it("finds a thin part that a clip takes through another, however shallow", function()
+    local gltf = models.gltf()
+    gltf.fields.nodes = {}
+    for i, part in ipairs {
+      { "panel", graze.mesh.box(0.002, 1, 1), 0 }, { "rod", graze.mesh.box(0.3, 0.01, 0.01), -0.5 },
+    } do
+      gltf.fields.meshes[i] = { primitives = { primitive(gltf, part[2]) } }
+      gltf.fields.nodes[i] = { name = part[1], mesh = i - 1, translation = { part[3], 0, 0 } }
+    end
+    for name, to in pairs { pierce = 0.5, tap = -0.1505 } do
+      gltf:clip(name, { 1, "translation", { 0, 0.01 }, { -0.5, 0, 0, to, 0, 0 } })
+    end
+    local folder <close> = shell.folder { ["#1.gltf"] = gltf:text() }
+    assert.matches("pass: tap\n.*rod passes through panel, .-at 0.0035%d s of pierce",
+      folder:run("graze clash '#1.gltf' --clips").out)
+    assert.matches("at rest. --clips plays its 2 clips", folder:run("graze clash '#1.gltf'").out,
+      1, true)
+  end)
+
+  it("takes a robot's packages and SRDF, prints CSV, and leaves no stale output", function()
+    local link = '<link name="%s"><collision><geometry><mesh filename="package://p/a.obj"/>'
+      .. "</geometry></collision></link>"
+    local joint = '<joint name="%s" type="continuous"><parent link="a"/><child link="%s"/></joint>'
+    local folder <close> = shell.folder {
+      ["far/a.obj"] = obj { { "cube", graze.mesh.box(1, 1, 1), { 0, 0, 0 } } }, ["a.xml"] = "old",
+      ["r.urdf"] = ("<robot name='r'>" .. link:rep(3) .. joint:rep(2) .. "</robot>")
+        :format("a", "b", "c", "j", "b", "k", "c"),
+      ["r.srdf"] = '<robot name="r"><disable_collisions link1="b" link2="c"/></robot>',
+    }
+    assert.equal(2, folder:run("graze clash r.urdf --junit a.xml").status)
+    assert.is_nil(folder:read("a.xml"))
+    assert.matches("^kind,.-\nclash,,,,b,,c,,[^\n]*\n$",
+      folder:run("graze clash r.urdf --package p=far --csv -").out)
+    assert.matches("every pair was ignored",
+      folder:run("graze clash r.urdf --package p=far --srdf r.srdf").err)
+    for _, line in ipairs { "clash r.urdf --csv", "view r.urdf --screenshot", "run s.lua --log" } do
+      assert.matches("will not write over far/a.obj",
+        folder:run(("graze %s far/a.obj"):format(line)).err)
+    end
+  end)
+
   it("lets skin crease at a joint and rest on skin, unless it is told not to", function()
     local gltf, cube, joints, weights = models.gltf(), graze.mesh.box(1, 1, 1), {}, {}
     local mesh = graze.mesh.merge {

@@ -9,11 +9,6 @@ local native = require("graze.core").world
 ---Within one part, a depth below this share of the model's size is rounding.
 local ROUNDING = 1e-6
 
-local function size_of(body)
-  local min, max = body:bounds()
-  return (max[1] - min[1]) ^ 2 + (max[2] - min[2]) ^ 2 + (max[3] - min[3]) ^ 2
-end
-
 local function key_of(contact)
   return contact.a.id << 32 | contact.b.id
 end
@@ -28,10 +23,7 @@ local function judge_own(result, opened, contact)
 end
 
 local function judge_pair(result, opened, contact, is_clash)
-  local a, b = contact.a, contact.b
-  if size_of(b) < size_of(a) then
-    a, b = b, a
-  end
+  local a, b = models.smaller_first(contact.a, contact.b)
   local depth = (is_clash or result.tolerance > 0)
     and (native.contact_depth(contact) or a:depth(b)) or 0
   return { {

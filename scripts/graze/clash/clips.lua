@@ -5,6 +5,7 @@ local findings = require "graze.clash.findings"
 local jobs = require "graze.clash.jobs"
 local native = require("graze.core").world
 local system = require "graze.system"
+local through = require "graze.clash.through"
 local tolerances = require "graze.clash.tolerances"
 
 ---As a share of the model's size.
@@ -76,12 +77,18 @@ local function allow(opened, listed, bind, least)
   return by_key
 end
 
+local function has_skin(places)
+  for _, place in ipairs(places) do
+    if place.bone then
+      return true
+    end
+  end
+  return false
+end
+
 ---Parts that hang from one bone and overlap there are seldom worn together, as a hand's weapons.
 local function list_alternatives(places, bind)
-  local groups, group_of, skinned = {}, {}, false
-  for _, place in ipairs(places) do
-    skinned = skinned or place.bone ~= nil
-  end
+  local groups, group_of, skinned = {}, {}, has_skin(places)
   for i, x in ipairs(places) do
     for j = 1, skinned and not x.region and i - 1 or 0 do
       local y = places[j]
@@ -97,10 +104,40 @@ local function list_alternatives(places, bind)
   return groups
 end
 
+local function with_clashes(clips, played, limit_of)
+  local tasks = {}
+  for i, found in ipairs(played) do
+    local known = {}
+    for _, finding in ipairs(found) do
+      known[#known + 1] = clash.excess(finding) > limit_of(finding) and finding or nil
+    end
+    tasks[i] = { name = clips[i].name, known = known }
+  end
+  return tasks
+end
+
+---Marks the findings whose parts pass through each other, and adds those that the survey lacks.
+local function add_passages(found, passages, bind)
+  local by_key = {}
+  for _, finding in ipairs(found) do
+    by_key[clash.pair_key(finding)] = finding
+  end
+  for _, passage in ipairs(passages) do
+    local key = clash.pair_key(passage)
+    if not by_key[key] then
+      passage.bind, passage.depth, found[#found + 1] = bind[key] or 0, bind[key] or 0, passage
+    else
+      by_key[key].through, by_key[key].time = true, passage.time
+      by_key[key].a, by_key[key].b, by_key[key].point = passage.a, passage.b, passage.point
+    end
+  end
+end
+
 local function judge_clip(result, clip, found, limit_of, thickness)
   local judged = { name = clip.name, duration = clip.duration, clashes = 0, worst = found[1] }
   for _, finding in ipairs(found) do
-    finding.kind = clash.excess(finding) > limit_of(finding) and "clash" or "touch"
+    finding.kind = (finding.through or clash.excess(finding) > limit_of(finding)) and "clash"
+      or "touch"
     finding.thickness =
       math.min(thickness[clash.place(finding, "a")], thickness[clash.place(finding, "b")])
     if finding.kind == "clash" then
@@ -150,7 +187,10 @@ return function(result, opened, options)
     return play(opened, bind, clip)
   end)
   result.clips, result.alternatives = {}, list_alternatives(places, bind)
+  local passages = #opened.parts > 1 and not has_skin(places)
+    and through(result.file, with_clashes(clips, played, limit_of), options) or {}
   for i, found in ipairs(played) do
+    add_passages(found, passages[i] or {}, bind)
     result.clips[i] = judge_clip(result, clips[i], found, limit_of, thickness)
   end
   rank_clips(result)

@@ -51,6 +51,7 @@ local ALIKE = 0.05
 ---@field gone graze.Finding[]? what a baseline has, and the model no longer does
 ---@field unplayed graze.Finding[]? what it has of the clips that were not played
 ---@field clips graze.ClipResult[]? the worst first
+---@field unplayed_clips integer? how many the model has, if it was tested only at rest
 ---@field is_soft boolean? some pairs of regions had more than the tolerance
 ---@field alternatives string[][]? groups of parts that are unlikely to be worn together
 
@@ -124,7 +125,8 @@ function clash.rank(findings)
   return findings
 end
 
----What to tell a user whose model has parts that are unlikely to be worn together.
+---What to tell a user whose model has clips that were not played, or parts that are unlikely to be
+---worn together.
 ---@param result graze.ClashResult
 ---@return string[]
 function clash.hints(result)
@@ -133,6 +135,8 @@ function clash.hints(result)
     hints[i] = ("These overlap on one bone: %s. If they are never worn together, leave out all but "
       .. "one with --ignore."):format(table.concat(group, ", "))
   end
+  hints[#hints + 1] = (result.unplayed_clips or 0) > 0 and ("This is the model at rest. --clips "
+    .. "plays its %s."):format(text.count(result.unplayed_clips, "clip")) or nil
   return hints
 end
 
@@ -258,6 +262,7 @@ function clash.find(file, options)
     tolerance = length_of(options, "tolerance", opened)
       or options.clips and tonumber(text.number(CLIP_TOLERANCE * opened.size, 2)) or 0,
     clashes = {}, touches = {}, near = {},
+    unplayed_clips = not options.clips and #opened.model.clips or nil,
   }
   require(options.clips and "graze.clash.clips" or "graze.clash.assembly")(result, opened, options)
   opened.world:close()

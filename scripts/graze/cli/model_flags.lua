@@ -10,4 +10,9 @@ return {
   { name = "solid", value = "WHETHER", choices = { "yes", "no" },
     help = "whether parts with large holes have an inside" },
   { name = "up", value = "AXIS", choices = { "x", "y", "z" }, help = "the file's up axis" },
+  { name = "package", value = "[NAME=]DIR", repeated = true,
+    help = "where a URDF's package is, or a folder to search for it" },
+  { name = "srdf", value = "FILE", help = "leave out the pairs of links that this SRDF disables" },
+  { name = "deflection", value = "D", parse = flags.positive,
+    help = "how far a STEP file's triangles may lie from its surfaces, in metres" },
 }

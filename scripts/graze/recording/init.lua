@@ -26,6 +26,7 @@ Recording.__index = Recording
 
 local recording = {}
 
+local MOST_NOTES, MOST_SAMPLED = 10000, 1000 -- bytes and rows
 local KINDS = { length = "a length", angle = "an angle", time = "a time" }
 local ORDERS = { [0] = "", " a second", " a second squared" }
 
@@ -156,6 +157,66 @@ function Recording:check_marks()
   end
 end
 
+---The unit of length that a note above the header, or a column, gives for the whole file.
+---@return graze.Unit?
+function Recording:general_unit()
+  local notes = { self.preamble:sub(1, MOST_NOTES):lower() }
+  for _, column in ipairs(self.columns) do
+    notes[#notes + 1] = not column.placed and column.key:find("%f[%l]units?$")
+      and "unit " .. (self.rows[1][column.index] or ""):lower() or nil
+  end
+  local text = table.concat(notes, "\n"):gsub("(units?) in (%l)", "%1 %2")
+  for word in text:gmatch("%f[%l]units?[ \t:=,;(\"[]+([%w_-]+)") do
+    local unit = units.find(word)
+    if unit and unit.kind == "length" then
+      return unit
+    end
+  end
+end
+
+---How far some columns' numbers go: from row to row, and between the rows that share a label.
+local function distances(self, columns, label)
+  local in_all, by_label, last_of, last = 0, 0, {}, nil
+  for _, row in ipairs(self.rows) do
+    local own = last_of[row[label.index] or ""]
+    for _, column in ipairs(columns) do
+      local function change(since)
+        local now, before = system.number(row[column.index] or ""), since and since[column.index]
+        return now and math.abs(now - (system.number(before or "") or now)) or 0
+      end
+      in_all, by_label = in_all + change(last), by_label + change(own)
+    end
+    last_of[row[label.index] or ""], last = row, row
+  end
+  return in_all, by_label
+end
+
+---Whether most rows have another label than the row before, and one that has come before.
+local function takes_turns(self, label)
+  local seen, returns, last = {}, 0, nil
+  for i = 1, math.min(#self.rows, MOST_SAMPLED) do
+    local cell = self.rows[i][label.index] or ""
+    returns, seen[cell], last = returns + (seen[cell] and cell ~= last and 1 or 0), true, cell
+  end
+  return 2 * returns >= math.min(#self.rows, MOST_SAMPLED)
+end
+
+---Refuses a file in which several things take turns, with a name or an id in each row: read as one,
+---they would zigzag. Named waypoints that are visited in turn differ, in that each stays put.
+---@param columns graze.Column[] those that are read
+function Recording:check_one_subject(columns)
+  for _, label in ipairs(self.columns) do
+    if not label.placed and (label.use == "no numbers" or label.key:find("%f[%l]id$"))
+      and takes_turns(self, label) then
+      local in_all, by_label = distances(self, columns, label)
+      if by_label > 0 and by_label < in_all / 4 then
+        self:fail("the rows are of several things in turn, by the column %s: keep those of one, or "
+          .. 'give columns = { [%d] = "" } if they are one motion', label.shown, label.index)
+      end
+    end
+  end
+end
+
 ---Whether a row has a cell in any of the columns.
 ---@param row graze.Row
 ---@param columns graze.Column[]
@@ -193,9 +254,10 @@ function Recording:keep_rows(columns)
   self.rows = kept
 end
 
----Such as "12,5" or "90°" too: a column that can't be parsed is no less unread.
+---Such as "12,5", "90°" or "[0, 0, 1]" too: a column that can't be parsed is still unread.
 local function looks_numeric(cell)
   return system.number(cell) or cell:find("^[-+]?%.?%d[%d.,' ]*[^%d.,' :/-]*$", 1) ~= nil
+    or cell:find("^[[(<{] *[-+]?%.?%d") ~= nil or cell:find("^[-+]?%d*%.%d+ +[-+]?%d*%.%d") ~= nil
 end
 
 local function is_counter(self, column)

@@ -21,7 +21,7 @@ local function unit_of(log, joint, column)
   if not joint.turns then
     local stated, scale = log:unit_of(column, "length"), log.options.scale
     return stated or scale and { name = ("units of %g m"):format(scale), factor = scale }
-      or units.METRES
+      or not log:is_si(column) and log:general_unit() or units.METRES
   end
   return log:angle_unit(column) or log:is_si(column) and units.RADIANS
     or log:fail('the column %s states no unit, so model:replay needs angles = "degrees" or '
@@ -168,6 +168,7 @@ function joints.read(log, hinges)
   if log.has_joint_states then
     check_messages(log, positions)
   end
+  log:check_one_subject(positions)
   times.read(log)
   for i, own in ipairs(driven) do
     tracks[i] = read_track(log, own)

@@ -21,10 +21,11 @@ local PART_OF_TURN, MAX_TURNS = 90, 16
 ---What each column of lengths is multiplied by.
 local function length_factors(log, columns)
   local given, stated, silent, foreign = log.options, {}, nil, nil
+  local general = log:general_unit()
   for axis = 1, 3 do
     local column = columns[axis]
     local unit = column and (log:unit_of(column, "length") or log:is_si(column) and units.METRES
-      or nil)
+      or general)
     if unit then
       stated[axis], column.use = unit, ("%s, in %s"):format(column.use, unit.name)
     end
@@ -197,6 +198,7 @@ function poses.read(log)
   local found = pose_columns.find(log)
   log:keep_rows(found.all)
   check_one_frame(log, log.rows)
+  log:check_one_subject(found.all)
   times.read(log)
   local rows, seconds = times.series(log, found.all)
   check_spare(log, rows, found)

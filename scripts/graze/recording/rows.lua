@@ -12,6 +12,7 @@ local system = require "graze.system"
 ---@field separator string
 ---@field has_commas boolean within its cells
 ---@field header graze.Row?
+---@field preamble string the lines above that
 ---@field rows graze.Row[]
 ---@field writer "rostopic"|"ros2 topic echo"|"PlotJuggler"|"RTDE"? where the header shows it
 ---@field is_sparse boolean? a row holds only the fields of one message
@@ -98,9 +99,10 @@ local function writer_of(header)
   return has_time and has_fields and "rostopic" or nil
 end
 
----A spreadsheet's #N/A or #REF! is none.
+---A spreadsheet's #N/A, #REF! or ##### is none.
 local function is_comment(text, start)
   return text:byte(start) == 35 and not text:find("^#%u[%u/%d]+[!?]?[\t;,|\n]", start)
+    and not text:find("^###+[\t;,|][-+]?%d", start)
 end
 
 local function read_rows(sheet, text, start, line)
@@ -165,7 +167,8 @@ function rows.read(file, is_known)
   local header, data = find_start(text, is_known)
   local found = header or data or source.fail({ file = file, line = 1 },
     "there is no header with a time column, and no numbers")
-  local sheet = { file = file, separator = found.separator, rows = {} }
+  local sheet = { file = file, separator = found.separator, rows = {},
+    preamble = text:sub(1, found.start - 1) }
   local start, line = found.start, found.line - 1
   if header then
     sheet.header, sheet.writer = header.row, writer_of(header.row)

@@ -19,6 +19,8 @@ local FIRST_EPOCH, LAST_EPOCH = 1e9, 4.1e9
 local LONGEST_DELAY, EARLIEST_STAMP = 60, 1e8
 ---Rows this many seconds apart, or a slow pace kept up this long, suggest a smaller unit.
 local LONGEST_STEP, SLOW_STEP, LONG_RECORDING = 100, 2, 500
+---A spreadsheet's dates from 2000 to 2100 pass for seconds, but for rows that are this close.
+local FIRST_DAY, LAST_DAY, SHORTEST_STEP = 36526, 73051, 2e-4
 local DAY = 86400
 
 ---Days since 1 March of the year 0.
@@ -268,12 +270,15 @@ local function fail_order(log, row, before)
     before.line)
 end
 
-local function check_pace(log, unit)
+local function check_pace(log, unit, first)
   local span = log.times[#log.times] - log.times[1]
   local step = span / math.max(#log.times - 1, 1)
   if step >= LONGEST_STEP or step >= SLOW_STEP and span >= LONG_RECORDING then
     log:fail("if the column %s is in %s, the rows are %g s apart and last %g s: give time_unit",
       log.time.shown, unit.name, step, span)
+  elseif first > FIRST_DAY and first < LAST_DAY and step > 0 and step < SHORTEST_STEP then
+    log:fail("the column %s may hold a spreadsheet's dates, which count days: give columns = "
+      .. '{ ["time [days]"] = %d }, or time_unit = "s"', log.time.shown, log.time.index)
   end
 end
 
@@ -299,7 +304,7 @@ function times.read(log)
   log.time.use = stamps.clock == "day" and "time of day" or ("time, in %s%s"):format(
     stamps.unit.name, stamps.clock == "date" and " since 1970" or "")
   if stamps.is_guess then
-    check_pace(log, stamps.unit)
+    check_pace(log, stamps.unit, stamps.wholes[1])
   end
   if stamps.clock and not log.options.start then
     log.reading = { clock = stamps.clock, seconds = whole // per_second,

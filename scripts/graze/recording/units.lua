@@ -37,6 +37,7 @@ units.NANOSECONDS = define("time", 1000000000,
   "ns nsec nsecs nanos nanosec nanosecs nanosecond nanoseconds")
 define("time", 1 / 60, "min mins minute minutes")
 define("time", 1 / 3600, "h hr hour hours")
+define("time", 1 / 86400, "days day")
 define("other", 1, "n kn nm n.m n*m n\u{b7}m v mv a ma w kw hz khz pa kpa mpa bar psi g kg k c "
   .. "\u{b0}c \u{b0}f degc db dbm")
 

@@ -1,6 +1,7 @@
 ---Splitting work among machines, and the files that bring their results back together.
 local check = require "graze.util.check"
 local files = require "graze.util.files"
+local formats = require "graze.model.formats"
 local json = require "graze.util.json"
 local path = require "graze.util.path"
 local system = require "graze.system"
@@ -53,8 +54,19 @@ function shards.write(name, contents)
   end
 end
 
----Removes an earlier run's output, which would pass for this run's if this one were cut short.
+local function refuse_input(name)
+  check.refuse("will not write over %s: is a flag's FILE missing?", path.shown(name))
+end
+
 ---A flag whose value was forgotten takes the next word, so what looks like an input is refused.
+---@param name string?
+function shards.protect(name)
+  if name and (path.extension(name) == "lua" or files.kind(name) and formats.knows(name)) then
+    refuse_input(name)
+  end
+end
+
+---Removes an earlier run's output, which would pass for this run's if this one were cut short.
 ---@param name string?
 ---@param is_results boolean? it is to hold results, and so may hold some now
 function shards.discard(name, is_results)
@@ -66,8 +78,9 @@ function shards.discard(name, is_results)
   end
   local file <close> = kind and io.open(name, "rb")
   local holds_results = file and (file:read(64) or ""):find(FORMAT, 1, true)
-  if path.extension(name) == "lua" or holds_results and not is_results then
-    check.refuse("will not write over %s: is a flag's FILE missing?", path.shown(name))
+  shards.protect(name)
+  if holds_results and not is_results then
+    refuse_input(name)
   elseif kind then
     os.remove(system.real_path(name) or name)
   end

@@ -18,11 +18,15 @@ local MOST_METRES = 100
 ---@field scale number?
 ---@field solid ("yes"|"no")?
 ---@field up string?
+---@field package string[]?
+---@field srdf string?
+---@field deflection number?
 ---@field ignore string[]? globs of the parts to leave out
 
 ---@class graze.ModelPlay
 ---@field clip string?
 ---@field rate number?
+---@field sweeps boolean? it is followed between steps
 ---@field surveys boolean? its steps are to find each pair's greatest depth
 
 ---@class graze.OpenModel
@@ -33,12 +37,46 @@ local MOST_METRES = 100
 ---@field size number the diagonal of its box at rest
 ---@field metres boolean its lengths are known to be
 
+local function size_of(parts)
+  local low, high = parts[1]:bounds()
+  for _, part in ipairs(parts) do
+    local min, max = part:bounds()
+    for axis = 1, 3 do
+      low[axis], high[axis] = math.min(low[axis], min[axis]), math.max(high[axis], max[axis])
+    end
+  end
+  return math.sqrt((high[1] - low[1]) ^ 2 + (high[2] - low[2]) ^ 2 + (high[3] - low[3]) ^ 2)
+end
+
 ---A part's name in its file.
 ---@param opened graze.OpenModel
 ---@param body graze.Body
 ---@return string
 function models.part_name(opened, body)
   return body.name:sub(#opened.model.name + 2)
+end
+
+---@param a graze.Body
+---@param b graze.Body
+---@return graze.Body
+---@return graze.Body
+function models.smaller_first(a, b)
+  if size_of { b } < size_of { a } then
+    return b, a
+  end
+  return a, b
+end
+
+---The `packages` of an import, from words such as "NAME=DIR" and "DIR".
+---@param words string[]?
+---@return table
+function models.packages(words)
+  local packages = {}
+  for _, word in ipairs(words or {}) do
+    local name, folder = word:match("^([^=/]+)=(.+)$")
+    packages[name or #packages + 1] = folder or word
+  end
+  return packages
 end
 
 ---A rate near the usual one, at which a step falls at this time.
@@ -73,17 +111,6 @@ local function leave_out(opened, patterns)
   opened.parts = #kept > 0 and kept or check.refuse("--ignore leaves no part")
 end
 
-local function size_of(parts)
-  local low, high = parts[1]:bounds()
-  for _, part in ipairs(parts) do
-    local min, max = part:bounds()
-    for axis = 1, 3 do
-      low[axis], high[axis] = math.min(low[axis], min[axis]), math.max(high[axis], max[axis])
-    end
-  end
-  return math.sqrt((high[1] - low[1]) ^ 2 + (high[2] - low[2]) ^ 2 + (high[3] - low[3]) ^ 2)
-end
-
 ---Runs a call whose errors are about the user's file, and not about a script.
 ---@return any
 local function plainly(call, ...)
@@ -98,15 +125,17 @@ end
 ---@return graze.OpenModel
 function models.open(file, options, play)
   local clip, surveys = play and play.clip, play and play.surveys
+  local sweeps = surveys or play and play.sweeps
   local world = worlds.new {
-    rate = play and play.rate or RATE, duration = 0, threads = 1, continuous = surveys or false,
-    tolerance = surveys and SURVEY_TOLERANCE or nil,
+    rate = play and play.rate or RATE, duration = 0, threads = 1, continuous = sweeps or false,
+    tolerance = sweeps and SURVEY_TOLERANCE or nil,
   }
   native.follow_regions(world, surveys and "survey" or "rules")
   native.state(world).tracker.off = true
   local model = plainly(world.import, world, file, {
     scale = options.scale, up = options.up, solid = options.solid and options.solid == "yes",
-    visual_only = "use",
+    visual_only = "use", packages = models.packages(options.package), srdf = options.srdf,
+    deflection = options.deflection,
   })
   local opened = { world = world, model = model, parts = {}, left_out = {} }
   for _, part in ipairs(model.parts) do

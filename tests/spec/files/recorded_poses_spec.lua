@@ -35,6 +35,26 @@ describe("a recorded pose", function()
       rx = "actual_TCP_pose_3", ry = 9, rz = 10 } }), 2, { 0.4, 0.2, 0.3 }, flipped)
   end)
 
+  it("is not misread for a unit in a note, a list in a cell, or rows of two things", function()
+    local rows = "t,x,y,z\n0,0,0,0\n2,4000,0,0\n"
+    assert_ends(motion_of("Units in mm\n" .. rows, { unit = "m" }), 2, { 4, 0, 0 })
+    assert_ends(motion_of("Unit: FT-300\n" .. rows), 2, { 4000, 0, 0 })
+    local days = "timestamp,x\n45292.5,0\n45292.5001,4\n"
+    assert.near(8.64, motion_of(days, { columns = { ["time [days]"] = 1 } }).duration, 1e-5)
+    local turns = "t,name,x\n0,a,0\n1,b,9\n2,a,%s\n3,b,9\n4,a,0\n5,b,9\n"
+    assert_ends(motion_of(turns:format(0)), 5, { 9, 0, 0 })
+    assert_ends(motion_of(turns:format(1), { columns = { [2] = "" } }), 5, { 9, 0, 0 })
+    for text, message in pairs {
+      ["t,x,unit\n0,0,mm\n2,4,mm\n"] = 'the column "x" is in mm',
+      ['t,x,y,z,turn\n0,0,0,0,"[0, 0, 0, 1]"\n'] = 'if it is one of "turn"',
+      ["t,x\n0,0\n######,9\n2,4\n"] = 'r.csv:3: expected a number in the column "t"',
+      [days] = "may hold a spreadsheet's dates",
+      [turns:format(1)] = 'several things in turn, by the column "name"',
+    } do
+      assert.matches(message, select(2, pcall(motion_of, text)), 1, true)
+    end
+  end)
+
   it("loads with the other columns that those tools add", function()
     for _, text in ipairs {
       "# ground truth trajectory\n# file: 'a.bag'\n# timestamp tx ty tz qx qy qz qw\n"

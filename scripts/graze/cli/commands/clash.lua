@@ -4,6 +4,7 @@ local flags = require "graze.cli.flags"
 local model_flags = require "graze.cli.model_flags"
 local params = require "graze.scenario.params"
 local path = require "graze.util.path"
+local shards = require "graze.runner.shards"
 
 local EXIT_CLASH = 1
 local METRES = { um = 1e-6, mm = 1e-3, cm = 1e-2, m = 1, ["in"] = 0.0254 }
@@ -24,7 +25,7 @@ local FLAGS = {
   { name = "joints", help = "hold the creases of a skin's joints to the tolerance too" },
   { name = "baseline", value = "FILE", help = "fail only for what is new, or worse than there" },
   { name = "update", help = "write the baseline" },
-  { name = "csv", value = "FILE", help = "write every finding as CSV" },
+  { name = "csv", value = "FILE", help = 'write every finding as CSV; "-" prints it' },
   { name = "junit", value = "FILE", help = "write the clashes as JUnit XML" },
   { name = "report", value = "DIR", help = "write a page, with a picture of each clash" },
   { name = "pictures", value = "N", parse = flags.count,
@@ -50,6 +51,8 @@ local function check_options(options, file)
     check.refuse("--joints needs --clips")
   elseif options.pictures and not options.report then
     check.refuse("--pictures needs --report")
+  elseif options.report and (files.kind(options.report) or "folder") ~= "folder" then
+    check.refuse("--report %s is not a folder", options.report)
   end
   taken[real_path(file) or file] = "the model"
   for _, flag in ipairs { "baseline", "csv", "junit" } do
@@ -62,13 +65,10 @@ local function check_options(options, file)
     end
     taken[real or flag] = "that of --" .. flag
   end
-end
-
-local function write(file, contents)
-  local written, reason = files.write(file, contents)
-  if not written then
-    check.refuse("cannot write %s", reason)
-  end
+  shards.protect(options.baseline)
+  shards.discard(options.csv ~= "-" and options.csv or nil)
+  shards.discard(options.junit)
+  shards.discard(options.report and path.join(options.report, "index.html"))
 end
 
 local function run(options, operands)
@@ -80,18 +80,24 @@ local function run(options, operands)
   if stored then
     baseline.compare(result, stored)
   end
-  require("graze.clash.terminal")(result, options.all)
-  if options.update then
-    write(options.baseline, baseline.text(result))
-    io.stdout:write("Wrote the baseline ", options.baseline, ".\n")
+  local notes = options.csv == "-" and io.stderr or io.stdout
+  if options.csv == "-" then
+    io.stdout:write(table.concat(tables.csv(result)))
+  else
+    require("graze.clash.terminal")(result, options.all)
   end
-  for _, form in ipairs { "csv", "junit" } do
-    if options[form] then
-      write(options[form], tables[form](result))
-    end
+  if options.update then
+    shards.write(options.baseline, baseline.text(result))
+    notes:write("Wrote the baseline ", options.baseline, ".\n")
+  end
+  if options.csv and options.csv ~= "-" then
+    shards.write(options.csv, tables.csv(result))
+  end
+  if options.junit then
+    shards.write(options.junit, tables.junit(result))
   end
   if options.report then
-    io.stdout:write("The report is ", require("graze.clash.report")(result, options), ".\n")
+    notes:write("The report is ", require("graze.clash.report")(result, options), ".\n")
   end
   if options.view then
     require("graze.cli.view_flags").require_viewer()

@@ -2,15 +2,6 @@ local check = require "graze.util.check"
 local flags = require "graze.cli.flags"
 local text = require "graze.util.text"
 
-local function packages_of(words)
-  local packages = {}
-  for _, word in ipairs(words or {}) do
-    local name, folder = word:match("^([^=/]+)=(.+)$")
-    packages[name or #packages + 1] = folder or word
-  end
-  return packages
-end
-
 local RECORDING_FLAGS = { "model", "columns", "hold", "angles", "rotation", "unit", "time_unit",
   "start" }
 
@@ -24,7 +15,8 @@ local function list_of(word)
 end
 
 local function summarise(file, options)
-  local import = { up = options.up, packages = packages_of(options.package) }
+  local packages = require("graze.view.model").packages(options.package)
+  local import = { up = options.up, packages = packages }
   local given, recordings = { scale = options.scale }, require "graze.inspect.recording"
   local is_recording = recordings.is_one(file)
   for _, name in ipairs(RECORDING_FLAGS) do

@@ -34,6 +34,7 @@ local function check_destination(what, file, scene)
   elseif files.kind(file) == "file" and real_path(file) == real_path(scene) then
     check.refuse("cannot save %s over the scenario, %s", what, file)
   end
+  require("graze.runner.shards").protect(file)
 end
 
 local function save(log, file)

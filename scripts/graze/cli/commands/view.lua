@@ -30,6 +30,7 @@ local function run(options, operands)
     check.refuse("--set and --duration are for a scenario, and %s is a model", file)
   end
   view.wanted(options)
+  require("graze.runner.shards").protect(options.screenshot)
   view.run_model(options, file)
   return 0
 end
