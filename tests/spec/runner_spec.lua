@@ -254,6 +254,23 @@ describe("graze test", function()
     expect(0, folder, "graze test --report r")
     assert.same({ "index.html" }, files.list(folder:file("r")))
   end)
+
+  it("tells a zone and an allowed contact from a near approach in a timeline", function()
+    local folder <close> = suites.folder { ["a_spec.lua"] = [[
+      local graze = require "graze"; require "graze.busted"
+      it("holds", function()
+        local world, cube = graze.world { duration = 2 }, graze.mesh.box(1, 1, 1)
+        world:spawn { name = "a", mesh = cube, position = { 0, 0, 1 } }
+        world:spawn { name = "b", mesh = cube,
+          motion = graze.motion.linear { velocity = { 1, 0, 0 } } }
+        world:zone { name = "bay", mesh = cube, position = { 2.5, 0, 0 }, watch = "b" }
+        world:allow("a", "b")
+        assert.touches(world:run(), "a", "b")
+      end)]] }
+    expect(1, folder, "graze test --report r")
+    contains(folder:read("r/index.html"), "allowed: 0 s to 1", "allowed contact", "zone: 1.5",
+      "in the zone")
+  end)
 end)
 
 describe("graze init", function()

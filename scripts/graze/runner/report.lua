@@ -25,10 +25,20 @@ local function appender(list)
   end
 end
 
+local KEYS = { { "contact", "contact" }, { "allowed", "allowed contact" },
+  { "near", "within clearance" }, { "zone", "in the zone" } }
+
 local function legend(evidence)
-  local keys = { words("span", { class = "key contact" }, "contact") }
+  local keys, drawn = {}, { contact = true }
   local add = appender(keys)
-  add(words("span", { class = "key near" }, "within clearance"))
+  for _, row in ipairs(evidence.rows) do
+    for _, span in ipairs(row.spans) do
+      drawn[span.kind] = true
+    end
+  end
+  for _, key in ipairs(KEYS) do
+    add(drawn[key[1]] and words("span", { class = "key " .. key[1] }, key[2]) or nil)
+  end
   add(evidence.rows[1].golden and words("span", { class = "key golden" }, "golden"))
   add(evidence.window and words("span", { class = "key asked" }, "asked about"))
   if evidence.pairs > #evidence.rows then

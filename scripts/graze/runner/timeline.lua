@@ -32,7 +32,7 @@ local function draw_row(parts, row, is_golden, x, top)
     class = is_golden and "faint", x = LEFT - 10, y = middle + 4, ["text-anchor"] = "end",
   }, markup.text("title", nil, row.label) .. label)
   parts[#parts + 1] = line("grid", LEFT, middle, RIGHT, middle)
-  for _, kind in ipairs { "near", "contact" } do
+  for _, kind in ipairs { "zone", "near", "allowed", "contact" } do
     for _, span in ipairs(row.spans) do
       local class = is_golden and kind .. " golden" or kind
       if span.kind == kind then

@@ -1,4 +1,5 @@
 ---What a failure shows of its log: the command that reopens it, and data for the HTML report.
+local allowed = require "graze.log.allowed"
 local check = require "graze.util.check"
 local diff = require "graze.log.diff"
 local history = require "graze.model.history"
@@ -27,7 +28,7 @@ local time = require "graze.util.time"
 
 ---@class graze.test.TimelineRow
 ---@field label string
----@field spans { kind: "contact"|"near", from: number, to: number }[]
+---@field spans { kind: "contact"|"allowed"|"near"|"zone", from: number, to: number }[]
 ---@field golden graze.test.TimelineRow?
 
 ---@class graze.test.Shot
@@ -52,7 +53,8 @@ local time = require "graze.util.time"
 local evidence = {}
 
 local MOST_ROWS, MOST_SPANS, EVENTS_EACH_SIDE, MOST_SHOTS = 12, 200, 10, 4
-local OPENS, CLOSES = { enter = "contact", near = "near" }, { exit = "contact", clear = "near" }
+local OPENS = { enter = "contact", near = "near", crossing = "zone", within = "zone" }
+local CLOSES = { exit = "contact", clear = "near", outside = "zone" }
 
 ---The shortest text that means the first step at or after a moment.
 local function step_text(log, seconds)
@@ -131,12 +133,10 @@ local function rows_of(log)
       rows[key] = { label = event.a .. ", " .. event.b, spans = {} }
       rows[#rows + 1] = key
     end
-    local is_open = open[key .. "\0nearnil"]
-    local change = event.state and (event.state == "outside" and "clear" or not is_open and "near")
-      or event.type -- a stay in a zone is drawn as a near approach
+    local change = event.state or event.type
     local spans, kind = rows[key].spans, OPENS[change] or CLOSES[change] or ""
     local slot = key .. "\0" .. kind .. tostring(event.clearance)
-    if OPENS[change] and #spans < MOST_SPANS then
+    if OPENS[change] and #spans < MOST_SPANS and not (event.state and open[slot]) then
       open[slot] = { kind = kind, from = time.of_event(event), to = log.time }
       spans[#spans + 1] = open[slot]
     elseif CLOSES[change] and open[slot] then
@@ -153,7 +153,7 @@ local function timeline(log, verdict)
     if not seen[key] and #chosen < MOST_ROWS then
       local row = rows[key] or { label = label, spans = {} }
       row.golden = golden_rows and (golden_rows[key] or { label = label, spans = {} })
-      chosen[#chosen + 1], seen[key] = row, true
+      chosen[#chosen + 1], seen[key] = row, row
     end
   end
   for _, pair in ipairs(verdict.focus or {}) do
@@ -161,6 +161,12 @@ local function timeline(log, verdict)
   end
   for _, key in ipairs(rows) do
     choose(key, rows[key].label)
+  end
+  for _, contact in ipairs(allowed.list(log) or {}) do
+    local spans = (seen[key_of(contact)] or {}).spans
+    if spans and #spans < MOST_SPANS then
+      spans[#spans + 1] = { kind = "allowed", from = contact.from, to = contact.to or log.time }
+    end
   end
   return chosen, #rows
 end

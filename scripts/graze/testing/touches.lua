@@ -96,8 +96,14 @@ local function explain(log, wanted, from, to)
   local a, b = wanted.a, wanted.b
   local gap, gap_end = first_gap(log, contacts_of(log, wanted, from, log.time), from, to)
   local during = ("from %s to %s"):format(diff.seconds(from), diff.seconds(to))
+  local focus = judge.focus(log, a, b)
+  local quiet = allowed_between(log, wanted.chosen_a, wanted.chosen_b)
+  -- First the pair that was the last to let go.
+  for _, contact in ipairs(gap and quiet:meeting(gap, gap) or {}) do
+    table.insert(focus, 1, { a = contact.a, b = contact.b })
+  end
   return {
-    holds = not gap, focus = judge.focus(log, a, b), time = gap or from, window = { from, to },
+    holds = not gap, focus = focus, time = gap or from, window = { from, to },
     expected = ("%s to touch throughout, %s"):format(judge.pair(a, b), during),
     negated = ("%s to be apart at some moment %s"):format(judge.pair(a, b), during),
     found = gap and gap_end and ("they were apart from %s until %s"):format(diff.seconds(gap),

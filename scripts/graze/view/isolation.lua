@@ -35,6 +35,7 @@ local LEADER = 56
 ---@field point number[]?
 ---@field box { min: number[], max: number[] }?
 ---@field segments number[][][]
+---@field words string? the caption's, for a pair with no depth or distance
 
 local function extent(box)
   return math.max(box.max[1] - box.min[1], box.max[2] - box.min[2], box.max[3] - box.min[3])
@@ -221,13 +222,32 @@ function isolation.add_style(found, style)
   end
 end
 
+local ZONE_STATES = {
+  outside = "outside the zone", crossing = "across the zone's boundary", within = "within the zone",
+}
+
+---Where one of the pair is, if the other is a zone that it has reached.
+local function zone_text(player, a, b)
+  local state
+  for _, event in ipairs(player.history.events) do
+    if event.step > player.shown then
+      break
+    end
+    local is_theirs = event.a == a and event.b == b or event.a == b and event.b == a
+    state = is_theirs and event.state or state
+  end
+  return ZONE_STATES[state]
+end
+
 local function finding_text(player, found)
   if found.distance then
     return text.length(found.distance, player.settings.metres) .. " apart"
   elseif found.depth and found.depth > 0 then
     return text.length(found.depth, player.settings.metres) .. " deep"
   end
-  return found.box and "touching" or "not in contact at this step"
+  found.words = found.words or found.box and "touching"
+    or zone_text(player, found.pair.a, found.pair.b) or "not in contact at this step"
+  return found.words
 end
 
 ---The line along which the two cross, and the deepest point.

@@ -226,6 +226,16 @@ describe("a URDF", function()
     end
     assert_refused('did you mean "collision"', urdf, link("a"):gsub("collision", "colision") .. "")
     assert_refused('did you mean "scale"', urdf, link("a", '<mesh filename="a.obj" scal="2"/>'))
+    for message, slip in pairs {
+      ["has a second <axis>"] = '<axis xyz="0 0 1"/><axis xyz="0 1 0"/>',
+      ["<axis> takes its numbers as xyz"] = "<axis>0 0 1</axis>",
+      ["<origin> takes its numbers as xyz"] = '<origin x="1" y="0" z="0"/>',
+      ["<axis> within <origin> would be passed over"] = '<origin><axis xyz="0 0 1"/></origin>',
+    } do
+      assert_refused(message, hinged, slip)
+    end
+    assert_refused("<collision> within <visual>", urdf,
+      link("a"):gsub("<collision>.*</collision>", "%0<visual>%0</visual>") .. "")
     assert.is_table(hinged('<dynamics/><safety_controller/><drake:axis/><limit effort="1" '
       .. 'lower="0" power="1" jerk="1"/><origin_offset/><calibration/>'))
   end)
