@@ -5,6 +5,7 @@ require "graze.busted"
 
 local contains, expect = suites.contains, suites.expect
 local ARM = "scenes/assets/arm/urdf/arm.urdf"
+local HERO = "scenes/assets/character.glb"
 local cube = graze.mesh.box(1, 1, 1)
 
 -- The cart passes through the post from 1 s to 3 s, and is nearest the shelf, 0.25, from 3 s on.
@@ -60,13 +61,18 @@ describe("a run to the scenario's end", function()
     ["this move was cut short, and would end at 5 s"] = function(world, options)
       world:import(ARM):follow({ { time = 5, joints = { waist = 90 } } }, options)
     end,
-    ["this move never began, as the next took its joints"] = function(world, options)
+    ["this move never began, as the next took its place"] = function(world, options)
       local arm = world:import(ARM) arm:move_joints({ waist = 9 }, options)
       arm:move_joints { grip = 0.01 }
       arm:move_joints { waist = 0, elbow = 5 }
       for _ = 1, 2 do -- no fault
         world:at(1, function() arm:move_joints({ waist = 5 }, { duration = 9 }) end)
       end
+    end,
+    ['the clip "wave" never began'] = function(world, options)
+      local hero = world:import(HERO) world:script(function() hero:play("wave", options)
+        hero:play("salute")
+      end)
     end,
     ["no two of its bodies were in the world together"] = function(world, options)
       world:on("exit", "cart", "cart", never, options)
@@ -228,6 +234,9 @@ describe("no_collisions cannot decide", function()
     contains(refusal(function() assert.stays_out(log, "post@top", "bay") end), "takes no region")
     assert.touches(log, "cart", "post@top", { from = 1, to = 3 })
     assert.is_not.touches(log, "cart", "post@top", { from = 1 })
+    world:allow("cart", "post@top", { depth = math.huge })
+    contains(refusal(function() assert.is_not.collides(log, "cart", "post@top", { to = 0.5 }) end),
+      '"cart" and "post@top" was allowed any depth')
   end)
 
   it("without two meshes, unless one is tested against itself", function()
@@ -390,6 +399,21 @@ it("no query loses a link that has only a visual, or a part that is misspelt", f
   contains(refusal(world.distance, world, robot, "post"), 'the link "r/b" has a <visual>')
   contains(refusal(function() return arm.parts.plam end), 'no part "plam" (did you mean "palm"?)')
   assert.is_nil(arm.parts.palm_2 or arm.parts.propeller)
+end)
+
+it("allow_present measures a body where its motion starts, not where it was spawned", function()
+  local keys = { { time = 0, position = { 3, 0, 0 } }, { time = 1, position = { 0.5, 0, 0 } } }
+  for _, motion in ipairs {
+    graze.motion.keyframes(keys), function(t) return { 3 - 2.5 * t, 0, 0 } end,
+    graze.motion.sequence { { graze.motion.keyframes(keys) }, { duration = 1 } },
+  } do
+    local world = graze.world { rate = 10, duration = 1 }
+    world:spawn { name = "post", mesh = cube }
+    world:spawn { name = "cart", mesh = cube, motion = motion }
+    world:import(HERO, { position = { 0, 5, 0 } }):play("wave", { loop = true })
+    world:allow_present()
+    assert.near(0.8, world:run():first("cart", "post").impact_time, 1e-4)
+  end
 end)
 
 describe("what would move nothing", function()

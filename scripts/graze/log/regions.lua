@@ -183,23 +183,24 @@ function regions.of_rule(log, terms)
   return set
 end
 
----Whether one rule about regions ignored all the pairs between two selectors, for some time.
+---A rule about regions that ignored all the pairs between two selectors for some time, or allowed
+---them any depth throughout.
 ---@param log graze.Log
 ---@param a graze.Selector
 ---@param b graze.Selector
----@return boolean
-function regions.are_ignored(log, a, b)
+---@return graze.RuleRecord?
+function regions.silencer(log, a, b)
   for _, rule in ipairs(log.rules) do
-    if rule.type == "ignore" and rule.regions then
+    local allows_any = rule.type == "allow" and not (rule.depth or rule.from or rule.to)
+    if rule.regions and (rule.type == "ignore" or allows_any) then
       local ours, theirs = { set_of(log, a), set_of(log, b) },
         { regions.of_rule(log, rule.a), regions.of_rule(log, rule.b) }
       if within(ours[1], theirs[1]) and within(ours[2], theirs[2])
         or within(ours[1], theirs[2]) and within(ours[2], theirs[1]) then
-        return true
+        return rule
       end
     end
   end
-  return false
 end
 
 return regions

@@ -7,8 +7,10 @@ local kinematics = require "graze.model.kinematics"
 local native = require("graze.core").world
 local path = require "graze.util.path"
 local regions = require "graze.world.regions"
+local schedule = require "graze.world.schedule"
 local shapes = require "graze.model.shapes"
 local source = require "graze.scenario.source"
+local starts = require "graze.world.starts"
 local unfinished = require "graze.world.unfinished"
 
 ---@class graze.Joint
@@ -62,6 +64,7 @@ local function drive(inner, node, rig)
     body:set_motion(nil)
     body:set_pose(position, rotation, { jump = true })
     body:set_motion(rig:motion(node.index))
+    starts.note(inner.world.log, body, nil) -- it is there already
     native.mark_bone(body, inner.bones[node])
   end
 end
@@ -231,12 +234,19 @@ local function start_take(inner, take, options)
       reshape(inner, node, rig)
     end
   end
-  inner.playing = { take = take, options = options, since = inner.world.time }
-  unfinished.play(inner.world, inner, take.name and {
+  local former, script = inner.playing, schedule.running_script()
+  local playback = take.name and {
     what = "the clip " .. source.quote(take.name), call = "model:play",
     duration = take.duration / (options.speed or 1), optional = options.loop or options.optional,
     goes_on = function() return not inner.root.removed end,
-  })
+  }
+  inner.playing = { take = take, options = options, since = inner.world.time, playback = playback,
+    script = playback and take.duration > 0 and script }
+  unfinished.play(inner.world, inner, playback)
+  if playback and script and former and former.script == script
+    and former.since == inner.world.time then
+    unfinished.skip(inner.world, former.playback)
+  end
 end
 
 local function describe_clip(take)

@@ -135,18 +135,10 @@ local function is_superseded(inner, move)
   return true
 end
 
----Starts a move from Lua. Of two that one script starts at the same moment on the same joints, the
----first lacks its graze.wait. Handlers may well overrule each other.
----@param inner table
----@param trajectory graze.Trajectory
----@param call string
----@param optional boolean?
----@return number duration seconds
-function playback.move(inner, trajectory, call, optional)
+---Of two takes that one author starts at the same moment on the same joints, the first lacks its
+---graze.wait. A handler is no author, as it may well overrule another.
+local function note_start(inner, take, author)
   local world, earlier, kept = inner.world, inner.new_moves or {}, {}
-  trajectory.call = call
-  local take = drive(inner, trajectory, trajectory.tracks, { optional = optional }, 0)
-  local author = not take.playing.repeats and world or schedule.running_script()
   for _, move in ipairs(earlier) do
     if move.time == world.time and not is_superseded(inner, move) then
       kept[#kept + 1] = move
@@ -157,6 +149,18 @@ function playback.move(inner, trajectory, call, optional)
   kept[#kept + 1] = author and take.duration > 0
     and { take = take, time = world.time, author = author } or nil
   inner.new_moves = kept
+end
+
+---Starts a move from Lua.
+---@param inner table
+---@param trajectory graze.Trajectory
+---@param call string
+---@param optional boolean?
+---@return number duration seconds
+function playback.move(inner, trajectory, call, optional)
+  trajectory.call = call
+  local take = drive(inner, trajectory, trajectory.tracks, { optional = optional }, 0)
+  note_start(inner, take, not take.playing.repeats and inner.world or schedule.running_script())
   return take.duration
 end
 
@@ -167,6 +171,7 @@ end
 function playback.start(inner, trajectory, options)
   local take = trajectory.reading and drive_on_clock(inner, trajectory, options)
     or drive(inner, trajectory, trajectory.tracks, options, 0)
+  note_start(inner, take, schedule.running_script())
   return take.duration / (options.speed or 1)
 end
 

@@ -224,8 +224,10 @@ function judge.require_tested(log, a, b, window, visit)
   local function require_all()
     refuse_visual_only(coverage.visual_only)
     refuse_doubts(log, between(log, chosen_a, chosen_b), window and window.to)
-    if regions.are_named(log, a, b) and regions.are_ignored(log, a, b) then
-      judge.undecided("the pair %s was ignored", judge.pair(a, b))
+    local silencer = regions.are_named(log, a, b) and regions.silencer(log, a, b)
+    if silencer then
+      judge.undecided("the pair %s was %s", judge.pair(a, b),
+        silencer.type == "ignore" and "ignored" or "allowed any depth")
     elseif coverage.ignored and (coverage.all_ignored or not one_group) then
       judge.undecided("the pair %s was ignored%s", judge.pair(table.unpack(coverage.ignored)),
         ignoring_rule(log, coverage.ignored))

@@ -18,7 +18,7 @@ local MOST_METRES = 100
 ---@field scale number?
 ---@field solid ("yes"|"no")?
 ---@field up string?
----@field package string[]?
+---@field public package string[]?
 ---@field srdf string?
 ---@field deflection number?
 ---@field ignore string[]? globs of the parts to leave out

@@ -7,6 +7,7 @@ local regions = require "graze.world.regions"
 local scenario = require "graze.scenario"
 local selectors = require "graze.log.select"
 local stamped = require "graze.recording.stamped"
+local starts = require "graze.world.starts"
 local turns = require "graze.world.turns"
 local unfinished = require "graze.world.unfinished"
 
@@ -60,6 +61,7 @@ function bodies.world_methods.spawn(world, options)
   end
   if motion then
     unfinished.move(body, motion)
+    starts.note(log, body, motion)
   end
   if join then
     join(body)
@@ -107,6 +109,7 @@ function bodies.body_methods.set_motion(body, motion)
   local join = motion and stamped.prepare(body.world, motion, body)
   native.set_motion(body, motion)
   stamped.release(body)
+  starts.note(body.world.log, body, motion)
   unfinished.move(body, motion)
   if motion then
     record_asset(body.world.log, motion)

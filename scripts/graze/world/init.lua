@@ -52,7 +52,7 @@ local worlds = {
 ---@field by_hand boolean? its last step was taken by `step`, and not by `run`
 ---@field deformers table those to check, in order, and for each its body's name
 ---@field playing table<any, graze.Playing>
----@field moves_skipped table<string, string> the call on each such line
+---@field skipped table<string, graze.Playing> by line, what was replaced before it began
 ---@field lines_done table<string, true> where an action has come due, or a playback has ended
 ---@field waits_passed table<string, table<integer, integer>> by the line that starts the scripts
 local State = {}
@@ -94,7 +94,7 @@ function worlds.new(options)
     stream = stream, handlers = handlers.new(), has_event_handlers = false,
     unchecked = {}, children = {}, waiting = {}, due_done = 0,
     tracker = Tracker.new(def.depths),
-    deformers = {}, playing = {}, moves_skipped = {}, lines_done = {}, waits_passed = {},
+    deformers = {}, playing = {}, skipped = {}, lines_done = {}, waits_passed = {},
   }, State)
   state.allowed_changes = allowed.start(state.log)
   local world = native.new(def, state)

@@ -4,6 +4,7 @@ local logs = require "graze.log"
 local native = require("graze.core").world
 local regions = require "graze.world.regions"
 local selectors = require "graze.log.select"
+local starts = require "graze.world.starts"
 local system = require "graze.system"
 local time = require "graze.util.time"
 
@@ -184,6 +185,7 @@ function rules.methods.allow_present(world, options)
   local log, where = native.state(world).log, system.where():match("([^/]*): $")
   local margin =
     check.options(options, "world:allow_present", { margin = check.not_negative }).margin or 0
+  starts.apply(world)
   for _, made in ipairs(native.allow_present(world, margin)) do
     local rule = {
       type = "allow", step = log.steps, depth = made.depth, regions = made.region_a and true,

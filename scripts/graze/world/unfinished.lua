@@ -56,11 +56,11 @@ function unfinished.play(world, player, playback)
   state.playing[player] = playback and not playback.optional and playback or nil
 end
 
----Notes that a move lost its joints to the next before any time had passed.
+---Notes that something lost its place to the next before any time had passed.
 ---@param world graze.World
----@param move graze.Playing
-function unfinished.skip(world, move)
-  native.state(world).moves_skipped[move.where] = not move.optional and move.call or nil
+---@param playback graze.Playing
+function unfinished.skip(world, playback)
+  native.state(world).skipped[playback.where] = not playback.optional and playback or nil
 end
 
 ---The motions that are recordings, or hold one: each one's `what`, `call`, `duration` and `where`.
@@ -98,9 +98,9 @@ local function add_playbacks(found, state)
         .. "the run", playback.what, seconds(playback.ends_at)).is_recording = not playback.is_move
     end
   end
-  for where, call in pairs(state.moves_skipped) do
-    add(found, where, call, "this move never began, as the next took its joints at once; pass it "
-      .. "to graze.wait in a script")
+  for _, playback in pairs(state.skipped) do
+    add(found, playback.where, playback.call, "%s never began, as the next took its place at once; "
+      .. "pass it to graze.wait in a script", playback.what)
   end
 end
 
