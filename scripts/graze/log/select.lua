@@ -351,7 +351,10 @@ end
 function selectors.of_terms(bodies, terms)
   local chosen, listed = new_chosen(bodies), {}
   local function add(number, always)
-    if not bodies[number].frame then
+    if bodies[number].watch then
+      chosen.zones = chosen.zones or {}
+      table.insert(chosen.zones, number)
+    elseif not bodies[number].frame then
       chosen.numbers[#chosen.numbers + 1] = not listed[number] and number or nil
       listed[number], chosen.always[number] = true, chosen.always[number] or always or nil
       chosen.names[bodies[number].name] = true

@@ -175,31 +175,24 @@ local function why_silent(index, needs, a, b)
   return "no two of its bodies were in the world together; mend its selectors"
 end
 
-local function selects(log, terms, number)
-  for _, term in ipairs(terms or { number }) do
-    if term == number or type(term) == "string" and selectors.ever_matched(log.bodies, term, number)
-    then
-      return true
+local function watches_any(log, zones, bodies, choose)
+  for _, zone in ipairs(zones.zones or {}) do
+    for _, number in ipairs(choose(log.bodies[zone].watch).numbers) do
+      if bodies.names[log.bodies[number].name] then
+        return true
+      end
     end
   end
   return false
 end
 
 ---Why a "zone" handler could have had no event, or nil if it could.
-local function why_unwatched(log, entry)
-  local reason = "the world had no zone"
-  for zone, record in ipairs(log.bodies) do
-    local first = record.watch and selects(log, entry.a, zone)
-    local second = record.watch and selects(log, entry.b, zone)
-    for _, body in ipairs((first or second) and selectors.of_terms(log.bodies, record.watch).numbers
-      or {}) do
-      if first and selects(log, entry.b, body) or second and selects(log, entry.a, body) then
-        return nil
-      end
-    end
-    reason = record.watch and "no zone that it selects watched its bodies; widen a watch" or reason
+local function why_unwatched(log, a, b, choose)
+  if not selectors.all(log.bodies).zones then
+    return "the world had no zone"
   end
-  return reason
+  return not (watches_any(log, a, b, choose) or watches_any(log, b, a, choose))
+    and "no zone that it selects watched its bodies; widen a watch" or nil
 end
 
 local function add_handlers(found, state)
@@ -218,7 +211,7 @@ local function add_handlers(found, state)
     local needs = entry.where and NEEDS[entry.type]
     local reason = needs and why_silent(index, needs, choose(entry.a), choose(entry.b))
     if entry.where and entry.type == "zone" then
-      reason = why_unwatched(log, entry)
+      reason = why_unwatched(log, choose(entry.a), choose(entry.b), choose)
     elseif entry.where and entry.type == "spread"
       and not coverage.find_self_test(index, choose(entry.a), choose(entry.b), any) then
       reason = "none of its bodies was tested against itself; give one self_collision"
