@@ -178,7 +178,8 @@ static graze_status search_part(measurement *m, int side, const gz_round_overlap
   bool done;
   GZ_TRY(is_shallow(m, overlap, &own->placed, &done));
   if (done) {
-    return overlap->solid && gz_is_lone_part(m->instances[side])
+    bool may_pass = m->found.deciding && gz_offset_may_lose_middle(&own->placed, m->found.floor);
+    return overlap->solid && gz_is_lone_part(m->instances[side]) && !may_pass
                ? GRAZE_OK
                : check_shallow_part(m, side, overlap, &own->placed);
   }

@@ -3,27 +3,17 @@
 #include "query/depth/through.h"
 #include "query/inside.h"
 
-/// The share of the inradius that an offset may take.
-static const double DEEPEST = 1 - 0x1p-10;
-/// The share of its length that a slender tip may lose: enough to prove a mere touch.
-static const double TIP_LOSS = 0x1p-15;
-
-/// The same share for a solid. It stops short of any middle, since what reaches one may be passing
-/// through. Along a cone's tip or rim, half a depth's stride gains half of 1 / sharpness. The
-/// nearest middle of a stretched ball is as deep as its least radius of curvature.
-static double deepest_in_solid(const gz_round *round) {
-  bool is_slender = round->kind == GZ_CONE &&
-                    (!round->even || 1 + 0.5 / gz_round_sharpness(round) <= GZ_MIDDLE_GAIN);
-  double evenness = round->least_stretch / round->most_stretch;
-  return is_slender ? TIP_LOSS : evenness * evenness * DEEPEST / GZ_MIDDLE_GAIN;
-}
+/// The share of the inradius that an offset may take. That of a solid stops short of its core,
+/// since what reaches there may be passing through.
+static const double DEEPEST = 1 - 0x1p-10, DEEPEST_IN_SOLID = (1 - 0x1p-10) / GZ_MIDDLE_GAIN;
 
 bool gz_offset_applies(gz_offset_kind kind, const gz_round *round, bool solid) {
-  return kind == GZ_ERODED || (kind == GZ_DILATED ? !solid : round->kind == GZ_CYLINDER);
+  return kind == GZ_ERODED || (kind == GZ_DILATED ? !solid : round->kind == GZ_CYLINDER) ||
+         (kind == GZ_SHORTENED && round->kind == GZ_CONE);
 }
 
 gz_round gz_offset_round(const gz_round *round, bool solid, gz_offset offset) {
-  double most = (solid ? deepest_in_solid(round) : DEEPEST) * gz_round_inradius(round),
+  double most = (solid ? DEEPEST_IN_SOLID : DEEPEST) * gz_round_inradius(round),
          depth = offset.depth / round->most_stretch;
   if (offset.kind == GZ_ERODED || !gz_offset_applies(offset.kind, round, solid)) {
     return gz_round_eroded(round, gz_min(offset.depth / gz_round_sharpness(round), most));
@@ -33,8 +23,23 @@ gz_round gz_offset_round(const gz_round *round, bool solid, gz_offset offset) {
     return gz_round_eroded(round, -gz_min(depth, room));
   }
   gz_round moved = *round;
-  *(offset.kind == GZ_NARROWED ? &moved.radius : &moved.half_height) -= gz_min(depth, most);
+  depth = gz_min(depth, most);
+  if (round->kind == GZ_CONE) {
+    moved.center = gz_round_point(round, gz_vec(0, 0, depth));
+  } else {
+    *(offset.kind == GZ_NARROWED ? &moved.radius : &moved.half_height) -= depth;
+  }
   return moved;
+}
+
+// Along a cone's tip or rim, a stride of half the depth gains half of 1 / sharpness. The nearest
+// middle of a stretched ball is as deep as its least radius of curvature.
+bool gz_offset_may_lose_middle(const gz_round *round, double depth) {
+  if (round->kind == GZ_CONE) {
+    return !round->even || 1 + 0.5 / gz_round_sharpness(round) <= GZ_MIDDLE_GAIN;
+  }
+  double least = round->least_stretch * (round->least_stretch / round->most_stretch);
+  return !round->even && depth > DEEPEST_IN_SOLID * least * gz_round_inradius(round);
 }
 
 graze_status gz_other_holds(const gz_round_overlap *overlap, graze_vec3 point, bool *holds) {

@@ -9,8 +9,8 @@ typedef enum gz_offset_kind {
   GZ_ERODED,
   // A cylinder's rim limits its erosion, so its side and its ends are also moved alone.
   GZ_NARROWED,
-  GZ_SHORTENED,
-  GZ_DILATED, ///< a hollow part, for a contact from within
+  GZ_SHORTENED, ///< a cone is moved away from its base instead
+  GZ_DILATED,   ///< a hollow part, for a contact from within
   GZ_OFFSET_KINDS,
 } gz_offset_kind;
 
@@ -23,6 +23,10 @@ typedef struct gz_offset {
 bool gz_offset_applies(gz_offset_kind kind, const gz_round *round, bool solid);
 
 gz_round gz_offset_round(const gz_round *round, bool solid, gz_offset offset);
+
+/// Whether a solid has a middle so near its surface that a body can pass through there, and still
+/// miss an offset by `depth`.
+bool gz_offset_may_lose_middle(const gz_round *round, double depth);
 
 /// A round shape in the world, and the elements of another body that it is to meet.
 typedef struct gz_round_overlap {
