@@ -41,7 +41,7 @@ static inline double gz_region_weight(const graze_region *region, graze_vec3 res
   double inside = INFINITY;
   if (region->kind == GRAZE_REGION_BOX) {
     graze_vec3 gaps = gz_vec_min(gz_sub(rest, region->box.min), gz_sub(region->box.max, rest));
-    inside = gz_min(gz_min(gaps.x, gaps.y), gaps.z);
+    inside = gz_least_component(gaps);
   } else if (region->kind == GRAZE_REGION_SPHERE) {
     inside = region->radius - gz_length(gz_sub(rest, region->center));
   }

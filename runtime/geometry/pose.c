@@ -14,11 +14,15 @@ graze_quat gz_scale_to_unit(graze_quat q) {
   return divided(q, sqrt(squared_norm(q)));
 }
 
-graze_quat graze_quat_axis_angle(graze_vec3 axis, double degrees) {
+static graze_quat turn_about(graze_vec3 unit_axis, double degrees) {
   double sine, cosine;
   graze_sin_cos(degrees / 2, &sine, &cosine);
-  graze_vec3 v = gz_scale(gz_normalize(axis), sine);
+  graze_vec3 v = gz_scale(unit_axis, sine);
   return (graze_quat){v.x + 0.0, v.y + 0.0, v.z + 0.0, cosine};
+}
+
+graze_quat graze_quat_axis_angle(graze_vec3 axis, double degrees) {
+  return turn_about(gz_normalize(axis), degrees);
 }
 
 graze_quat graze_quat_multiply(graze_quat second, graze_quat first) {
@@ -26,9 +30,9 @@ graze_quat graze_quat_multiply(graze_quat second, graze_quat first) {
 }
 
 graze_quat graze_quat_euler(double roll, double pitch, double yaw) {
-  graze_quat about_x = graze_quat_axis_angle(gz_vec(1, 0, 0), roll);
-  graze_quat about_y = graze_quat_axis_angle(gz_vec(0, 1, 0), pitch);
-  graze_quat about_z = graze_quat_axis_angle(gz_vec(0, 0, 1), yaw);
+  graze_quat about_x = turn_about(gz_vec(1, 0, 0), roll);
+  graze_quat about_y = turn_about(gz_vec(0, 1, 0), pitch);
+  graze_quat about_z = turn_about(gz_vec(0, 0, 1), yaw);
   return graze_quat_multiply(about_z, graze_quat_multiply(about_y, about_x));
 }
 

@@ -69,6 +69,10 @@ static inline bool gz_equal(graze_vec3 a, graze_vec3 b) {
   return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+static inline double gz_least_component(graze_vec3 v) {
+  return gz_min(gz_min(v.x, v.y), v.z);
+}
+
 static inline double gz_max_norm(graze_vec3 v) {
   return gz_max(gz_max(fabs(v.x), fabs(v.y)), fabs(v.z));
 }

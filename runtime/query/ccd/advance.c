@@ -22,6 +22,7 @@ static const double NOISE = 0x1p-45;
 /// The two triangles at one moment, in a's frame.
 typedef struct moment {
   graze_vec3 corners[2][3];
+  graze_vec3 edges[2][3]; ///< from each corner to the next
 } moment;
 
 typedef struct moving_pair {
@@ -31,6 +32,12 @@ typedef struct moving_pair {
   double level; ///< the distance sought plus the noise, scaled
   bool curved;
 } moving_pair;
+
+static void find_edges(moment *at) {
+  for (int i = 0; i < 6; i++) {
+    at->edges[i / 3][i % 3] = gz_sub(at->corners[i / 3][(i + 1) % 3], at->corners[i / 3][i % 3]);
+  }
+}
 
 static graze_status find_moment(const moving_pair *pair, double progress, moment *result) {
   gz_transform to_a;
@@ -46,27 +53,25 @@ static graze_status find_moment(const moving_pair *pair, double progress, moment
     result->corners[1][i] =
         gz_scale(pair->relative ? gz_transform_point(&to_a, b) : b, pair->scale);
   }
+  find_edges(result);
   return GRAZE_OK;
 }
 
-static graze_vec3 edge_of(const moment *at, int body, int edge) {
-  return gz_sub(at->corners[body][(edge + 1) % 3], at->corners[body][edge]);
-}
-
 // Cancellation can leave a direction leaning along the long edge that it should be square to.
-static graze_vec3 squared_to(graze_vec3 v, graze_vec3 edge) {
+static inline graze_vec3 squared_to(graze_vec3 v, graze_vec3 edge) {
   double length = gz_dot(edge, edge);
   return length > 0x1p-300 ? gz_sub(v, gz_scale(edge, gz_dot(v, edge) / length)) : v;
 }
 
-static graze_vec3 across_both(graze_vec3 u, graze_vec3 v) {
+static inline graze_vec3 across_both(graze_vec3 u, graze_vec3 v) {
   return squared_to(gz_cross(u, v), gz_dot(u, u) > gz_dot(v, v) ? u : v);
 }
 
 /// From an edge of one triangle to a corner of the other.
-static graze_vec3 edge_to_corner(const moment *at, int which) {
+__attribute__((always_inline)) static inline graze_vec3 edge_to_corner(const moment *at,
+                                                                       int which) {
   int body = which / 9, edge = which / 3 % 3;
-  graze_vec3 along = edge_of(at, body, edge), corner = at->corners[!body][which % 3];
+  graze_vec3 along = at->edges[body][edge], corner = at->corners[!body][which % 3];
   graze_vec3 offset = gz_sub(corner, at->corners[body][edge]);
   double reach = gz_dot(offset, along);
   if (reach >= gz_dot(along, along)) {
@@ -78,7 +83,7 @@ static graze_vec3 edge_to_corner(const moment *at, int which) {
 /// The same from the edge's whole line.
 static graze_vec3 line_to_corner(const moment *at, int which) {
   int body = which / 9, edge = which / 3 % 3;
-  graze_vec3 along = edge_of(at, body, edge);
+  graze_vec3 along = at->edges[body][edge];
   graze_vec3 offset = gz_sub(at->corners[!body][which % 3], at->corners[body][edge]);
   return squared_to(squared_to(offset, along), along);
 }
@@ -86,6 +91,7 @@ static graze_vec3 line_to_corner(const moment *at, int which) {
 static int nearest_corner_and_edge(const moment *at) {
   int nearest = 0;
   double least = INFINITY;
+#pragma GCC unroll 18
   for (int which = 0; which < CORNER_EDGE_PAIRS; which++) {
     graze_vec3 offset = edge_to_corner(at, which);
     if (gz_dot(offset, offset) < least) {
@@ -100,9 +106,9 @@ static int nearest_corner_and_edge(const moment *at) {
 /// apart along one of these.
 static graze_vec3 direction_of(const moment *at, int feature) {
   int edges = feature - FACE_FEATURES;
-  graze_vec3 v = edges < 0 ? across_both(edge_of(at, feature, 0), edge_of(at, feature, 2))
+  graze_vec3 v = edges < 0 ? across_both(at->edges[feature][0], at->edges[feature][2])
                  : edges < EDGE_FEATURES
-                     ? across_both(edge_of(at, 0, edges / 3), edge_of(at, 1, edges % 3))
+                     ? across_both(at->edges[0][edges / 3], at->edges[1][edges % 3])
                  : edges < EDGE_FEATURES + CORNER_EDGE_PAIRS
                      ? edge_to_corner(at, edges - EDGE_FEATURES)
                      : line_to_corner(at, edges - EDGE_FEATURES - CORNER_EDGE_PAIRS);
@@ -134,9 +140,10 @@ static double first_root(double start, double middle, double end) {
   return gz_min(start / (start - middle + sqrt(discriminant)), 1);
 }
 
-/// The share of a stride for which a direction that turns from `first` to `last` separates.
+/// The share of a stride for which a direction that turns from `first` to `last` separates. If
+/// that is no more than `to_beat`, so is the answer.
 static double clear_share(const moving_pair *pair, const moment *now, const moment *ahead,
-                          double stride, graze_vec3 first, graze_vec3 last) {
+                          double stride, graze_vec3 first, graze_vec3 last, double to_beat) {
   double sag = 0, share = 1;
   if (pair->curved) {
     sag = gz_max(gz_relative_acceleration_along(pair->relative, GZ_ONE_TRIANGLE, first),
@@ -144,6 +151,7 @@ static double clear_share(const moving_pair *pair, const moment *now, const mome
           (pair->scale * stride * stride / 4);
   }
   double heights[2][3][3];
+#pragma GCC unroll 6
   for (int i = 0; i < 6; i++) {
     graze_vec3 from = now->corners[i / 3][i % 3], to = ahead->corners[i / 3][i % 3];
     double *height = heights[i / 3][i % 3];
@@ -151,7 +159,7 @@ static double clear_share(const moving_pair *pair, const moment *now, const mome
     height[1] = (gz_dot(first, to) + gz_dot(last, from)) / 2;
     height[2] = gz_dot(last, to);
   }
-  for (int i = 0; i < 9; i++) {
+  for (int i = 0; i < 9 && share > to_beat; i++) {
     const double *a = heights[0][i / 3], *b = heights[1][i % 3];
     share = gz_min(share, first_root(b[0] - a[0] - pair->level, b[1] - a[1] - pair->level - sag,
                                      b[2] - a[2] - pair->level));
@@ -175,8 +183,8 @@ static double best_share(const moving_pair *pair, const moment *now, const momen
     if (gap_along(now, first, &sign) > enough) {
       graze_vec3 last = direction_of(ahead, feature);
       last = gz_dot(first, last) > 0.5 ? last : first;
-      best = gz_max(
-          best, clear_share(pair, now, ahead, stride, gz_scale(first, sign), gz_scale(last, sign)));
+      best = gz_max(best, clear_share(pair, now, ahead, stride, gz_scale(first, sign),
+                                      gz_scale(last, sign), best));
     }
   }
   return best;
@@ -233,6 +241,7 @@ graze_status gz_advance(gz_relative_motion *relative, const gz_advance_goal *goa
   for (int i = 0; i < 6; i++) {
     end.corners[i / 3][i % 3] = gz_scale(end.corners[i / 3][i % 3], pair.scale);
   }
+  find_edges(&end);
   return advance(&pair, end, goal->horizon, tolerance * pair.scale, progress);
 }
 

@@ -172,6 +172,14 @@ static bool target_reaches(const leaf_search *search, target *a, const swept_box
   return box_reaches(box, &a->facing);
 }
 
+/// Whether one node of b is ahead of another, along a direction in a's frame.
+static bool leads(const leaf_search *search, uint32_t index, uint32_t other, graze_vec3 way) {
+  graze_tree *tree = search->sweep->relative.b->tree;
+  const float *own = gz_tree_node(tree, index)->center, *behind = gz_tree_node(tree, other)->center;
+  graze_vec3 lead = {own[0] - behind[0], own[1] - behind[1], own[2] - behind[2]};
+  return gz_dot(lead, gz_unrotate(&search->sub->end, way)) > 0;
+}
+
 /// `live` has a bit for each target that may reach the node.
 static graze_status search_node(leaf_search *search, unsigned live, uint32_t index) {
   const gz_node *node = gz_tree_node(search->sweep->relative.b->tree, index);
@@ -182,11 +190,19 @@ static graze_status search_node(leaf_search *search, unsigned live, uint32_t ind
     int i = __builtin_ctz(rest);
     live &= target_reaches(search, &search->targets[i], &box, bounds) ? ~0u : ~(1u << i);
   }
-  if (!live || node->count) {
-    return live ? search_triangles(search, live, node) : GRAZE_OK;
+  if (!live) {
+    return GRAZE_OK;
   }
-  GZ_TRY(search_node(search, live, node->first));
-  return search_node(search, live, node->first + 1);
+  // A fast body's front is searched first, since a touch there cuts the time short for the rest.
+  graze_vec3 way = gz_sub(box.centers[1], box.centers[0]);
+  bool fast = 2 * gz_sum_norm(way) > gz_sum_norm(gz_sub(bounds.max, bounds.min));
+  if (node->count) {
+    GZ_TRY(search_triangles(search, live, node));
+    return fast ? gz_sweep_flush(search->sweep, search->sub) : GRAZE_OK;
+  }
+  uint32_t second_leads = fast && leads(search, node->first + 1, node->first, way);
+  GZ_TRY(search_node(search, live, node->first + second_leads));
+  return search_node(search, live, node->first + !second_leads);
 }
 
 /// A bit for the class of each triangle below a node of b. All, if it is far above its leaves.

@@ -270,7 +270,7 @@ static graze_status find_passing_depth(const gz_instance *a, const gz_instance *
   graze_vec3 half = gz_bounds_half(gz_tight_bounds(smaller->tree));
   bool is_tiny = gz_round_parts_of(larger) && gz_norm(half) < 16 * larger->tree->mesh->sag;
   *depth = !gz_has_sheets(closure, GZ_FILL_NEARLY_CLOSED)
-               ? gz_min(half.x, gz_min(half.y, half.z)) / GZ_MIDDLE_GAIN
+               ? gz_least_component(half) / GZ_MIDDLE_GAIN
            : is_tiny ? gz_norm(half) / 4
                      : INFINITY;
   return GRAZE_OK;

@@ -44,8 +44,7 @@ static graze_vec3 find_way_in(const gz_frozen_pair *frozen, uint64_t key, graze_
 
 /// No larger ball fits in it.
 static double half_thickness(const gz_instance *instance) {
-  graze_vec3 half = gz_bounds_half(instance->tree->bounds);
-  return gz_min(gz_min(half.x, half.y), half.z);
+  return gz_least_component(gz_bounds_half(instance->tree->bounds));
 }
 
 typedef struct depth_proof {
@@ -60,7 +59,8 @@ static graze_status travel_of(const depth_proof *proof, graze_vec3 point, double
                         gz_untransform_point(&proof->frozen.b->transform, point), travel);
 }
 
-static graze_status try_point(depth_proof *proof, graze_vec3 point) {
+/// `travel` is the point's, or negative if that has yet to be measured.
+static graze_status try_point(depth_proof *proof, graze_vec3 point, double travel) {
   const gz_swept_pair *pair = proof->pair;
   bool within = true;
   for (int side = 0; side < 2 && within; side++) {
@@ -68,10 +68,9 @@ static graze_status try_point(depth_proof *proof, graze_vec3 point) {
   }
   if (within) {
     gz_foot feet[2];
-    double travel;
     GZ_TRY(gz_nearest_face(proof->frozen.a, point, &feet[0]));
     GZ_TRY(gz_nearest_face(proof->frozen.b, point, &feet[1]));
-    GZ_TRY(travel_of(proof, point, &travel));
+    GZ_TRY(travel < 0 ? travel_of(proof, point, &travel) : GRAZE_OK);
     double radii = feet[0].distance + feet[1].distance;
     proof->share = gz_max(proof->share, (radii - pair->tolerance) / (travel + pair->rounding));
   }
@@ -108,13 +107,14 @@ graze_status gz_share_kept_by_depth(const gz_swept_pair *pair, gz_interval inter
   if (enough * travel > half_thickness(pair->a) + half_thickness(pair->b)) {
     return GRAZE_OK;
   }
-  GZ_TRY(try_point(&proof, middle));
+  GZ_TRY(try_point(&proof, middle, travel));
   for (size_t i = 0; i < count && i < MOST_SIDE_POINTS && proof.share < enough; i++) {
     graze_vec3 point, way = find_way_in(&proof.frozen, keys[i], &point);
     double squared = gz_dot(way, way);
-    GZ_TRY(squared >= 1.0 / 16
-               ? try_point(&proof, gz_add(point, gz_scale(way, 0.8 * enough * travel / squared)))
-               : GRAZE_OK);
+    GZ_TRY(
+        squared >= 1.0 / 16
+            ? try_point(&proof, gz_add(point, gz_scale(way, 0.8 * enough * travel / squared)), -1)
+            : GRAZE_OK);
   }
   *share = proof.share;
   return GRAZE_OK;

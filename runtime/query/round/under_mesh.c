@@ -138,5 +138,5 @@ graze_status gz_search_under_mesh(const gz_mesh_search *s, const gz_round *round
   GZ_TRY(gz_reserve_depth_memory(s->context));
   s->found->effort = 0;
   graze_vec3 half = gz_bounds_half(gz_tight_bounds(s->solid->solid.instance.tree));
-  return search_parts(s, &(gz_piece){.round = round}, gz_min(half.x, gz_min(half.y, half.z)));
+  return search_parts(s, &(gz_piece){.round = round}, gz_least_component(half));
 }

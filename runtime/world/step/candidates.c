@@ -200,16 +200,28 @@ graze_status gz_list_candidates(gz_candidate_list *candidates, graze_world *worl
              : GRAZE_OK;
 }
 
+static graze_tree *tree_of_key(uint64_t key) {
+  graze_tree *tree;
+  uintptr_t address = (uintptr_t)key;
+  memcpy((void *)&tree, &address, sizeof address);
+  return tree;
+}
+
 static graze_status build_tree(void *keys, size_t index, int worker) {
   (void)worker;
-  graze_tree *tree;
-  uintptr_t address = (uintptr_t)((const uint64_t *)keys)[index];
-  memcpy((void *)&tree, &address, sizeof address);
-  return gz_tree_ensure_built(tree);
+  return gz_tree_ensure_built(tree_of_key(((const uint64_t *)keys)[index]));
 }
 
 graze_status gz_build_trees(gz_candidate_list *candidates, int threads) {
   gz_item_pairs *unbuilt = &candidates->unbuilt;
   GZ_TRY(gz_item_pairs_sort(unbuilt));
-  return gz_parallel_for(threads, unbuilt->keys.count, build_tree, unbuilt->keys.items);
+  enum {
+    LEAST_SHARED = 1000 ///< triangles: fewer are built sooner than a thread is started
+  };
+  size_t triangles = 0;
+  for (size_t i = 0; i < unbuilt->keys.count; i++) {
+    triangles += tree_of_key(unbuilt->keys.items[i])->mesh->triangle_count;
+  }
+  return gz_parallel_for(triangles < LEAST_SHARED ? 1 : threads, unbuilt->keys.count, build_tree,
+                         unbuilt->keys.items);
 }

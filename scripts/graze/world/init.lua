@@ -160,7 +160,9 @@ local function take_step(world, state)
   local tracker, before = state.tracker, #log.events
   local step, event_count = native.step(world, log, state.allowed_changes)
   log.steps, log.time = step + 1, step / state.rate
-  tracker:after_step(world, log, before, lists.filed.regions or lists.filed.spread)
+  if step == 0 or tracker.has_regions or tracker.depths then
+    tracker:after_step(world, log, before, lists.filed.regions or lists.filed.spread)
+  end
   local step_handlers, newest = lists.step, lists.serial
   local step_handler_count = #step_handlers
   if state.stopped then
