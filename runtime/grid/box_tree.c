@@ -131,10 +131,11 @@ static int choose_raised(const gz_box_node *nodes, uint32_t node, uint32_t sibli
   return raised;
 }
 
-/// Refits a node and all above it, with a rotation wherever that helps.
+/// Refits a node and those above it that this changes, with a rotation wherever that helps.
 static void rebalance(gz_box_tree *tree, uint32_t node) {
   gz_box_node *nodes = tree->nodes.items;
-  for (; node; node = nodes[node].parent) {
+  for (bool changed = true; node && changed; node = nodes[node].parent) {
+    gz_box_node old = nodes[node];
     int side = taller_side(nodes, node);
     uint32_t tall = nodes[node].children[side], other = nodes[node].children[!side];
     int raised = choose_raised(nodes, tall, other);
@@ -144,6 +145,15 @@ static void rebalance(gz_box_tree *tree, uint32_t node) {
       other = child;
     }
     join(nodes, node, tall, other);
+    const graze_bounds *box = &nodes[node].box;
+    changed = nodes[node].height != old.height || !gz_equal(box->min, old.box.min) ||
+              !gz_equal(box->max, old.box.max);
+  }
+}
+
+static void fetch_children(const gz_box_node *nodes, uint32_t node) {
+  for (int side = 0; side < 2 && nodes[node].height > 0; side++) {
+    gz_fetch(&nodes[nodes[node].children[side]], sizeof *nodes);
   }
 }
 
@@ -154,6 +164,7 @@ static uint32_t choose_sibling(const gz_box_tree *tree, graze_bounds box) {
   while (nodes[node].height > 0) {
     double growth[2], offset[2];
     for (int side = 0; side < 2; side++) {
+      fetch_children(nodes, nodes[node].children[side]);
       graze_bounds own = nodes[nodes[node].children[side]].box;
       growth[side] = half_area(gz_bounds_merge(own, box)) - half_area(own);
       offset[side] = gz_sum_norm(gz_sub(gz_bounds_center(own), gz_bounds_center(box)));
@@ -175,7 +186,7 @@ graze_status gz_box_tree_insert(gz_box_tree *tree, graze_bounds box, uint32_t it
   uint32_t sibling = choose_sibling(tree, box), parent = take_node(tree);
   replace(tree, sibling, parent);
   join(tree->nodes.items, parent, sibling, *leaf);
-  rebalance(tree, parent);
+  rebalance(tree, tree->nodes.items[parent].parent);
   return GRAZE_OK;
 }
 
@@ -216,6 +227,8 @@ static graze_status search_below(const gz_box_node *nodes, uint32_t node, double
   if (nodes[node].height == 0) {
     return search->visit(search, children[1]);
   }
+  fetch_children(nodes, children[0]);
+  fetch_children(nodes, children[1]);
   double bounds[2] = {bound_of(search, nodes[children[0]].box),
                       bound_of(search, nodes[children[1]].box)};
   int nearer = bounds[1] < bounds[0];
