@@ -1,6 +1,6 @@
 include(GNUInstallDirs)
 
-add_executable(graze_program main.c chunks.c interrupt.c)
+add_executable(graze_program main.c chunks.c interrupt.c state.c)
 target_link_libraries(graze_program PRIVATE graze PkgConfig::LUA)
 set_target_properties(graze_program PROPERTIES
   OUTPUT_NAME graze RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,6 +1,7 @@
 // The graze program: starts Lua, finds the graze package, and hands over to graze.cli.
 #include "chunks.h"
 #include "interrupt.h"
+#include "state.h"
 
 #include <errno.h>
 #include <lauxlib.h>
@@ -107,7 +108,7 @@ static void check_output(void) {
 }
 
 int main(int argc, char **argv) {
-  lua_State *L = argc > 0 ? luaL_newstate() : NULL;
+  lua_State *L = argc > 0 ? gz_new_state() : NULL;
   if (!L || atexit(check_output) != 0) {
     (void)fputs("graze: cannot start Lua\n", stderr);
     return GZ_EXIT_ERROR;
