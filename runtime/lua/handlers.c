@@ -13,6 +13,10 @@ enum {
   STORAGE, ///< of the serial numbers, once they have outgrown `own`
 };
 
+enum {
+  BATCH = 16 ///< events
+};
+
 /// The serial numbers of an event's handlers, some perhaps twice.
 typedef struct serials {
   lua_Integer *items;
@@ -135,6 +139,19 @@ static bool list_handlers(lua_State *L, const graze_world *world, const graze_ev
   return for_all;
 }
 
+/// In a large world, an event's contact and its bodies' places in Lua's list are cache misses.
+/// Those of a batch can be waited for together.
+static void fetch_batch(lua_State *L, const graze_event *events, size_t count) {
+  lua_getiuservalue(L, WORLD, GZ_LUA_WORLD_BODIES);
+  int bodies = lua_gettop(L);
+  for (size_t i = 0; i < count && i < BATCH; i++) {
+    __builtin_prefetch(events[i].contact);
+    lua_rawgeti(L, bodies, (lua_Integer)events[i].a.index + 1);
+    lua_rawgeti(L, bodies, (lua_Integer)events[i].b.index + 1);
+  }
+  lua_settop(L, bodies - 1);
+}
+
 /// dispatch(world, filed, entries, newest serial number). The caller keeps the world from
 /// being stepped or closed meanwhile, so its events stay in place.
 static int dispatch(lua_State *L) {
@@ -145,8 +162,13 @@ static int dispatch(lua_State *L) {
   size_t count = 0;
   const graze_event *events = graze_world_events(world, &count);
   bool for_all = false;
+  luaL_checkstack(L, 2 * BATCH + LUA_MINSTACK, NULL);
   for (const graze_event *event = events; event < events + count; event++) {
     lua_settop(L, STORAGE);
+    size_t done = (size_t)(event - events);
+    if (done % BATCH == 0) {
+      fetch_batch(L, event, count - done);
+    }
     for_all = (for_all && event->type == event[-1].type) || list_handlers(L, world, event, &found);
     call_handlers(L, world, event, &found);
   }

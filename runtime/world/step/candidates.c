@@ -115,7 +115,8 @@ static graze_status consider(gz_candidate_list *candidates, graze_world *world, 
       !(pair && (pair->state.contact || pair->state.breached.count))) {
     return GRAZE_OK;
   }
-  if (pair && gz_rests(&pair->state.memory.ahead, &world->bodies, a, b, step)) {
+  bool may_rest = step->swept && world->rules.all.count > 0; // which spares a look at the pair
+  if (may_rest && pair && gz_rests(&pair->state.memory.ahead, &world->bodies, a, b, step)) {
     return GRAZE_OK;
   }
   bool neighbours = outdated && may_meet(a, b);
