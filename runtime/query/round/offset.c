@@ -70,8 +70,18 @@ static graze_status meets_surface(const gz_round_overlap *overlap, const gz_roun
     gz_element partner;
     gz_place_element(&partner, surface, id);
     const gz_piece *piece = &partner.piece;
-    GZ_TRY(
-        gz_pieces_within(&own, piece, gz_tolerance_of(&own, piece, overlap->size, 0), 0, &meets));
+    gz_round_tolerance tolerance = gz_tolerance_of(&own, piece, overlap->size, 0);
+    // Two convex solids meet if their hulls do, wherever their surfaces cross.
+    if (overlap->solid && surface->solid && piece->round && gz_piece_is_convex(&own) &&
+        gz_piece_is_convex(piece)) {
+      gz_separation hulls;
+      gz_separate(&own, piece,
+                  &(gz_separation_goal){.near = tolerance.touch / 4, .far = tolerance.noise},
+                  &hulls);
+      meets = hulls.lower <= tolerance.noise;
+      continue;
+    }
+    GZ_TRY(gz_pieces_within(&own, piece, tolerance, 0, &meets));
     meets = meets || (overlap->solid && gz_round_height(round, point_of(piece)) < 0);
   }
   *result = meets;

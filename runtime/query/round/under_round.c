@@ -331,7 +331,16 @@ graze_status gz_search_middle(gz_round_depth *found, const gz_round_overlap *ove
                               const gz_round *solid) {
   under_search s = search_in(found, solid, NULL, overlap->size);
   int count = solid->kind == GZ_TORUS && !solid->even ? TORUS_MIDDLES : 1;
-  for (int i = 0; i < count && overlap->other->solid; i++) {
+  bool misses = !overlap->other->solid;
+  if (!misses && solid->kind == GZ_CONE && !solid->even) {
+    // Its middle is costly to find, and is at least this deep in its own frame.
+    double depth = gz_round_inradius(solid) * solid->least_stretch / solid->most_stretch;
+    gz_round core = gz_round_eroded(solid, depth / 2);
+    gz_round_overlap filled = *overlap;
+    filled.solid = true;
+    GZ_TRY(gz_round_misses(&filled, &core, &misses));
+  }
+  for (int i = 0; i < count && !misses; i++) {
     gz_vec2 heading;
     graze_sin_cos(360.0 * i / count, &heading.y, &heading.x);
     graze_vec3 middle = gz_round_incenter(solid, heading);
