@@ -59,6 +59,18 @@ describe("a run watches less", function()
       watched(run(nothing), run(nothing, { rate = 10, duration = 2, continuous = false })))
   end)
 
+  it("with a zone that watches fewer bodies, or goes early", function()
+    local function zoned(watch, until_time)
+      return run(function(world)
+        local zone = world:zone { name = "z", mesh = cube, watch = watch }
+        world:at(until_time or 2, function() world:remove(zone) end)
+      end)
+    end
+    assert.equal('"z" no longer watches "c"', watched(zoned(), zoned { "a", "b" }))
+    assert.equal('"z" is there for less time', watched(zoned(), zoned(nil, 1)))
+    assert.is_nil(watched(zoned({ "a", "b" }, 1), zoned()))
+  end)
+
   it("but not for rules in other words, or another rate", function()
     local globbed = run(function(world) world:ignore("*", "c") end)
     local listed = run(function(world)

@@ -4,6 +4,7 @@ local BodyIndex = require "graze.log.body_index"
 local RuleIndex = require "graze.log.rules"
 local compare_regions = require "graze.log.watched_regions"
 local json = require "graze.util.json"
+local selectors = require "graze.log.select"
 local text = require "graze.util.text"
 
 local function quoted(name)
@@ -87,15 +88,35 @@ local function compare_rules(indexes, shared, slack)
   end
 end
 
+---What a zone lost, or nil.
+local function compare_zone(old, was, new, now, slack)
+  if not (now and now.watch) then
+    return "is no longer a zone"
+  elseif now.spawned / new.rate - was.spawned / old.rate > slack or now.removed
+    and (was.removed or old.steps) / old.rate - now.removed / new.rate > slack then
+    return "is there for less time"
+  end
+  local watched = selectors.of_terms(new.bodies, now.watch).names
+  for _, number in ipairs(selectors.of_terms(old.bodies, was.watch).numbers) do
+    local name = old.bodies[number].name
+    if not watched[name] and BodyIndex.of(new.bodies).named[name] then
+      return "no longer watches " .. quoted(name)
+    end
+  end
+end
+
 local function compare_bodies(old, new, slack)
   local indexes = { old = RuleIndex.new(old, old.rules), new = RuleIndex.new(new, new.rules) }
-  local numbers_of, shared = BodyIndex.of(new.bodies).named, {}
+  local numbers_of, shared, turns = BodyIndex.of(new.bodies).named, {}, {}
   for number, body in ipairs(old.bodies) do
-    local news = {}
-    if body.watch and not (new.bodies[(numbers_of[body.name] or {})[1]] or {}).watch then
-      return quoted(body.name) .. " is no longer a zone"
+    local news, namesakes = {}, numbers_of[body.name] or {}
+    turns[body.name] = (turns[body.name] or 0) + 1 -- a name may pass from zone to zone
+    local lost = body.watch
+      and compare_zone(old, body, new, new.bodies[namesakes[turns[body.name]]], slack)
+    if lost then
+      return quoted(body.name) .. " " .. lost
     end
-    for _, other in ipairs(numbers_of[body.name] or {}) do
+    for _, other in ipairs(namesakes) do
       local periods = new.bodies[other].frame and {} or indexes.new:periods(other)
       table.move(periods, 1, #periods, #news + 1, news)
     end
