@@ -4,6 +4,7 @@
 #include "query/depth/through.h"
 #include "query/distance/distance.h"
 #include "query/round/elements.h"
+#include "query/solid/convex.h"
 
 /// Seven digits are off by up to 5·10⁻⁷ of a coordinate, on each of three axes.
 static const double SEVEN_DIGITS = 8.7e-7;
@@ -223,14 +224,31 @@ graze_status gz_depth_exceeds(gz_context *context, const gz_instance *a, const g
              : surfaces_exceed(context, a, b, depth, parting, &crossing, exceeds);
 }
 
-/// Whether a move no longer than a tip, or than `bound`, parts the two.
-static graze_status only_dips(gz_context *context, const gz_instance *a, const gz_instance *b,
-                              double bound, bool *dips) {
+/// A convex solid has one true middle, at its greatest depth. So two that a move of this much would
+/// part, or one and a sheet, meet at most by tips. It is 0 for any other solid.
+static graze_status find_safe_dip(const gz_instance *a, const gz_instance *b, double *dip) {
+  *dip = LONGEST_TIP * smaller_radius(a, b);
+  for (int side = 0; side < 2 && *dip > 0; side++) {
+    const gz_instance *own = side ? b : a;
+    if (!own->solid) {
+      continue;
+    }
+    const gz_round_parts *parts = gz_round_parts_of(own);
+    bool convex = gz_is_lone_part(own) && parts->parts->round.kind != GZ_TORUS;
+    GZ_TRY(parts ? GRAZE_OK : gz_is_convex(own, &convex));
+    double depth = 0;
+    GZ_TRY(convex ? gz_depth_of_center(own, &depth) : GRAZE_OK);
+    *dip = gz_min(*dip, depth / 2);
+  }
+  return GRAZE_OK;
+}
+
+static graze_status is_parted_by(gz_context *context, const gz_instance *a, const gz_instance *b,
+                                 double move, bool *parted) {
   gz_instance drawn_a = gz_faceted(a), drawn_b = gz_faceted(b);
-  double length = gz_min(bound, LONGEST_TIP * smaller_radius(a, b));
   quick_bound parting;
-  GZ_TRY(bound_quickly(context, &drawn_a, &drawn_b, length, length, &parting));
-  *dips = parting.settled;
+  GZ_TRY(bound_quickly(context, &drawn_a, &drawn_b, move, move, &parting));
+  *parted = parting.settled;
   return GRAZE_OK;
 }
 
@@ -255,8 +273,11 @@ static graze_status solids_pass_through(gz_context *context, const gz_instance *
     return GRAZE_OK;
   }
   bool dips;
-  GZ_TRY(only_dips(context, a, b, bound, &dips));
-  return gz_reaches_both_middles(context, a, b, bound, dips, through);
+  double tip = gz_min(bound, LONGEST_TIP * smaller_radius(a, b)), safe = 0;
+  GZ_TRY(is_parted_by(context, a, b, tip, &dips));
+  GZ_TRY(dips ? find_safe_dip(a, b, &safe) : GRAZE_OK);
+  *through = tip > safe;
+  return *through ? gz_reaches_both_middles(context, a, b, bound, dips, through) : GRAZE_OK;
 }
 
 /// For two surfaces, the depth at which the smaller is passing through for its size alone: a closed
@@ -309,7 +330,12 @@ graze_status gz_least_passing_depth(gz_context *context, const gz_instance *a, c
                                     double useful, double *least) {
   put_in_order(&a, &b);
   if (a->solid || b->solid) {
-    return gz_least_through_depth(context, a, b, useful, least);
+    // A round part's proofs bound the move that would free it, and not just its depth.
+    double safe = 0;
+    bool by_round = (a->solid && gz_is_lone_part(a)) || (b->solid && gz_is_lone_part(b));
+    GZ_TRY(by_round ? find_safe_dip(a, b, &safe) : GRAZE_OK);
+    *least = INFINITY;
+    return safe > useful ? GRAZE_OK : gz_least_through_depth(context, a, b, useful, least);
   }
   GZ_TRY(find_passing_depth(a, b, least));
   *least = gz_min(*least, smaller_radius(a, b) / 4) / 2;

@@ -6,6 +6,10 @@
 #include "query/round/elements.h"
 #include "query/round/outside.h"
 
+enum {
+  CENTER_CORNERS = 24
+};
+
 graze_status gz_reserve_depth_memory(gz_context *context) {
   if (!context->depth) {
     context->depth = gz_alloc_zeroed(1, sizeof *context->depth);
@@ -75,6 +79,19 @@ gz_depth_sample gz_sample_depth(const gz_boundary *solid, graze_vec3 point) {
   }
   gz_foot foot = gz_boundary_nearest(solid, point, INFINITY, 0);
   return (gz_depth_sample){point, gz_normalize(gz_sub(point, foot.point)), foot.distance};
+}
+
+graze_status gz_depth_of_center(const gz_instance *solid, double *depth) {
+  gz_boundary boundary;
+  GZ_TRY(gz_boundary_of(solid, &boundary));
+  uint64_t count = solid->tree->mesh->triangle_count;
+  graze_vec3 center = {0, 0, 0};
+  for (uint64_t i = 0; i < CENTER_CORNERS; i++) {
+    gz_triangle triangle = gz_world_triangle(solid, (uint32_t)(i * count / CENTER_CORNERS));
+    center = gz_lerp(center, triangle.corners[i % 3], 1 / (double)(i + 1));
+  }
+  *depth = boundary.has_faces ? gz_sample_depth(&boundary, center).depth : 0;
+  return GRAZE_OK;
 }
 
 graze_status gz_sample_overlap(gz_context *context, const gz_boundary *solid,

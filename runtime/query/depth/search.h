@@ -133,7 +133,10 @@ typedef struct gz_depth_sample {
 
 gz_depth_sample gz_sample_depth(const gz_boundary *solid, graze_vec3 point);
 
-/// The same at the point of `other` that is nearest. Outside the solid, its depth is 0.
+/// The depth within a convex solid, as drawn, of the mean of some of its corners.
+graze_status gz_depth_of_center(const gz_instance *solid, double *depth);
+
+/// As gz_sample_depth, at the point of `other` that is nearest. Outside the solid, its depth is 0.
 graze_status gz_sample_overlap(gz_context *context, const gz_boundary *solid,
                                const gz_instance *other, graze_vec3 point, gz_depth_sample *sample);
 
