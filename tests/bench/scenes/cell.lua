@@ -16,7 +16,7 @@ for i, name in ipairs { "left", "right" } do
       grip = 0.022 + 0.015 * math.sin(2 * t),
     } }
   end
-  arm:follow(rows)
+  arm:follow(rows, { optional = true }) -- the duration may be shorter
   world:spawn { name = "table/" .. name, mesh = box(0.2, 0.2, 0.1),
     position = arm.root:to_world { 0, 0.45, 0.05 } }
   world:spawn { name = "fence/" .. name, mesh = box(2.4, 0.02, 1),
