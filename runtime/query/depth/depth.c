@@ -276,7 +276,8 @@ static graze_status solids_pass_through(gz_context *context, const gz_instance *
   double tip = gz_min(bound, LONGEST_TIP * smaller_radius(a, b)), safe = 0;
   GZ_TRY(is_parted_by(context, a, b, tip, &dips));
   GZ_TRY(dips ? find_safe_dip(a, b, &safe) : GRAZE_OK);
-  *through = tip > safe;
+  // That move parts the drawn meshes, which the true shapes may reach beyond.
+  *through = tip + a->tree->mesh->sag + b->tree->mesh->sag > safe;
   return *through ? gz_reaches_both_middles(context, a, b, bound, dips, through) : GRAZE_OK;
 }
 
