@@ -33,10 +33,6 @@ describe("a run to the scenario's end", function()
     ["a script is still in this wait, which it has never passed"] = function(world, options)
       world:script(function() graze.wait(never, options) end)
     end,
-    ["a script is still in this wait, at item 3 of 4 in its loop"] = function(world, options)
-      world:script(function() for _, s in ipairs { 1, 2, 3, 4 } do graze.wait(s, options) end end)
-      world:script(function() while true do for _ in ipairs { 1, 2 } do graze.wait(0.7) end end end)
-    end,
     ["the action for 5 s never came due"] = function(world, options)
       world:at(5, never, options)
     end,

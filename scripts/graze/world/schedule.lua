@@ -13,8 +13,7 @@ local schedule = { methods = {} }
 ---@field where string the file and line that made it
 ---@field optional boolean? the run may end before it does
 ---@field repeats boolean? it was made during a step, perhaps as one of an endless series
----@field passed table<integer, integer>? of a script: how often it has passed each wait, by stack
----@field thread thread? of a script
+---@field passed table<integer, true>? of a script: the call stacks of the waits that it has passed
 ---@field wait graze.Wait? the one that it is in
 
 ---@class graze.Wait
@@ -105,7 +104,6 @@ function schedule.methods.script(world, script, options)
   end)
   local action = check.options(options, "world:script", OPTIONS)
   action.time, action.where, action.passed = state.log.time, system.where(), {}
-  action.thread = thread
   if state.stepping then -- those that one line starts again and again count as one endless script
     action.passed = state.waits_passed[action.where] or action.passed
     state.waits_passed[action.where] = action.passed
@@ -169,7 +167,7 @@ function schedule.wait(condition, options)
   wait.stack, wait.where, action.wait = system.stack_key(), system.where(), wait
   wait.since = type(condition) ~= "number" and running.state.log.time or nil
   local outcome = pause(running.state, condition)
-  action.passed[wait.stack], action.wait = (action.passed[wait.stack] or 0) + 1, nil
+  action.passed[wait.stack], action.wait = true, nil
   return outcome
 end
 

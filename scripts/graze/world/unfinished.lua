@@ -104,42 +104,11 @@ local function add_playbacks(found, state)
   end
 end
 
-local IPAIRS = ipairs {}
-
----The place and the length of a list that a script is going through for the first time, with a wait
----for each item. Lua keeps a loop's iterator, its list and its place as three locals in a row.
-local function first_pass(thread, passes)
-  local level = 0
-  while debug.getinfo(thread, level, "l") do
-    for slot = 1, math.huge do
-      local name, value = debug.getlocal(thread, level, slot)
-      if not name then
-        break
-      elseif value == IPAIRS
-        and select(2, debug.getlocal(thread, level, slot + 2)) == passes + 1 then
-        return passes + 1, #select(2, debug.getlocal(thread, level, slot + 1))
-      end
-    end
-    level = level + 1
-  end
-end
-
-local function add_wait(found, action, wait)
-  local passes = action.passed[wait.stack]
-  if not passes then
-    return add(found, wait.where, "graze.wait",
-      "a script is still in this wait, which it has never passed; mend that")
-  end
-  local place, count = first_pass(action.thread, passes)
-  if place then
-    add(found, wait.where, "graze.wait", "a script is still in this wait, at item %d of %d in its "
-      .. "loop; lengthen the run", place, count)
-  end
-end
-
 local function add_action(found, state, action)
-  if action.wait and not action.wait.optional then
-    add_wait(found, action, action.wait)
+  local wait = action.wait
+  if wait and not wait.optional and not action.passed[wait.stack] then
+    add(found, wait.where, "graze.wait",
+      "a script is still in this wait, which it has never passed; mend that")
   elseif not action.passed and not (action.repeats and state.lines_done[action.where]) then
     add(found, action.where, "world:at", "the action for %s never came due; lengthen the run",
       seconds(action.time))
