@@ -2,20 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-/// Large arrays are read at random, and with small pages most reads would miss the TLB too.
-static void ask_for_huge_pages(char *block, size_t size) {
-#ifdef MADV_HUGEPAGE
-  if (block && size >= (size_t)4 << 20) {
-    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    madvise(block - offset, size + offset, MADV_HUGEPAGE); // only advice, so it may fail
-  }
-#else
-  (void)block, (void)size;
-#endif
-}
 
 static void *libc_allocator(void *context, void *block, size_t size) {
   (void)context;
@@ -23,9 +9,7 @@ static void *libc_allocator(void *context, void *block, size_t size) {
     free(block);
     return NULL;
   }
-  block = realloc(block, size);
-  ask_for_huge_pages(block, size);
-  return block;
+  return realloc(block, size);
 }
 
 static graze_allocator *current_allocator = libc_allocator;
