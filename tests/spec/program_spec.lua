@@ -33,6 +33,11 @@ describe("the program", function()
     end)
   end
 
+  it("warns as Lua does", function()
+    local source = 'warn "no" warn "@on" warn("a", "@off") warn "@x" warn "b" warn "@off" warn "no"'
+    assert.equal("Lua warning: a@off\nLua warning: b\n", script(source).err)
+  end)
+
   it("takes a compiled chunk for a moved file, and not for a changed one", function()
     local folder = require("graze.util.check").package_source:sub(2)
     local text = require("graze.util.files").read(folder .. "util/path.lua")

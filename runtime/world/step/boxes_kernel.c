@@ -73,8 +73,7 @@ size_t GZ_KERNEL(gz_box_rigid_bodies)(const gz_bodies *bodies, const gz_slot_lis
         continue;
       }
       margin = gz_swept_margin(body);
-      if (body->flags & GZ_DEFORMS ||
-          !(4 * margin <= gz_min(gz_min(shape->half.x, shape->half.y), shape->half.z))) {
+      if (body->flags & GZ_DEFORMS || !(4 * margin <= gz_least_component(shape->half))) {
         break;
       }
       if (body->flags & GZ_CARRIED) {

@@ -52,7 +52,7 @@ typedef struct gz_pair_test {
   double sag;        ///< how far the vertices of both, together, may stray from straight lines
   gz_pair_rule rule; ///< over the whole step
   const gz_pair_state *before;
-  bool foreseen; ///< the look-ahead in its memory holds for this step
+  bool foreseen; ///< its contact lasts through this step, by its look-ahead or by ends.c
   gz_worker *worker;
   gz_pair_result *result;
   struct gz_region_track *track; ///< the candidate's
