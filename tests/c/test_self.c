@@ -1,6 +1,7 @@
 // Self-collision, swept and after local changes, against brute force.
 #include <stdlib.h>
 
+#include "geometry/neighbours.h"
 #include "query/self/self.h"
 #include "support/crossings.h"
 #include "support/edits.h"
@@ -232,6 +233,44 @@ TEST(long_oblique_triangles_take_work_in_proportion) {
   gz_free(vertices);
 }
 
+/// A sheet with a triangle collapsed onto an edge of each, and with `wire`, one onto a longer line.
+static graze_mesh *with_collapsed_triangles(bool wire) {
+  graze_mesh *plain = sheet(20), *mesh;
+  size_t count = plain->triangle_count;
+  uint32_t(*triangles)[3] = gz_alloc(2 * count + 1, sizeof *triangles);
+  memcpy(triangles, plain->indices, count * sizeof *triangles);
+  for (size_t i = 0; i < count; i++) {
+    memcpy(triangles[count + i], triangles[i], sizeof *triangles);
+    triangles[count + i][i % 3] = triangles[i][(i + 1 + i / 3 % 2) % 3];
+  }
+  memcpy(triangles[2 * count], (uint32_t[]){220, 220, 222}, sizeof *triangles);
+  assert_ok(
+      graze_mesh_create(plain->vertices, plain->vertex_count, *triangles, 2 * count + wire, &mesh));
+  gz_free(triangles);
+  graze_mesh_release(plain);
+  return mesh;
+}
+
+TEST(collapsed_triangles_meet_what_the_exact_test_says) {
+  for (int wire = 0; wire < 2; wire++) {
+    cloth body = cloth_of(with_collapsed_triangles(wire));
+    const uint32_t *ids = body.mesh->indices;
+    size_t expected = 0;
+    for (size_t a = 0; a < body.mesh->triangle_count; a++) {
+      gz_triangle first = gz_tree_triangle(body.instance.tree, (uint32_t)a);
+      graze_bounds box = gz_bounds_of_points(first.corners, 3);
+      for (size_t b = 0; b < a; b++) {
+        gz_triangle second = gz_tree_triangle(body.instance.tree, (uint32_t)b);
+        expected += gz_bounds_overlap(box, gz_bounds_of_points(second.corners, 3)) &&
+                    gz_neighbours_intersect(&first, &ids[3 * a], &second, &ids[3 * b]);
+      }
+    }
+    assert_int_equal(expected > 0, wire);
+    assert_int_equal(count_hits(&body.instance, GRAZE_DETAIL_ALL), expected);
+    cloth_free(&body);
+  }
+}
+
 TEST(smooth_sheets_raise_no_alarm) {
   for (int round = 0; round < share_of(6); round++) {
     cloth body = cloth_of(round % 2 ? unwelded(sheet(20)) : sheet(20));
@@ -354,6 +393,7 @@ int main(void) {
       FIGURE_TEST(local_changes_keep_the_answer_of_a_new_tree),
       FIGURE_TEST(a_dent_costs_in_proportion_to_the_dent),
       FIGURE_TEST(long_oblique_triangles_take_work_in_proportion),
+      FIGURE_TEST(collapsed_triangles_meet_what_the_exact_test_says),
       FIGURE_TEST(smooth_sheets_raise_no_alarm),
       FIGURE_TEST(a_fold_touches_when_it_lies_flat),
       FIGURE_TEST(neighbours_touch_within_their_plane),

@@ -1,5 +1,7 @@
 #include "query/self/fans.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "mesh/topology.h"
 
@@ -55,13 +57,28 @@ static void list_far_edges(const graze_mesh *mesh, const uint32_t *hub_of, rim_t
   }
 }
 
+/// Moves the far edges of triangles that repeat a corner to the end, and gives where those start.
+/// Each is left with its end that is not the hub, if it has one, first.
+static uint32_t set_aside_collapsed(const rim_tracer *trace, uint32_t hub, uint32_t first,
+                                    uint32_t end) {
+  for (uint32_t i = end; i-- > first;) {
+    uint32_t *edge = trace->far_edges[i];
+    if (edge[0] == hub || edge[1] == hub || edge[0] == edge[1]) {
+      uint32_t far = edge[edge[0] == hub];
+      memmove(edge, trace->far_edges[--end], sizeof *trace->far_edges);
+      trace->far_edges[end][0] = far;
+    }
+  }
+  return end;
+}
+
 /// Joins the far edges from `first` to `end`, whatever their winding. Gives a vertex to trace them
-/// from, or NONE if they branch or a triangle repeats a corner.
-static uint32_t join_edges(const rim_tracer *trace, uint32_t hub, uint32_t first, uint32_t end) {
-  uint32_t start = trace->far_edges[first][0];
+/// from, or NONE if they branch or there are none.
+static uint32_t join_edges(const rim_tracer *trace, uint32_t first, uint32_t end) {
+  uint32_t start = first < end ? trace->far_edges[first][0] : NONE;
   for (uint32_t i = 2 * first; i < 2 * end; i++) {
     uint32_t own = trace->far_edges[i / 2][i % 2], other = trace->far_edges[i / 2][1 - i % 2];
-    if (own == hub || own == other || trace->rim[own].degree == 2) {
+    if (trace->rim[own].degree == 2) {
       return NONE;
     }
     trace->rim[own].joined[trace->rim[own].degree++] = other;
@@ -73,11 +90,16 @@ static uint32_t join_edges(const rim_tracer *trace, uint32_t hub, uint32_t first
   return start;
 }
 
-/// Writes a hub's rim, and gives its length.
-static uint32_t trace_rim(const rim_tracer *trace, uint32_t hub, uint32_t first, uint32_t end,
+/// Writes a hub's rim, and gives its length. A triangle that has collapsed onto a spoke, as many do
+/// in CAD exports, is as far from the others as that spoke.
+static uint32_t trace_rim(const rim_tracer *trace, uint32_t hub, uint32_t first, uint32_t last,
                           uint32_t *rim) {
-  uint32_t length = 1;
-  rim[0] = join_edges(trace, hub, first, end);
+  uint32_t length = 1, end = set_aside_collapsed(trace, hub, first, last);
+  rim[0] = join_edges(trace, first, end);
+  for (uint32_t i = end; i < last; i++) {
+    uint32_t far = trace->far_edges[i][0];
+    rim[0] = far == hub || trace->rim[far].degree > 0 ? rim[0] : NONE;
+  }
   for (bool more = rim[0] != NONE; more; length++) {
     const uint32_t *joined = trace->rim[rim[length - 1]].joined;
     rim[length] = joined[length > 1 && joined[0] == rim[length - 2]];
@@ -87,7 +109,7 @@ static uint32_t trace_rim(const rim_tracer *trace, uint32_t hub, uint32_t first,
     trace->rim[trace->far_edges[i / 2][i % 2]].degree = 0;
   }
   bool doubled = length == 3 && rim[2] == rim[0];
-  if (length != end - first + 1 || doubled) {
+  if (rim[0] == NONE || length != end - first + 1 || doubled) {
     rim[0] = hub;
     return 1;
   }
