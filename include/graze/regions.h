@@ -51,7 +51,8 @@ typedef enum graze_following {
   GRAZE_FOLLOW_DEPTHS, ///< all, and with their greatest depths
   /// All, but only for each pair's greatest depth over the run, which is far quicker. Steps report
   /// no contact. A depth is looked for closely only past the allowance that the pair had when it
-  /// first came near, and one within that may be understated.
+  /// first came near, and one within that may be understated. A point that is too deep for its
+  /// nearest region goes to one that allows it, if that is at most a quarter farther.
   GRAZE_FOLLOW_SURVEY,
 } graze_following;
 

@@ -12,6 +12,7 @@ void gz_placed_surface_free(gz_placed_surface *surface) {
   gz_free(surface->points.items);
   gz_free(surface->prisms.items);
   gz_free(surface->has_prisms.items);
+  gz_free(surface->region_bits.items);
 }
 
 /// A mesh with all its faces.
@@ -146,6 +147,7 @@ static graze_status make_room(gz_placed_surface *surface) {
   GZ_TRY(GZ_RESERVE(&surface->has_face, surface->face_count));
   GZ_TRY(GZ_RESERVE(&surface->prisms, leaves));
   GZ_TRY(GZ_RESERVE(&surface->has_prisms, leaves));
+  surface->region_bits.count = 0;
   memset(surface->has_face.items, 0, surface->face_count * sizeof(bool));
   memset(surface->has_prisms.items, 0, leaves * sizeof(bool));
   return GRAZE_OK;
@@ -193,6 +195,28 @@ graze_status gz_place_surface(const gz_contact_side *side, const graze_vec3 *ver
     surface->points.items[vertex] = (gz_f4){(float)own.x, (float)own.y, (float)own.z, 0};
   }
   GZ_DISPATCH(gz_fit_surface_boxes)(surface);
+  return GRAZE_OK;
+}
+
+graze_status gz_mark_surface_regions(gz_placed_surface *surface) {
+  if (surface->region_bits.count > 0) {
+    return GRAZE_OK;
+  }
+  const uint32_t *starts = surface->level_starts;
+  size_t count = (size_t)starts[GZ_MOST_BOX_LEVELS - 1] * GZ_LANES + GZ_LANES;
+  GZ_TRY(GZ_RESERVE(&surface->region_bits, count));
+  uint64_t *bits = memset(surface->region_bits.items, 0, count * sizeof *bits);
+  surface->region_bits.count = count;
+  size_t leaves = surface->order->shell_starts[surface->closure->shell_count];
+  for (size_t i = 0; i < leaves * GZ_LANES; i++) {
+    bits[i / GZ_LANES] |= gz_region_bit(gz_placed_region(surface, surface->order->faces[i]));
+  }
+  for (int level = 1; starts[level] - starts[level - 1] > 1; level++) {
+    const uint64_t *below = &bits[(size_t)starts[level - 1] * GZ_LANES];
+    for (size_t i = 0; i < (size_t)(starts[level] - starts[level - 1]) * GZ_LANES; i++) {
+      bits[(size_t)starts[level] * GZ_LANES + i / GZ_LANES] |= below[i];
+    }
+  }
   return GRAZE_OK;
 }
 

@@ -22,7 +22,7 @@ typedef struct gz_surface_order {
 } gz_surface_order;
 
 /// Works it out on the first call; any thread may make that.
-graze_status gz_mesh_surface_order(graze_mesh *mesh, const gz_surface_order **order);
+graze_status gz_mesh_surface_order(graze_mesh *mesh, const gz_surface_order **found);
 
 /// The triangle whose region a face is in. For a cap, the mesh must have its order.
 static inline uint32_t gz_owner_of_face(const graze_mesh *mesh, uint32_t face) {
@@ -70,6 +70,8 @@ typedef struct gz_placed_surface {
   uint32_t level_starts[GZ_MOST_BOX_LEVELS];
   GZ_ARRAY(gz_leaf_prisms) prisms; ///< each made when first needed
   GZ_ARRAY(bool) has_prisms;
+  /// For each box, the gz_region_bit of each of its faces. It is empty until it is needed.
+  GZ_ARRAY(uint64_t) region_bits;
 } gz_placed_surface;
 
 /// `vertices` are in the body's frame.
@@ -85,6 +87,29 @@ static inline uint32_t gz_placed_region(const gz_placed_surface *surface, uint32
   return surface->regions[gz_owner_of_face(surface->mesh, face)];
 }
 
+static inline const gz_face *gz_placed_face(const gz_placed_surface *surface, uint32_t face) {
+  if (!surface->has_face.items[face]) {
+    gz_triangle triangle = gz_placed_triangle(surface, face);
+    surface->faces.items[face] = gz_face_of(&triangle);
+    surface->has_face.items[face] = true;
+  }
+  return &surface->faces.items[face];
+}
+
+static inline uint64_t gz_region_bit(uint32_t region) {
+  return (uint64_t)1 << region % 64;
+}
+
+/// Sets `region_bits`, unless that is done.
+graze_status gz_mark_surface_regions(gz_placed_surface *surface);
+
+/// False if a shell's box shows that a point is not on its `material` side.
+static inline bool gz_shell_may_hold(const gz_placed_surface *surface, uint32_t shell, int material,
+                                     graze_vec3 point) {
+  return material == 0 || material != -surface->closure->shells[shell].winding ||
+         gz_bounds_overlap(surface->shell_boxes.items[shell], (graze_bounds){point, point});
+}
+
 /// A part of a surface: a shell, or what it has of one region.
 typedef struct gz_patch_query {
   uint32_t shell, region;
@@ -92,10 +117,15 @@ typedef struct gz_patch_query {
   /// own neighbourhood, and is passed over.
   const graze_vec3 *rest_point;
   uint32_t hint; ///< a triangle to try first, which the search updates
+  /// Unless this is NULL, it takes only some regions, and looks no farther than `limit`.
+  bool (*takes)(const void *data, uint32_t region);
+  const void *data;
+  double limit;
+  uint64_t region_bits; ///< 0, or those of all that it takes, if the surface's regions are marked
 } gz_patch_query;
 
 typedef struct gz_patch_foot {
-  uint32_t triangle;
+  uint32_t triangle, region;
   double distance;
   graze_vec3 point;
   /// 1 if the point is before the patch, as its shell is wound; -1 if behind; 0 if on or beside it.

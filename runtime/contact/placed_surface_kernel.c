@@ -151,20 +151,23 @@ static bool is_neighbour(const foot_search *search, uint32_t id, double distance
   return distance >= fold_reach(search, id);
 }
 
+GZ_INLINE bool is_in_patch(const foot_search *search, uint32_t id) {
+  const gz_placed_surface *surface = search->surface;
+  const gz_patch_query *query = search->query;
+  return surface->closure->senses[id] && id < surface->face_count &&
+         surface->closure->shell_of[id] == query->shell &&
+         (query->region == GZ_ANY_REGION || gz_placed_region(surface, id) == query->region) &&
+         (!query->takes || query->takes(query->data, gz_placed_region(surface, id)));
+}
+
 static void try_triangle(foot_search *search, uint32_t id) {
   const gz_placed_surface *surface = search->surface;
   const gz_patch_query *query = search->query;
-  int sense = (int)surface->closure->senses[id];
-  if (!sense || id >= surface->face_count || surface->closure->shell_of[id] != query->shell ||
-      (query->region != GZ_ANY_REGION && gz_placed_region(surface, id) != query->region)) {
+  if (!is_in_patch(search, id)) {
     return;
   }
-  if (!surface->has_face.items[id]) {
-    gz_triangle triangle = gz_placed_triangle(surface, id);
-    surface->faces.items[id] = gz_face_of(&triangle);
-    surface->has_face.items[id] = true;
-  }
-  const gz_face *face = &surface->faces.items[id];
+  int sense = (int)surface->closure->senses[id];
+  const gz_face *face = gz_placed_face(surface, id);
   gz_nearest near = gz_nearest_point_face(search->point, face);
   if (near.distance > search->distance * (1 + TIE) ||
       (query->rest_point && is_neighbour(search, id, near.distance))) {
@@ -221,7 +224,11 @@ static void search_leaf(foot_search *search, size_t leaf) {
   }
   gz_f8 bounds = gz_max8(over * over + beside * beside, squared_gaps(search, &prisms->boxes));
   const uint32_t *triangles = &surface->order->faces[leaf * GZ_LANES];
-  for (unsigned lanes = GZ_ALL_LANES, lane; take_nearest(search, bounds, &lanes, &lane);) {
+  unsigned lanes = ~gz_bits(gz_less(gz_splat(search->reach), bounds)) & GZ_ALL_LANES;
+  for (unsigned rest = search->query->takes ? lanes : 0; rest; rest &= rest - 1) {
+    lanes ^= is_in_patch(search, triangles[__builtin_ctz(rest)]) ? 0 : rest & -rest;
+  }
+  for (unsigned lane; take_nearest(search, bounds, &lanes, &lane);) {
     if (triangles[lane] != search->query->hint &&
         (lane == 0 || triangles[lane] != triangles[lane - 1])) {
       try_triangle(search, triangles[lane]);
@@ -253,6 +260,13 @@ static void search_group(foot_search *search, int level, size_t group) {
   const gz_placed_surface *surface = search->surface;
   size_t base = group * GZ_LANES;
   unsigned lanes = lanes_of_shell(surface, search->query->shell, level, group);
+  if (search->query->region_bits) {
+    const uint64_t *bits =
+        &surface->region_bits.items[(size_t)surface->level_starts[level] * GZ_LANES + base];
+    for (unsigned lane = 0; lane < GZ_LANES; lane++) {
+      lanes &= ~((unsigned)!(bits[lane] & search->query->region_bits) << lane);
+    }
+  }
   gz_f8 bounds = squared_gaps(search, &surface->boxes.items[surface->level_starts[level] + group]);
   for (unsigned lane; take_nearest(search, bounds, &lanes, &lane);) {
     if (level > 0) {
@@ -274,15 +288,17 @@ gz_patch_foot GZ_KERNEL(gz_nearest_on_patch)(const gz_placed_surface *surface,
                         .point = point,
                         .triangle = query->hint,
                         .floor = floor};
-  set_distance(&search, query->rest_point ? gz_max(fold_reach(&search, query->hint), 0) : INFINITY);
+  set_distance(&search, query->rest_point ? gz_max(fold_reach(&search, query->hint), 0)
+                        : query->takes    ? query->limit
+                                          : INFINITY);
   try_triangle(&search, query->hint);
   int level;
   size_t root = root_of_shell(surface, query->shell, &level);
   search_group(&search, level, root);
   query->hint = search.triangle;
   int side = (search.steepness > LEAST_STEEPNESS) - (search.steepness < -LEAST_STEEPNESS);
-  return (gz_patch_foot){search.triangle, search.distance, search.foot,
-                         search.distance < floor ? 0 : side};
+  return (gz_patch_foot){search.triangle, gz_placed_region(surface, search.triangle),
+                         search.distance, search.foot, search.distance < floor ? 0 : side};
 }
 
 typedef struct crosser_search {

@@ -33,6 +33,8 @@ typedef struct gz_region_overlap {
   double bend;      ///< midway between two samples, how far the depth is from their mean
   graze_vec3 point; ///< in the world
   bool through;     ///< one passes through the other, where that voids their allowance
+  bool has_witness;
+  graze_triangle_pair witness; ///< two of their triangles that cross
 } gz_region_overlap;
 
 typedef GZ_ARRAY(gz_region_overlap) gz_region_overlap_list;
@@ -61,6 +63,7 @@ typedef struct gz_region_history {
   gz_region_states pairs; ///< sorted
   GZ_ARRAY(gz_region_span) ended;
   double drift; ///< the most that any pair has moved since they were last seen
+  double lead;  ///< that of the last sample
 } gz_region_history;
 
 /// A displacement that varies with the place: shift + turn (point - origin).
@@ -79,7 +82,7 @@ typedef struct gz_region_motion {
 
 typedef struct gz_region_memory {
   gz_region_sorter sorter;
-  GZ_ARRAY(graze_triangle_pair) pairs;
+  GZ_ARRAY(graze_triangle_pair) pairs; ///< those that crossed at the query's last search
   GZ_ARRAY(graze_segment) segments;
   gz_region_overlap_list overlaps; ///< a stack of samples, each sorted
   gz_region_overlap_list touches, partings, vanished;
@@ -100,7 +103,8 @@ typedef struct gz_region_query {
   const void *data;
   gz_interval piece; ///< the part of the step that the pair's fractions are of
   double stray;      ///< how far the vertices of both, together, may leave their straight lines
-  bool buries;       ///< it is enough that one region lies beneath another
+  double accuracy, lenience; ///< as in gz_burial_goal
+  bool buries;               ///< it is enough that one region lies beneath another
 
   // The rest is set by gz_begin_region_query.
   gz_region_memory *memory;
@@ -124,6 +128,7 @@ typedef struct gz_region_sample {
   size_t first, end;
   bool taken, measured;
   double width; ///< if it is midway between two others, how far from each
+  double lead;  ///< the least of its gz_burial_rival, if it is measured closely
 } gz_region_sample;
 
 typedef enum gz_measuring {
@@ -178,6 +183,18 @@ gz_region_overlap *gz_find_region_overlap(const gz_region_query *query,
 gz_region_overlap *gz_find_in_region_overlaps(const gz_region_overlap_list *sorted, uint64_t key);
 gz_region_state *gz_find_region_state(const gz_region_states *states, uint64_t key);
 
+// region_rounds.c
+
+/// Deepens the pairs that the memory's sorter has found, and adds those that no facet shows.
+graze_status gz_measure_beneath_rounds(gz_region_query *query, const gz_frozen_pair *frozen);
+
+// region_witness.c
+
+/// Takes the sample if it can show that all these pairs cross then. It has no others, and no
+/// points.
+graze_status gz_sample_by_witnesses(gz_region_query *query, const gz_region_states *states,
+                                    gz_region_sample *sample);
+
 // region_movement.c
 
 /// For an interval of some length, in which no motion jumps.
@@ -193,5 +210,16 @@ bool gz_regions_may_meet(gz_region_query *query, uint64_t key, double reach);
 /// A bound on how much a pair's depth can change in the interval, going up and coming down in all,
 /// while it is no more than `depth`. It is 0 if they can't come that near.
 double gz_region_movement(gz_region_query *query, uint64_t key, double depth);
+
+// region_jumps.c
+
+/// For a sample that has just been measured.
+double gz_least_lead(gz_region_query *query, const gz_region_sample *sample);
+
+/// The most that a pair moves in the interval, of those whose depths may jump past their allowances
+/// in it. The states are of its start, and the sample of its end. Unless `all`, a depth counts
+/// only while it is allowed where it is.
+double gz_movement_toward_jumps(gz_region_query *query, const gz_region_states *states,
+                                const gz_region_sample *to, bool all);
 
 #endif

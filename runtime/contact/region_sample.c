@@ -33,8 +33,10 @@ graze_status gz_begin_region_query(gz_region_query *query) {
   }
   context->destroy_regions = destroy_memory;
   query->memory = context->regions;
-  query->memory->overlaps.count = 0;
+  query->memory->overlaps.count = query->memory->pairs.count = 0;
   query->cached = 0;
+  query->accuracy = GZ_FINEST_ACCURACY;
+  query->lenience = 0;
   for (int side = 0; side < 2; side++) {
     const gz_instance *own = side ? query->pair->b : query->pair->a;
     gz_closure *closure;
@@ -72,14 +74,20 @@ static void world_triangles(const void *context, size_t index, gz_triangle *a, g
   *b = gz_world_triangle(at->frozen->b, at->pairs[index].b);
 }
 
+static double allowed_depth(void *query, uint32_t a, uint32_t b) {
+  return gz_allowance_of(query, gz_region_key(query, a, b)).depth;
+}
+
 /// For the context's hits.
-static graze_status sort_hits(gz_region_query *query, const gz_frozen_pair *frozen, bool measure) {
+static graze_status sort_hits(gz_region_query *query, const gz_frozen_pair *frozen, bool measure,
+                              bool closely) {
   gz_context *context = query->pair->context;
   gz_region_memory *memory = query->memory;
   GZ_TRY(gz_sort_unique(&context->hits, &context->spare));
   size_t count = context->hits.count;
   GZ_TRY(GZ_RESERVE(&memory->pairs, count));
   GZ_TRY(GZ_RESERVE(&memory->segments, count));
+  memory->pairs.count = count;
   for (size_t i = 0; i < count; i++) {
     memory->pairs.items[i] = gz_pair_of_key(context->hits.items[i]);
   }
@@ -89,6 +97,8 @@ static graze_status sort_hits(gz_region_query *query, const gz_frozen_pair *froz
                             .context = &(frozen_crossings){frozen, memory->pairs.items}};
   gz_crossings crossings = {faces.sides, .self = frozen->a == frozen->b, .pairs = faces.pairs,
                             .segments = memory->segments.items, .count = count};
+  gz_burial_goal goal = {query->pair->size, query->accuracy, query->lenience, allowed_depth, query};
+  crossings.goal = closely ? &goal : NULL;
   for (int side = 0; side < 2; side++) {
     const gz_instance *own = &frozen->instances[side];
     faces.sides[side] = (gz_contact_side){.mesh = own->tree->mesh,
@@ -109,8 +119,12 @@ static graze_status reaches_middle(const gz_frozen_pair *frozen, const gz_region
   gz_foot foot, deeper;
   GZ_TRY(gz_filled_closure(host, &closure));
   GZ_TRY(gz_nearest_face(host, overlap->point, &foot));
-  GZ_TRY(gz_nearest_face(host, gz_lerp(foot.point, overlap->point, 1.25), &deeper));
-  *reaches = overlap->depth > 0 && (deeper.distance < 1.125 * foot.distance ||
+  graze_vec3 beyond = gz_lerp(foot.point, overlap->point, 1.25);
+  GZ_TRY(gz_nearest_face(host, beyond, &deeper));
+  // Just inside an edge, a point is hemmed in too, but not by faces that look away from each other.
+  bool opposed = gz_dot(gz_sub(foot.point, beyond), gz_sub(deeper.point, beyond)) <
+                 -0.25 * foot.distance * deeper.distance;
+  *reaches = overlap->depth > 0 && ((deeper.distance < 1.125 * foot.distance && opposed) ||
                                     gz_is_sheet(closure, host->solid, foot.triangle));
   return GRAZE_OK;
 }
@@ -155,6 +169,16 @@ static graze_status fit_to_bodies(gz_region_query *query, const gz_frozen_pair *
   return GRAZE_OK;
 }
 
+static void choose_witnesses(const gz_region_query *query, const gz_region_sample *sample) {
+  for (size_t i = 0; i < query->memory->pairs.count; i++) {
+    graze_triangle_pair witness = query->memory->pairs.items[i];
+    gz_region_overlap *own =
+        gz_find_region_overlap(query, sample, gz_regions_of(query, witness.a, witness.b));
+    own->has_witness = true;
+    own->witness = witness;
+  }
+}
+
 static graze_status sample_frozen(gz_region_query *query, const gz_frozen_pair *frozen,
                                   gz_measuring measuring, gz_region_sample *sample) {
   gz_region_memory *memory = query->memory;
@@ -166,15 +190,22 @@ static graze_status sample_frozen(gz_region_query *query, const gz_frozen_pair *
     return GRAZE_OK;
   }
   query->pair->context->hits.count = touch.count;
-  GZ_TRY(sort_hits(query, frozen, sample->measured));
+  GZ_TRY(sort_hits(query, frozen, sample->measured, measuring >= GZ_TRUE_DEPTHS));
   bool two = frozen->a != frozen->b;
-  GZ_TRY(two && measuring >= GZ_TRUE_DEPTHS ? fit_to_bodies(query, frozen) : GRAZE_OK);
+  if (two && measuring >= GZ_TRUE_DEPTHS) {
+    GZ_TRY(gz_measure_beneath_rounds(query, frozen));
+    GZ_TRY(fit_to_bodies(query, frozen));
+  }
   for (size_t i = 0; i < memory->sorter.found.count; i++) {
     const graze_region_pair *pair = &memory->sorter.found.items[i];
     GZ_TRY(GZ_PUSH(&memory->overlaps,
                    (gz_region_overlap){gz_pair_key(pair->a, pair->b),
                                        pair->crosses ? GZ_CROSSES : GZ_BURIED, pair->a_enters,
-                                       pair->depth, INFINITY, pair->point, false}));
+                                       pair->depth, INFINITY, .point = pair->point}));
+  }
+  sample->end = memory->overlaps.count;
+  if (measuring < GZ_TRUE_DEPTHS) {
+    choose_witnesses(query, sample);
   }
   return two && measuring == GZ_PASSING_THROUGH && memory->overlaps.count > sample->first
              ? mark_through(query, frozen, &memory->overlaps.items[sample->first],
@@ -191,6 +222,7 @@ graze_status gz_sample_regions(gz_region_query *query, gz_measuring measuring,
   graze_status status = sample_frozen(query, &frozen, measuring, sample);
   gz_thaw(&frozen);
   sample->end = query->memory->overlaps.count;
+  sample->lead = gz_least_lead(query, sample);
   return status;
 }
 

@@ -41,8 +41,9 @@ static graze_status add_burials(gz_region_sorter *sorter, const gz_crossings *cr
                             crossings->maps[side].regions, own));
     sorter->has_sheets |= gz_has_sheets(own->closure, own->fill);
   }
-  return gz_measure_burial(&sorter->burial, &sorter->surfaces[0], &sorter->surfaces[last],
-                           crossings->pairs, crossings->segments, crossings->count, &sorter->found);
+  return gz_measure_burial(&sorter->burial, crossings->goal, &sorter->surfaces[0],
+                           &sorter->surfaces[last], crossings->pairs, crossings->segments,
+                           crossings->count, &sorter->found);
 }
 
 /// By regions, and then the deepest first. Ties go by their points.

@@ -11,6 +11,7 @@ typedef struct gz_crossings {
   const graze_triangle_pair *pairs; ///< sorted
   const graze_segment *segments;    ///< or NULL, unless they are measured
   size_t count;
+  const gz_burial_goal *goal; ///< or NULL
 } gz_crossings;
 
 /// All zeros is a new one.

@@ -9,15 +9,21 @@ static const double UNPROVED[2] = {1.0 / 2, 0x1p-6};
 /// A depth can jump: in a fold, or where a deep point comes to be nearest to another region. Pairs
 /// that could cause this are sampled at least once in so much movement, or at each interval's end.
 static const double UNSEEN[2] = {1.0 / 4, 0x1p-7};
+/// A depth that jumps past its allowance for less movement than this share of the size may go
+/// unseen.
+static const double BRIEFEST_JUMP = 0x1p-4;
 /// Past the allowance: the shares by which the greatest depth may be short at the ends of an
 /// interval, and within it.
 static const double END_ACCURACY = 0.02, PEAK_ACCURACY = 0.25;
+/// Deep in a limb, the next bone's skin may be a little nearer than that which a point came in by.
+static const double LENIENCE = 0.25;
 /// Files round their keys' times, so a corner this near to an end is taken to be at it.
 static const double SHORTEST_PART = 0x1p-10;
 
 typedef struct survey {
   gz_region_query *query;
   gz_region_states *pairs; ///< each one's overlap has the bound
+  double *lead;            ///< that of the last sample, less the movement since
   double at, width;
   size_t samples;
 } survey;
@@ -59,6 +65,7 @@ static void adopt(survey *s, const gz_region_sample *sample) {
   }
   s->at = sample->fraction;
   s->width = sample->width;
+  *s->lead = sample->lead;
 }
 
 static double share_of(const survey *s, const double shares[2], double allowed) {
@@ -112,6 +119,12 @@ static bool try_coasting(survey *s, double to) {
       return false;
     }
   }
+  double lead =
+      *s->lead - gz_movement_toward_jumps(s->query, s->pairs, &(gz_region_sample){0}, false);
+  if (lead < -BRIEFEST_JUMP * s->query->pair->size) {
+    return false;
+  }
+  *s->lead = lead;
   for (size_t i = 0; i < s->pairs->count; i++) {
     first[i].overlap.depth += first[i].movement;
   }
@@ -137,7 +150,8 @@ static graze_status advance(survey *s, gz_region_sample *to) {
       return GRAZE_OK;
     }
     GZ_TRY(to->taken ? GRAZE_OK : take(s, to));
-    bool settled = true;
+    bool settled = gz_movement_toward_jumps(s->query, s->pairs, to, false) <=
+                   gz_max(*s->lead + to->lead, BRIEFEST_JUMP * s->query->pair->size);
     for (size_t i = 0; settled && i < s->pairs->count; i++) {
       settled = is_settled(s, &s->pairs->items[i], to);
     }
@@ -166,7 +180,9 @@ static double next_breakpoint(const gz_swept_pair *pair, double fraction) {
 
 graze_status gz_survey_regions(gz_region_query *query, gz_region_history *history,
                                gz_interval interval, bool jumped) {
-  survey s = {query, &history->pairs, .at = interval.from};
+  survey s = {query, &history->pairs, &history->lead, .at = interval.from};
+  query->accuracy = PEAK_ACCURACY;
+  query->lenience = LENIENCE;
   if (jumped) {
     gz_region_sample start = {.fraction = interval.from};
     GZ_TRY(take(&s, &start));

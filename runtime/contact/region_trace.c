@@ -12,6 +12,8 @@ static const double SLACK = 1e-4; ///< by which a depth may pass its level unsee
 /// Over this much movement, a contact is taken to have no gap, and three samples that lie in line
 /// to hide no peak. A part that slides at its allowance would otherwise take endless samples.
 static const double UNPROVED = 0x1p-6;
+/// A depth that jumps past its level for less movement than this may go unseen.
+static const double BRIEFEST_JUMP = 0x1p-8;
 /// The share of itself by which a greatest depth may be short.
 static const double PEAK_ACCURACY = 0.01;
 /// A part is through at a peak of its depth, so where that matters, peaks are found to this share.
@@ -141,6 +143,7 @@ static graze_status adopt(region_tracer *t, const gz_region_sample *sample, bool
   t->width = keeps ? t->width : sample->width;
   t->touch = t->touch > t->at ? t->touch : -INFINITY;
   trace->history->drift = keeps ? trace->history->drift : 0;
+  trace->history->lead = keeps ? trace->history->lead : sample->lead;
   bool changes = reported != trace->reported && trace->change;
   trace->reported = reported;
   return changes ? trace->change(trace, t->at) : GRAZE_OK;
@@ -148,6 +151,13 @@ static graze_status adopt(region_tracer *t, const gz_region_sample *sample, bool
 
 static graze_status take(region_tracer *t, gz_region_sample *sample, gz_measuring least) {
   GZ_TRY(gz_check_interval_count(++t->samples));
+  if (!t->trace->measures && !t->round && least == GZ_CROSSINGS_ONLY && t->pairs->count > 0 &&
+      t->touch > sample->fraction) {
+    GZ_TRY(gz_sample_by_witnesses(t->query, t->pairs, sample));
+    if (sample->taken) {
+      return GRAZE_OK;
+    }
+  }
   return gz_sample_regions(t->query, t->trace->measures ? GZ_PASSING_THROUGH : least, sample);
 }
 
@@ -265,6 +275,10 @@ static bool is_settled(const cursor *c) {
   if (was && !brief && (first + last - movement) / 2 <= gz_max(allowed, 0)) {
     return false;
   }
+  // The depth of a fold jumps as a face comes to count, which no bound foresees.
+  if (!was && !brief && t->pair->a == t->pair->b && allowed >= 0) {
+    return false;
+  }
   gz_region_allowance allowance = gz_allowance_of(t->query, c->key);
   if (!was && allowance.through < allowance.depth) {
     level = gz_min(level, gz_max(gz_max(first, last) * (1 + THROUGH_ACCURACY), allowance.through));
@@ -272,6 +286,12 @@ static bool is_settled(const cursor *c) {
   level += SLACK * size;
   return (first + last + movement) / 2 <= level ||
          (brief && gz_max(first, last) + bend_of(c) <= level);
+}
+
+static bool may_jump(const region_tracer *t, const gz_region_sample *to) {
+  return t->trace->measures &&
+         gz_movement_toward_jumps(t->query, t->pairs, to, true) >
+             gz_max(t->trace->history->lead + to->lead, BRIEFEST_JUMP * t->pair->size);
 }
 
 static graze_status take_middle(region_tracer *t, const gz_region_sample *to,
@@ -293,7 +313,7 @@ static graze_status look_between(region_tracer *t, gz_region_sample *to, gz_regi
     return GRAZE_OK;
   }
   GZ_TRY(gz_begin_region_movement(t->query, (gz_interval){t->at, to->fraction}));
-  bool settled = true;
+  bool settled = !may_jump(t, to);
   for (cursor c = begin_pairs(t, to); settled && next_pair(&c);) {
     settled = is_settled(&c);
   }
@@ -373,6 +393,9 @@ static graze_status try_coasting(region_tracer *t, bool *coasts) {
 static void begin(gz_region_trace *trace, gz_interval interval, region_tracer *t) {
   const gz_swept_pair *pair = trace->query->pair;
   trace->query->buries = trace->measures;
+  trace->query->accuracy = trace->peaks      ? PEAK_ACCURACY
+                           : trace->is_first ? GZ_FINEST_ACCURACY
+                                             : INFINITY;
   *t = (region_tracer){trace,
                        trace->query,
                        pair,
@@ -405,7 +428,7 @@ graze_status gz_pass_steady_regions(gz_region_trace *trace, bool *steady) {
   GZ_TRY(take(&t, &end, GZ_CROSSINGS_ONLY));
   GZ_TRY(!end.measured && any_has_vanished(&t, &end) ? take(&t, &end, GZ_BURIALS) : GRAZE_OK);
   GZ_TRY(gz_begin_region_movement(t.query, (gz_interval){0, 1}));
-  *steady = true;
+  *steady = !may_jump(&t, &end);
   for (cursor c = begin_pairs(&t, &end); *steady && next_pair(&c);) {
     // A pair that has parted may touch again, which the sweep did not look for.
     *steady = c.overlap && was_reported(&c) == is_reported(&c) && is_settled(&c);

@@ -12,6 +12,7 @@ typedef struct gz_region_trace {
   bool at_impact; ///< or else their surfaces have only just met
   bool measures;  ///< depths count: some allowance is finite, or the greatest are wanted
   bool peaks;     ///< the greatest are wanted
+  bool is_first;  ///< it is a run's first moment, whose depths are wanted too
   /// Whether any pair is reported: given for the start, and left as it is at the end.
   bool reported;
   /// Called when that changes; optional. It may use the context, and set `stopped`.

@@ -1,6 +1,6 @@
 // A contact's regions, and its depth.
 #include "contact/contact.h"
-#include "contact/region_sorting.h"
+#include "contact/region_query.h"
 
 graze_status graze_mesh_shells(graze_mesh *mesh, const uint32_t **shells, uint32_t *count) {
   gz_closure *closure;
@@ -85,6 +85,9 @@ graze_status graze_contact_regions(graze_contact *contact, const graze_region_ma
   graze_contact *original = turned ? contact->other : contact;
   gz_crossings crossings = {
       original->sides, {maps[turned], maps[!turned]}, .self = is_own_contact(original)};
+  double size =
+      gz_min(gz_mesh_size(original->sides[0].mesh), gz_mesh_size(original->sides[1].mesh));
+  crossings.goal = &(gz_burial_goal){size, .accuracy = GZ_FINEST_ACCURACY};
   gz_region_sorter sorter = {0};
   graze_status status = sort_contact(original, &crossings, &sorter, &measure);
   for (size_t i = 0; status == GRAZE_OK && i < sorter.found.count; i++) {

@@ -190,6 +190,32 @@ describe("graze clash", function()
     end
   end)
 
+  it("lets what is deep in one bone's skin come a little nearer to the next one's", function()
+    local gltf, joints, weights = models.gltf(), {}, {}
+    local arm = graze.mesh.box(4, 1, 1, { segments = 4 })
+    local vertices = arm:vertices()
+    for i = 1, #vertices, 3 do
+      local upper = 0.5 - vertices[i] / 4
+      table.move({ 0, 1, 0, 0 }, 1, 4, #joints + 1, joints)
+      table.move({ upper, 1 - upper, 0, 0 }, 1, 4, #weights + 1, weights)
+    end
+    local skin = primitive(gltf, arm)
+    skin.attributes.JOINTS_0 = gltf:accessor("VEC4", joints, "H")
+    skin.attributes.WEIGHTS_0 = gltf:accessor("VEC4", weights)
+    gltf.fields.meshes[1].primitives[1], gltf.fields.skins = skin, { { joints = { 1, 2 } } }
+    gltf.fields.meshes[2] = { primitives = { primitive(gltf, graze.mesh.box(0.01, 0.01, 0.8)) } }
+    gltf.fields.nodes = {
+      { name = "skin", mesh = 0, skin = 0 }, { name = "upper", children = { 2 } },
+      { name = "lower" }, { name = "stud", mesh = 1, translation = { -0.5, 0, 0.6 } },
+    }
+    for name, to in pairs { near = 0.03, far = 1.5 } do
+      gltf:clip(name, { 3, "translation", { 0, 0.1 }, { -0.5, 0, 0.6, to, 0, 0.6 } })
+    end
+    local folder <close> = shell.folder { ["a.gltf"] = gltf:text() }
+    local result = folder:run("graze clash a.gltf --clips --tolerance 0.1")
+    assert.matches("pass: near\n.*stud enters skin@lower, 300 mm", result.out .. result.err)
+  end)
+
   it("refuses what it cannot do, and writes over no input", function()
     local folder <close> = shell.folder { ["a.obj"] = assembly(0, 0, 0), ["notes"] = "mine\n" }
     for flags, message in pairs {

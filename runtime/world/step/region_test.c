@@ -45,8 +45,8 @@ static void set_up_trace(const gz_segment *segment, gz_interval interval, gz_reg
   trace->resumes = !trace->jumped && standing->until == step_at(test, interval.from) &&
                    !test->rule.changes && standing->history.pairs.count > 0;
   trace->peaks = test->step->following == GRAZE_FOLLOW_DEPTHS;
-  trace->measures =
-      trace->peaks || test->step->index == 0 || (rule->by_regions && rule->has_depths);
+  trace->is_first = test->step->index == 0;
+  trace->measures = trace->peaks || trace->is_first || (rule->by_regions && rule->has_depths);
 }
 
 /// `trace` comes with `reported`, and what to do when that changes.

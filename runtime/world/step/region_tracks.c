@@ -69,6 +69,7 @@ static void copy_standing(gz_region_standing *to, const gz_region_standing *from
   gz_region_history history = to->history;
   history.ended.count = 0;
   history.drift = from->history.drift;
+  history.lead = from->history.lead;
   for (history.pairs.count = 0; history.pairs.count < from->history.pairs.count;
        history.pairs.count++) {
     gz_region_state *state = &history.pairs.items[history.pairs.count];

@@ -116,25 +116,32 @@ describe("a pair of regions", function()
   end)
 
   it("brushes a ball short of its facets, while another lies in it", function()
-    for _, rate in ipairs { 1, 7, 200 } do
-      local world = graze.world { rate = rate, duration = 1 }
+    for _, case in ipairs { { 1 }, { 7 }, { 200 }, { 1, 1e-4 }, { 7, 1e-4 }, { 1, 3e-4 } } do
+      local world, allowed = graze.world { rate = case[1], duration = 1 }, case[2]
+      local depth = allowed and 2e-4 or 2e-5
       world:spawn {
         name = "pair",
         mesh = graze.mesh.merge {
           { mesh = box(20, 0.1, 0.1) },
-          { mesh = box(0.002, 0.002, 0.1), position = { 0, 0, 1.04998 } },
+          { mesh = box(0.002, 0.002, 0.1), position = { 0, 0, 1.05 - depth } },
         },
       }:set { regions = "shells" }
       world:spawn {
         name = "ball", mesh = graze.mesh.sphere(1),
-        position = { -2.6, 0, 0 }, rotation = graze.axis_angle({ 1, 0, 0 }, 0.1),
+        position = { -2.6, 0, 0 }, rotation = graze.axis_angle({ 1, 0, 0 }, 6),
         motion = graze.motion.linear { velocity = { 6, 0, 0 } },
       }
+      if allowed then
+        world:allow("pair@shell2", "ball", { depth = allowed })
+      end
       local events = world:run():find { a = "pair@shell2", b = "ball" }
-      local half = 0.001 + math.sqrt(1 - 0.99998 ^ 2)
-      assert.equal(2, #events)
-      assert.near((2.6 - half) / 6, events[1].impact_time, 1e-5)
-      assert.near((2.6 + half) / 6, events[2].parting_time, 3e-4) -- it grazes
+      local past = depth - (allowed or 0)
+      assert.equal(past > 0 and 2 or 0, #events)
+      if events[1] then
+        local half = 0.001 + math.sqrt(1 - (1 - past) ^ 2)
+        assert.near((2.6 - half) / 6, events[1].impact_time, allowed and 3e-4 or 1e-5)
+        assert.near((2.6 + half) / 6, events[2].parting_time, 3e-4) -- it grazes
+      end
     end
   end)
 
@@ -180,6 +187,59 @@ describe("a pair of regions", function()
         assert.near(0.45 + half, events[2].parting_time, 1e-3)
       end
     end
+  end)
+
+  it("has the depth of a point that passes briefly beneath it, at any rate", function()
+    -- A pin leans into a slab, and slides along. Its tip passes under an uncrossed strip.
+    local even = box(2, 2, 1, { segments = 10 })
+    local vertices = even:vertices()
+    for i = 1, #vertices, 3 do
+      vertices[i] = math.abs(vertices[i] - 0.2) < 0.01 and 0.002 or vertices[i]
+    end
+    local slab = graze.mesh.new { vertices = vertices, triangles = even:triangles() }
+    for _, rate in ipairs { 1, 3, 50 } do
+      local world = graze.world { rate = rate, duration = 1 }
+      world:spawn { name = "slab", mesh = slab, position = { 0, 0, -0.5 } }
+        :set { regions = { strip = { min = { 0, -0.6, 0.4 }, max = { 0.002, -0.4, 0.6 } } } }
+      world:spawn {
+        name = "pin", mesh = box(0.001, 1, 0.001), rotation = graze.axis_angle({ 1, 0, 0 }, 17),
+        position = { -0.13, 0, 0 }, motion = graze.motion.linear { velocity = { 0.3, 0, 0 } },
+      }
+      world:allow("pin", "slab@rest", { depth = 0.9 })
+      world:allow("pin", "slab@strip", { depth = 0.1 })
+      local events = world:run():find { a = "pin", b = "slab@strip" }
+      assert.equal(2, #events)
+      assert.near(0.1295 / 0.3, events[1].impact_time, 0.002)
+      assert.near(0.1325 / 0.3, events[2].parting_time, 0.002)
+    end
+  end)
+
+  it("has a peak that lies within a large triangle", function()
+    math.randomseed(tonumber(os.getenv("GRAZE_TEST_SEED")) or 1)
+    local ring, foil = graze.mesh.torus(1, 0.3, { segments = 12, rings = 7 }), box(40, 40, 1e-4)
+    for _ = 1, 20 do
+      local world = graze.world {}
+      local plate = { mesh = foil, position = { 9, -7, 0.4 * math.random() - 0.2 } }
+      local turn = graze.euler(60 * math.random(), 60 * math.random(), 0)
+      local solid = world:spawn { mesh = ring, rotation = turn }
+      local rigid = world:spawn(plate)
+      local depth = solid:depth(rigid)
+      rigid:set_vertices(foil:vertices()) -- so that its regions are not given that depth
+      assert.near(depth, world:contacts()[1]:regions()[1].depth, 0.002 * depth + 4e-4)
+    end
+  end)
+
+  it("has a peak that lies within a large triangle, through a sheet", function()
+    local world = graze.world {}
+    local cloth = graze.mesh.sheet(4, 2, { segments = 40, rings = 20 })
+    local vertices = cloth:vertices()
+    for i = 1, #vertices, 3 do -- two domes of radius 0.6
+      local squared = (math.abs(vertices[i]) - 1) ^ 2 + vertices[i + 1] ^ 2
+      vertices[i + 2] = math.sqrt(math.max(0.36 - squared, 0))
+    end
+    world:spawn { mesh = cloth }:set_vertices(vertices)
+    world:spawn { mesh = box(40, 40, 1e-4), position = { 9, -7, 0.4 } }
+    assert.near(0.2, world:contacts()[1]:regions()[1].depth, 0.005)
   end)
 
   it("has its greatest depth between steps", function()
