@@ -125,6 +125,14 @@ graze_status graze_mesh_extrude(const graze_outline *outlines, size_t count, dou
   return status;
 }
 
+/// A radius such as sin(π) is meant to be 0. As it stands, it would drill a hole down the axis.
+static void snap_to_axis(section *s) {
+  double rounding = 0x1p-40 * gz_bounds_of_points(s->points.items, s->points.count).max.x;
+  for (graze_vec3 *point = s->points.items; point < s->points.items + s->points.count; point++) {
+    point->x = fabs(point->x) <= rounding ? 0 : point->x;
+  }
+}
+
 /// Adds a point's circle of vertices, or its one vertex if it is on the axis.
 static graze_status add_circle(section *turned, graze_vec3 point, uint32_t segments) {
   if (point.x < 0) {
@@ -168,6 +176,7 @@ graze_status graze_mesh_lathe(const graze_outline *outline, uint32_t segments, g
   section s = {0}, turned = {0};
   graze_status status = read_section(outline, 1, &s);
   if (status == GRAZE_OK) {
+    snap_to_axis(&s);
     status = turn(&s, segments ? segments : DEFAULT_SEGMENTS, &turned, mesh);
   }
   if (status == GRAZE_OK && segments == 0) {

@@ -40,6 +40,11 @@ describe("graze.mesh.lathe", function()
     assert_sound(cone, volume(graze.mesh.cone(1, 2, { segments = 32 })))
   end)
 
+  it("takes a radius that is 0 but for rounding to be on the axis", function()
+    local rounded = graze.mesh.lathe { { math.sin(math.pi), -1 }, { 1, -1 }, { -1e-16, 1 } }
+    assert.equal(graze.mesh.lathe({ { 0, -1 }, { 1, -1 }, { 0, 1 } }).hash, rounded.hash)
+  end)
+
   it("refuses what makes no solid", function()
     raises("one is {-1, 0}", function() graze.mesh.lathe(square(-1, 0, 2)) end)
     raises("encloses no area", function() graze.mesh.lathe { { 1, 0 }, { 1, 1 }, { 1, 2 } } end)
