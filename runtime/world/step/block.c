@@ -77,6 +77,24 @@ static graze_status find_push_by_regions(const gz_pair_test *test, const gz_swep
   return GRAZE_OK;
 }
 
+/// Whether a window that excused the pair closed just as this step began.
+static bool was_excused(const gz_pair_test *test) {
+  double start = (double)(test->step->index - 1), soon = start + 2 * GZ_STEP_TOLERANCE;
+  gz_pair_rule then = gz_pair_rule_during(test->rules, test->a, test->b, start, start),
+               now = gz_pair_rule_during(test->rules, test->a, test->b, soon, soon);
+  return then.ignored || then.allows > now.allows || then.by_regions > now.by_regions ||
+         then.allowed_depth > now.allowed_depth;
+}
+
+/// A mover that only rests against its obstacle as the run begins is left to find_push.
+static graze_status find_first_stop(const gz_pair_test *test, const gz_swept_pair *pair,
+                                    gz_stop *stop) {
+  bool buried;
+  GZ_TRY(gz_deeper_than(pair->context, pair->a, pair->b, test->rule.allowed_depth, &buried));
+  stop->impact = stop->fraction = buried ? 1 : INFINITY;
+  return GRAZE_OK;
+}
+
 /// Sets when the pair first blocks, or infinity.
 static graze_status find_stop(const gz_pair_test *test, gz_stop *stop) {
   gz_swept_pair pair = gz_swept_pair_for(test);
@@ -87,7 +105,9 @@ static graze_status find_stop(const gz_pair_test *test, gz_stop *stop) {
     if (intervals[i].kind != GZ_REPORTED) {
       continue;
     }
-    if (intervals[i].from > 0) {
+    if (test->step->index == 0 && test->step->continuous) {
+      GZ_TRY(find_first_stop(test, &pair, stop));
+    } else if (intervals[i].from > 0 || (intervals[i].from == 0 && was_excused(test))) {
       stop->impact = stop->fraction = intervals[i].from;
       GZ_TRY(result->timed ? settle_impact(test, &pair, &stop->fraction) : GRAZE_OK);
     } else if (result->timed && intervals[i].to > 0) {

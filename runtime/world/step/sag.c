@@ -112,10 +112,13 @@ static graze_status consider_layer(measuring *m, gz_layer *layer, gz_interval pa
   size_t pieces = deformer->def.vary && !(changes && same_reach)
                       ? (size_t)gz_min(ceil((part.to - part.from) / m->longest), MOST_MEASURES)
                       : 0;
-  for (size_t i = 0; i < 2 * pieces; i++) {
+  // The step's own ends are known, but a part of it may change just within either of its ends.
+  size_t ends = pieces > 0 && part.to - part.from < 1 ? 2 : 0;
+  for (size_t i = 0; i < 2 * pieces + ends; i++) {
     size_t piece = i / 2;
-    double fraction =
-        part.from + (part.to - part.from) * ((double)piece + SHARES[i % 2]) / (double)pieces;
+    double share =
+        piece < pieces ? ((double)piece + SHARES[i % 2]) / (double)pieces : (double)(i % 2);
+    double fraction = part.from + (part.to - part.from) * share;
     GZ_TRY(gz_layer_at(m->path->body, layer, (since + fraction) / rate, &state));
     changes |= !gz_deformer_is_still(deformer, &state, &layer->next);
     reach = gz_bounds_merge(reach, state.reach);

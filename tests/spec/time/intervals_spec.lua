@@ -324,6 +324,17 @@ describe("setting a body at every step", function()
   end)
 end)
 
+describe("a deformer's number that jumps and comes back within a step", function()
+  at_any_rate("meets nothing on the way", { "enter", 0.066, "exit", 0.086 }, function(world)
+    world:spawn { mesh = graze.mesh.sheet(1, 1, { segments = 8 }), deformer = deform.dent {
+      point = { 0, 0, 0 }, radius = 0.4,
+      depth = function(t) return t > 0.066 and t < 0.086 and 0.5 or 0 end,
+    } }
+    world:spawn { mesh = CHIP, position = { 0, 0, -0.25 } }
+    world:spawn { mesh = CHIP, position = { 0, 0, -0.5 } }
+  end, { to = 0.2, within = 1e-6 })
+end)
+
 describe("a block", function()
   at_any_rate("stops a mover at the obstacle, so that it meets nothing beyond", { "enter", 0.5025 },
     function(world)
@@ -344,6 +355,27 @@ describe("a block", function()
     world:at(0.6, function() chip:set_motion(shapes.along_x(5)) end)
     world:at(0.8, function() chip:set_motion(shapes.along_x(-5)) end)
   end, { within = 1e-4 })
+
+  for _, rule in ipairs { "ignore", "allow" } do
+    at_any_rate(("stops it as the window of an %s closes, also on a step"):format(rule),
+      { "enter", 0.6 }, function(world)
+        world:spawn { name = "wall", mesh = box(0.5, 1, 1) }
+        world:spawn { name = "chip", mesh = CHIP, position = { -0.8, 0, 0 },
+          motion = shapes.along_x(1) }
+        world[rule](world, "chip", "wall", { to = 0.6, depth = rule == "allow" and 0.2 or nil })
+        world:block("chip", "wall")
+      end, { to = 2 })
+  end
+
+  for speed, expected in pairs { [-1] = { "enter", 0, "exit", 0 }, [1] = { "enter", 0 } } do
+    at_any_rate(("lets one that starts against it leave, but not push: speed %d"):format(speed),
+      expected, function(world)
+        world:spawn { name = "wall", mesh = box(0.5, 1, 1) }
+        world:spawn { name = "cube", mesh = box(0.25, 0.25, 0.25), position = { -0.375, 0, 0 },
+          motion = shapes.along_x(speed) }
+        world:block("cube", "wall")
+      end)
+  end
 
   it("leaves the mover at the pose of its impact", function()
     local world <close> = graze.world { rate = 5 }
