@@ -128,7 +128,7 @@ void gz_track_attach(gz_track *track, gz_link *link) {
   link->motion = &track->motion;
 }
 
-static void set_turn(gz_track_piece *piece, graze_vec3 axis, double degrees) {
+void gz_set_piece_turn(gz_track_piece *piece, graze_vec3 axis, double degrees) {
   piece->axis = axis;
   for (int i = 0; i < 4; i++) {
     piece->turns[i] = gz_scale(axis, degrees * i / 3);
@@ -143,14 +143,14 @@ gz_track_piece gz_straight_piece(double from, double to, const graze_pose *start
   }
   graze_vec3 axis;
   double degrees = gz_shortest_turn(start->rotation, end->rotation, &axis);
-  set_turn(&piece, axis, degrees);
+  gz_set_piece_turn(&piece, axis, degrees);
   return piece;
 }
 
 graze_status gz_track_wind(gz_track **track, gz_link *link, graze_vec3 axis, double degrees) {
   GZ_TRY(gz_track_reset(track));
   gz_track_piece piece = gz_straight_piece(link->from_time, link->to_time, &link->from, &link->to);
-  set_turn(&piece, axis, degrees);
+  gz_set_piece_turn(&piece, axis, degrees);
   GZ_TRY(GZ_PUSH(&(*track)->pieces, piece));
   gz_track_attach(*track, link);
   return GRAZE_OK;

@@ -46,6 +46,9 @@ graze_status gz_track_stop(gz_track **track, gz_link *link, double fraction);
 gz_track_piece gz_straight_piece(double from, double to, const graze_pose *start,
                                  const graze_pose *end);
 
+/// Has a straight piece turn by `degrees` about a unit axis instead.
+void gz_set_piece_turn(gz_track_piece *piece, graze_vec3 axis, double degrees);
+
 /// The pose when a share of a fitted piece has passed.
 graze_pose gz_piece_pose(const gz_track_piece *piece, double share);
 
@@ -58,7 +61,8 @@ typedef struct gz_track_accuracy {
 
 /// Samples `motion`, on the calling thread, and has the link follow it from its first pose to its
 /// last. Where the motion doesn't start at the first, the difference fades over the step.
+/// `clock` is set to the time of each sample before it is taken.
 graze_status gz_track_fit(gz_track **track, gz_link *link, const graze_motion *motion,
-                          gz_track_accuracy accuracy);
+                          gz_track_accuracy accuracy, double *clock);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct fitting {
   gz_track *track;
   const gz_link *link;
   gz_track_accuracy accuracy;
+  double *clock;
   gz_motion_part part;
   /// From where the motion starts to the link's first pose. It fades to nothing over the step.
   bool fades;
@@ -34,6 +35,7 @@ typedef struct fitting {
 
 static graze_status sample(const fitting *fit, double time, graze_pose *pose) {
   const gz_motion_part *part = &fit->part;
+  *fit->clock = time;
   *pose = part->start;
   GZ_TRY(part->motion ? graze_motion_evaluate(part->motion, part->start,
                                               gz_max(time - part->origin, 0), pose)
@@ -190,9 +192,10 @@ static graze_status fit_part(fitting *fit, const graze_motion *motion, double *t
 }
 
 graze_status gz_track_fit(gz_track **track, gz_link *link, const graze_motion *motion,
-                          gz_track_accuracy accuracy) {
+                          gz_track_accuracy accuracy, double *clock) {
   fitting fit = {
       .link = link, .accuracy = accuracy, .part = {.motion = motion, .start = link->motion_start}};
+  fit.clock = clock;
   gz_track_piece whole = gz_straight_piece(link->from_time, link->to_time, &link->from, &link->to);
   fit_result result = NO_FIT;
   bool one_piece = !motion->def.next_corner && !motion->def.bound &&

@@ -26,6 +26,7 @@ typedef struct gz_bodies {
   uint32_t scans;         ///< of `unindexed`, since then
   uint32_t round;         ///< counts steps, from 1; a new round leaves no body changed
   uint64_t revision;      ///< rises with every change of a body or of the rules, within a round too
+  struct gz_reading *reading; ///< while motions that may read poses are called
   uint32_t spawned;
   double least_size;          ///< of any body that it has had, but for points
   size_t parented, deforming; ///< how many have a parent, and vertices of their own

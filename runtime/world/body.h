@@ -85,6 +85,11 @@ typedef struct gz_turn {
   double degrees;
 } gz_turn;
 
+/// Short of a half turn, the shortest turn is the same.
+static inline bool gz_winds(gz_turn turn) {
+  return fabs(turn.degrees) >= 179;
+}
+
 typedef struct gz_pose_edit {
   gz_set_streak streak;
   uint32_t listed_in; ///< the round in which it last joined the world's `posed`
@@ -121,6 +126,7 @@ typedef struct gz_body_record {
   gz_frame *frame;
   graze_pose pose_before_step; ///< with GZ_OFF_PATH; for any other, its link starts there
   bool is_listed;              ///< its slot is among the bodies' `animated`
+  bool feeds_back;             ///< its motion has read its own pose
   gz_pose_edit pose_edit;
   struct gz_track *track; ///< for its link, once it has needed one
 

@@ -1,5 +1,6 @@
 // The calls that set a body's pose, parent and motion.
 #include "motion/motion.h"
+#include "world/reading.h"
 #include "world/world.h"
 
 void gz_start_motion(gz_bodies *bodies, gz_body *body, graze_motion *motion, int64_t step) {
@@ -9,6 +10,7 @@ void gz_start_motion(gz_bodies *bodies, gz_body *body, graze_motion *motion, int
   frame->motion_step = frame->replanned_at = step;
   frame->link.motion_start = body->pose;
   frame->formula = gz_formula_of(motion);
+  body->record->feeds_back = false;
   body->flags &= ~(uint32_t)(GZ_HAS_MOTION | GZ_UNBOUNDED);
   if (motion) {
     body->flags |= GZ_HAS_MOTION | GZ_MOTION_JUMPS | (motion->def.bound ? 0 : GZ_UNBOUNDED);
@@ -46,12 +48,15 @@ graze_status graze_body_pose(const graze_world *world, graze_body_id body, graze
   gz_body *found;
   GZ_TRY(gz_find_body(world, body, &found));
   *pose = found->pose;
-  return GRAZE_OK;
+  return world->bodies.reading ? gz_read_pose(world->bodies.reading, found, pose) : GRAZE_OK;
 }
 
 graze_status graze_body_world_pose(graze_world *world, graze_body_id body, graze_pose *pose) {
   gz_body *found;
   GZ_TRY(gz_find_body(world, body, &found));
+  if (world->bodies.reading) {
+    return gz_read_world_pose(&world->bodies, found, pose);
+  }
   gz_update_world_pose(&world->bodies, found);
   *pose = *gz_world_pose(found);
   return GRAZE_OK;

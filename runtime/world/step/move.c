@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "motion/track.h"
+#include "world/reading.h"
 
 enum {
   /// The bodies that go through each stage of moving together.
@@ -78,9 +79,9 @@ static graze_status sample_motion(const gz_bodies *bodies, gz_body *body, const 
   gz_track_accuracy accuracy = accuracy_for(bodies, body, step);
   frame->link.motion = NULL;
   body->flags |= GZ_SAMPLED;
-  return accuracy.reach > 0
-             ? gz_track_fit(&body->record->track, &frame->link, frame->motion, accuracy)
-             : GRAZE_OK;
+  return accuracy.reach > 0 ? gz_track_fit(&body->record->track, &frame->link, frame->motion,
+                                           accuracy, &bodies->reading->time)
+                            : GRAZE_OK;
 }
 
 static graze_status note_movement(gz_body *body) {
@@ -101,6 +102,14 @@ static void set_times(gz_frame *frame, const gz_step *step) {
   frame->link.to_time = (double)(step->index - frame->motion_step) / step->rate;
 }
 
+static graze_status evaluate_at(const gz_bodies *bodies, const gz_link *link, double time,
+                                graze_pose *pose) {
+  if (bodies->reading) {
+    bodies->reading->time = time;
+  }
+  return graze_motion_evaluate(link->motion, link->motion_start, time, pose);
+}
+
 /// Fills in the link, and leaves the pose.
 static graze_status evaluate_motion(const gz_bodies *bodies, gz_body *body, const gz_step *step) {
   gz_frame *frame = body->frame;
@@ -117,9 +126,9 @@ static graze_status evaluate_motion(const gz_bodies *bodies, gz_body *body, cons
   link->motion = motion;
   link->from = animated ? body->record->pose_edit.from : body->pose;
   if (step->swept && jumps && !animated) {
-    GZ_TRY(graze_motion_evaluate(motion, link->motion_start, link->from_time, &link->from));
+    GZ_TRY(evaluate_at(bodies, link, link->from_time, &link->from));
   }
-  GZ_TRY(graze_motion_evaluate(motion, link->motion_start, link->to_time, &link->to));
+  GZ_TRY(evaluate_at(bodies, link, link->to_time, &link->to));
   body->flags |= gz_pose_equal(link->to, body->pose) ? 0 : GZ_POSED;
   if (!step->swept) {
     return GRAZE_OK;
@@ -157,8 +166,7 @@ static graze_status link_animation(gz_body *body) {
   const gz_pose_edit *edit = &record->pose_edit;
   record->pose_before_step = body->pose;
   *link = (gz_link){.from = edit->from, .to = body->pose, .to_time = 1};
-  // Short of a half turn, the shortest turn is the same.
-  GZ_TRY(fabs(edit->turn.degrees) >= 179
+  GZ_TRY(gz_winds(edit->turn)
              ? gz_track_wind(&record->track, link, edit->turn.axis, edit->turn.degrees)
              : GRAZE_OK);
   return note_movement(body);
@@ -202,12 +210,21 @@ static void apply_link(gz_bodies *bodies, gz_body *body, progress *pass) {
 
 static graze_status move_readers(gz_bodies *bodies, const gz_step *step, progress *pass) {
   const gz_slot_list *list = &bodies->animated;
-  for (size_t i = 0; i < list->count; i++) {
+  gz_reading reading;
+  reading.step = step->index;
+  reading.rate = step->rate;
+  bodies->reading = &reading;
+  graze_status status = GRAZE_OK;
+  for (size_t i = 0; i < list->count && status == GRAZE_OK; i++) {
     gz_fetch_listed(bodies, list, i, GZ_UNBOUNDED | GZ_ANIMATED, GZ_MOVEMENT);
     gz_body *body = gz_body_at(bodies, list->items[i]);
-    GZ_TRY(reads_the_world(body) ? gz_blame(body, "motion", evaluate_motion(bodies, body, step))
-                                 : GRAZE_OK);
+    if (reads_the_world(body)) {
+      gz_begin_reading(&reading, body);
+      status = gz_blame(body, "motion", evaluate_motion(bodies, body, step));
+    }
   }
+  bodies->reading = NULL;
+  GZ_TRY(status);
   for (size_t i = 0; i < list->count; i++) {
     gz_body *body = gz_body_at(bodies, list->items[i]);
     if (reads_the_world(body)) {

@@ -173,7 +173,8 @@ describe("a Lua motion", function()
 
   at_any_rate("keeps an eye on its pin, with 0.02 mm of play", {}, function(world)
     local crank = world:spawn { motion = motion.spin { speed = 360 } }
-    world:spawn { parent = crank, position = { 40, 0, 0 }, mesh = graze.mesh.cylinder(3.98, 12) }
+    world:spawn { parent = crank,
+      position = { 40, 0, 0 }, mesh = graze.mesh.cylinder(3.98, 12) }
     world:spawn { mesh = graze.mesh.lathe({ { 4, -2 }, { 8, -2 }, { 8, 2 }, { 4, 2 } },
       { segments = 64 }),
       motion = function(t) return { 40 * graze.cos(360 * t), 40 * graze.sin(360 * t), 0 } end }
@@ -333,6 +334,68 @@ describe("a deformer's number that jumps and comes back within a step", function
     world:spawn { mesh = CHIP, position = { 0, 0, -0.25 } }
     world:spawn { mesh = CHIP, position = { 0, 0, -0.5 } }
   end, { to = 0.2, within = 1e-6 })
+end)
+
+describe("a motion that reads another body's pose", function()
+  -- Each takes a leader along x, at 2 a second.
+  local drives = {
+    ["a built-in motion"] = function(_, leader) leader:set_motion(shapes.along_x(2)) end,
+    ["a function"] = function(_, leader)
+      leader:set_motion(function(t) return { 2 * t, 0, 0 } end)
+    end,
+    ["its parent"] = function(world, leader)
+      leader:set_parent(world:spawn { motion = shapes.along_x(2) })
+    end,
+    ["set_pose"] = function(world, leader)
+      world:on("step", function(e) leader:set_pose { 2 * (e.time + 1 / world.rate), 0, 0 } end)
+    end,
+  }
+  for name, drive in pairs(drives) do
+    at_any_rate("keeps up with one that is moved by " .. name, { "enter", 0.5025, "exit", 0.5175 },
+      function(world)
+        world:spawn { mesh = PLATE }
+        local chip, leader = world:spawn { mesh = CHIP, position = { -1, 0, 0 } }, world:spawn {}
+        drive(world, leader)
+        world:at(0.2, function()
+          chip:set_motion(function() return leader:to_world { -1.02, 0, 0 } end)
+        end)
+      end)
+  end
+
+  at_any_rate("keeps a rod's eye clear of its crank pin", {}, function(world)
+    local crank = world:spawn { motion = motion.spin { speed = 1000 } }
+    local pin = world:spawn { mesh = graze.mesh.cylinder(0.1, 1), parent = crank,
+      position = { 1, 0, 0 } }
+    world:spawn { mesh = graze.mesh.torus(0.2, 0.09),
+      motion = function() return (pin:world_pose()) end }
+  end, { to = 0.4 })
+
+  it("gets the last step's from itself, and from one that reads it in turn", function()
+    local world <close> = graze.world { rate = 10 }
+    local a, b = world:spawn {}, world:spawn {}
+    a:set_motion(function() return { b:pose()[1] + a:pose()[1], 0, 0 } end)
+    b:set_motion(function() return { a:pose()[1] + 1, 0 * b:pose()[1], 0 } end)
+    world:run { to = 0.4 }
+    assert.same({ 7, 5 }, { a:pose()[1], b:pose()[1] })
+  end)
+
+  it("calls each function of a chain once, and passes on its error", function()
+    local world <close> = graze.world {}
+    local early, first = world:spawn {}, world:spawn { motion = function(t) return { t, 0, 0 } end }
+    local last = first
+    for _ = 1, 60 do
+      local ahead = last
+      last = world:spawn {
+        motion = function() return { ahead:pose()[1], ahead:pose()[2] + 1, 0 } end,
+      }
+    end
+    early:set_motion(function() return last:pose() end)
+    world:run { to = 0.05 }
+    assert.same({ 0.05, 60, 0 }, (last:pose()))
+    first:set_motion(function() error("broken") end)
+    assert.error_matches(function() world:step() end, "broken")
+    assert.same({ 0.05, 60, 0 }, (last:pose()))
+  end)
 end)
 
 describe("a block", function()
