@@ -17,6 +17,12 @@ typedef struct gz_lookahead {
   bool rests;     ///< those steps have nothing at all to find
 } gz_lookahead;
 
+/// Which side of a face of the larger sheet the smaller is on.
+typedef struct gz_sheet_side {
+  uint32_t triangle;
+  int8_t sign; ///< 1 in front, -1 behind, and 0 if it is not known
+} gz_sheet_side;
+
 /// What one test of a pair's contact passes on to the next.
 typedef struct gz_contact_memory {
   gz_warm_start warm;
@@ -24,6 +30,7 @@ typedef struct gz_contact_memory {
   double last_touch; ///< with `lingering`, in steps
   uint64_t witness;  ///< two triangles that stayed in contact
   double shallow;    ///< as in gz_depth_goal
+  gz_sheet_side arrival; ///< until their contact is reported
   gz_lookahead ahead;
 } gz_contact_memory;
 

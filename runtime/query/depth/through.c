@@ -24,6 +24,8 @@ static const double LEVEL_GAIN = 1 + 0x1p-7;
 static const double SAME_START = 0.5;
 /// A body that is over this many times the drawn meshes' sag crosses them much as the true shapes.
 static const double SAGS_PER_SIZE = 16;
+/// The cosine between a plate's side, which may be bevelled, and its face.
+static const double STEEPEST_SIDE = 0.9;
 
 enum {
   HALVINGS = 6, ///< of a move that overshoots
@@ -84,6 +86,15 @@ static double shorter_chord(const crossed_face *s) {
   return s->is_sheet ? 0 : gz_min(s->chords[0], s->chords[1]);
 }
 
+/// How far a ray goes in a body before it meets a face, or infinity beyond the longest chord.
+static graze_status cast(const through_search *t, int side, graze_vec3 start, graze_vec3 direction,
+                         double *distance) {
+  graze_tree_hit hit;
+  GZ_TRY(gz_raycast_faces(t->bodies[side], start, direction, t->longest, &hit));
+  *distance = hit.distance;
+  return GRAZE_OK;
+}
+
 /// `point` is where the face meets the other.
 static graze_status measure_face(const through_search *t, int side, uint32_t id, graze_vec3 point,
                                  crossed_face *face) {
@@ -103,11 +114,29 @@ static graze_status measure_face(const through_search *t, int side, uint32_t id,
   for (int way = 0; way < 2; way++) {
     graze_vec3 direction = gz_scale(face->normal, way ? 1 : -1);
     graze_vec3 start = gz_add(face->point, gz_scale(direction, 4 * t->noise));
-    graze_tree_hit hit = {.distance = INFINITY};
+    face->chords[way] = INFINITY;
     GZ_TRY(face->is_sheet || gz_max_norm(direction) == 0
                ? GRAZE_OK
-               : gz_raycast_faces(t->bodies[side], start, direction, t->longest, &hit));
-    face->chords[way] = hit.distance;
+               : cast(t, side, start, direction, &face->chords[way]));
+  }
+  return GRAZE_OK;
+}
+
+/// A plate that lies flat in a wall crosses it only by its narrow sides, behind which it is long.
+/// So a chord gives way to a shorter one across the body, along the `other` face's normal.
+static graze_status measure_across(const through_search *t, int side, const crossed_face *other,
+                                   crossed_face *face) {
+  if (fabs(gz_dot(face->normal, other->normal)) > STEEPEST_SIDE ||
+      gz_max_norm(other->normal) == 0) {
+    return GRAZE_OK;
+  }
+  for (int way = 0; way < 2; way++) {
+    double inset = gz_min(face->chords[way], t->longest) / 2, up, down = INFINITY;
+    graze_vec3 start = gz_add(face->point, gz_scale(face->normal, way ? inset : -inset));
+    GZ_TRY(cast(t, side, start, other->normal, &up));
+    GZ_TRY(up < face->chords[way] ? cast(t, side, start, gz_scale(other->normal, -1), &down)
+                                  : GRAZE_OK);
+    face->chords[way] = gz_min(face->chords[way], up + down <= t->longest ? up + down : INFINITY);
   }
   return GRAZE_OK;
 }
@@ -169,11 +198,16 @@ static graze_status measure_faces(through_search *t, uint64_t key, crossed_face 
   GZ_TRY(*thin && gz_is_round_pair(t->bodies[0], t->bodies[1], gz_pair_of_key(key))
              ? move_to_true_crossing(t, gz_pair_of_key(key), &point)
              : GRAZE_OK);
-  for (int side = 0; side < 2 && *thin; side++) {
-    GZ_TRY(measure_face(t, side, ids[side], point, &faces[side]));
-    *thin = shorter_chord(&faces[side]) < INFINITY;
+  if (!*thin) {
+    return GRAZE_OK;
   }
-  *thin = *thin && !(faces[0].is_sheet && faces[1].is_sheet);
+  for (int side = 0; side < 2; side++) {
+    GZ_TRY(measure_face(t, side, ids[side], point, &faces[side]));
+  }
+  int longer = shorter_chord(&faces[1]) > shorter_chord(&faces[0]);
+  *thin = shorter_chord(&faces[!longer]) < INFINITY && !faces[longer].is_sheet;
+  GZ_TRY(*thin ? measure_across(t, longer, &faces[!longer], &faces[longer]) : GRAZE_OK);
+  *thin = *thin && shorter_chord(&faces[longer]) < INFINITY;
   return GRAZE_OK;
 }
 

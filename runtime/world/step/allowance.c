@@ -54,6 +54,7 @@ static graze_status describe(const gz_segment *segment, const gz_frozen_pair *fr
 }
 
 graze_status gz_report_at(const gz_segment *segment, double fraction) {
+  segment->test->result->memory.arrival.sign = 0;
   gz_pair_interval *interval;
   GZ_TRY(gz_open_interval(segment->test, GZ_REPORTED, 0, fraction, &interval));
   if (interval->contact || interval->from == -INFINITY) {

@@ -24,6 +24,7 @@ static graze_status find_standing_touch(const gz_pair_test *test, graze_detail d
                        &test->instances[test->a != test->b], detail, &memory->warm, touch));
   memory->lingering = false;
   memory->shallow = 0;
+  memory->arrival.sign = 0;
   if (!gz_touches(touch) && test->before->memory.lingering) {
     gz_swept_pair pair = gz_swept_pair_for(test);
     gz_impact near;

@@ -123,6 +123,14 @@ graze_status gz_may_begin(const gz_segment *segment, double fraction, bool *allo
 /// Opens a reported interval at a fraction, with the contact as it is then.
 graze_status gz_report_at(const gz_segment *segment, double fraction);
 
+// sides.c. Both do nothing but for two surfaces under a finite allowance.
+
+/// Remembers the side from which a contact begins at a fraction.
+graze_status gz_note_arrival(const gz_segment *segment, double fraction);
+
+/// Whether a contact that ends at a fraction leaves them on the other side.
+graze_status gz_has_changed_sides(const gz_segment *segment, double fraction, bool *changed);
+
 // region_test.c. The first two do nothing for a pair whose regions are not followed.
 
 /// For an interval of contact that the bodies' own rules have judged, unless it goes by regions.

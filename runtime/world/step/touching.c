@@ -18,6 +18,7 @@ static graze_status enter(void *data, const gz_impact *impact) {
   GZ_TRY(gz_note_impact(segment, impact));
   trace->began = impact->fraction;
   test->result->memory.shallow = 0;
+  GZ_TRY(gz_note_arrival(segment, impact->fraction));
   bool allowed;
   GZ_TRY(gz_may_begin(segment, impact->fraction, &allowed));
   trace->excused = allowed && !segment->rule.allows;
@@ -48,7 +49,11 @@ static graze_status leave(void *data, double fraction) {
   } else if (!trace->excused && fraction == trace->began) {
     GZ_TRY(gz_follow_regions(trace->segment, (gz_interval){fraction, fraction}));
   }
-  gz_close_interval(test, gz_open_contact(test->result), fraction);
+  double last = gz_max(fraction, trace->segment->interval.from);
+  bool through;
+  GZ_TRY(gz_has_changed_sides(trace->segment, last, &through));
+  GZ_TRY(through ? gz_report_at(trace->segment, last) : GRAZE_OK);
+  gz_close_interval(test, gz_open_contact(test->result), through ? last : fraction);
   return GRAZE_OK;
 }
 
@@ -67,6 +72,7 @@ graze_status gz_trace_contact(const gz_segment *segment) {
   double start = (double)(test->step->index - 1) + test->piece.from,
          length = test->piece.to - test->piece.from;
   memory->shallow = segment->disturbed ? 0 : memory->shallow;
+  memory->arrival.sign = (int8_t)(segment->disturbed ? 0 : memory->arrival.sign);
   contact_trace trace = {segment, segment->interval.from, false};
   gz_within within = {.pair = segment->pair,
                       .enter = enter,
