@@ -69,14 +69,20 @@ static int world_find(lua_State *L) {
 /// two objects reads neither.
 static bool is_same_list(lua_State *L) {
   int last = lua_gettop(L);
-  lua_Integer count = 0;
-  bool same = lua_istable(L, 2);
-  for (lua_pushnil(L); same && lua_next(L, 2); lua_settop(L, last + 1)) {
-    lua_rawgeti(L, last, ++count);
-    same = lua_rawequal(L, -1, -2) && lua_tointeger(L, -3) == count;
+  lua_Integer count = (lua_Integer)lua_rawlen(L, last);
+  bool same = count > 0 && lua_istable(L, 2) && lua_rawlen(L, 2) == (lua_Unsigned)count;
+  for (lua_Integer i = 1; same && i <= count; i++) {
+    lua_rawgeti(L, 2, i);
+    lua_rawgeti(L, last, i);
+    same = lua_rawequal(L, -1, -2);
+    if (i % 4 == 0) {
+      lua_settop(L, last);
+    }
   }
+  lua_pushinteger(L, count);
+  same = same && !lua_next(L, 2);
   lua_settop(L, last);
-  return same && (lua_Unsigned)count == lua_rawlen(L, last);
+  return same;
 }
 
 /// The ids of the list at index 2, which it leaves on the stack. An animation gives the same list
