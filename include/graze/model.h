@@ -60,6 +60,12 @@ GRAZE_API graze_status graze_model_set_joints(graze_model *model, const uint32_t
 GRAZE_API graze_status graze_model_jump_joints(graze_model *model, const uint32_t *joints,
                                                size_t count, const double *values);
 
+/// Gives the value that a joint has reached: the one that it was last set to, unless a block
+/// stopped its link on the way. `stop_time` is when a block stopped the link or its motion; it is
+/// infinite if none has since the link was last moved.
+GRAZE_API graze_status graze_model_joint_reached(const graze_model *model, uint32_t joint,
+                                                 double *value, double *stop_time);
+
 /// Sets the offsets of some joints, which may mimic others, and has their links jump. A leader's
 /// offset moves the joints that mimic it too. A link that has a motion is left to that.
 GRAZE_API graze_status graze_model_set_offsets(graze_model *model, const uint32_t *joints,

@@ -101,15 +101,49 @@ graze_status gz_model_check_values(const graze_model *model, const double *value
   return GRAZE_OK;
 }
 
+static double blocked_at(const graze_model *model, uint32_t joint) {
+  const gz_body *body = gz_body_or_removed(&model->world->bodies, model->joints[joint].body);
+  return body ? body->record->blocked_at : INFINITY;
+}
+
+/// The value that it was last set to, unless a block stopped it on the way there.
+static double reached_value(const graze_model *model, uint32_t joint) {
+  const gz_joint_state *state = &model->states[joint];
+  double value = model->joints[joint].value;
+  if (state->swept_in == 0) {
+    return value;
+  }
+  double fraction = blocked_at(model, joint) - (double)(state->swept_in - 1);
+  return fraction < 1 ? state->swept_from + fraction * (value - state->swept_from) : value;
+}
+
+graze_status graze_model_joint_reached(const graze_model *model, uint32_t joint, double *value,
+                                       double *stop_time) {
+  GZ_TRY(check_index(model, joint));
+  *value = reached_value(model, joint);
+  *stop_time = blocked_at(model, joint) / model->world->def.rate;
+  return GRAZE_OK;
+}
+
+/// Notes where the next step's sweep of a joint starts, before its link is moved.
+static void note_sweep(graze_model *model, uint32_t joint, gz_body *link, double from, bool swept) {
+  gz_joint_state *state = &model->states[joint];
+  int64_t next = model->world->step_index + 1;
+  state->swept_from = state->swept_in == next ? state->swept_from : from;
+  state->swept_in = swept && !(link->flags & GZ_HAS_MOTION) ? next : 0;
+  link->record->blocked_at = INFINITY;
+}
+
 /// Moves a link to where `value`, its joint's or its leader's, puts it.
 static graze_status place_link(graze_model *model, uint32_t joint, double value, bool swept) {
   graze_joint *own = &model->joints[joint];
-  double before = own->value;
+  double before = reached_value(model, joint);
   own->value = own->leader == GRAZE_NO_JOINT ? value : own->factor * value + own->shift;
   gz_body *body = gz_body_or_removed(&model->world->bodies, own->body);
   if (!body || !(body->flags & GZ_ALIVE)) {
     return GRAZE_OK;
   }
+  note_sweep(model, joint, body, before, swept);
   // A motion has taken the link away from its last value, so the shortest turn must do.
   gz_turn turn = {0};
   if (body->flags & GZ_HAS_MOTION) {
@@ -159,7 +193,7 @@ graze_status graze_model_jump_joints(graze_model *model, const uint32_t *joints,
 static graze_status apply_offset(graze_model *model, uint32_t joint) {
   const graze_joint *own = &model->joints[joint];
   const gz_body *body = gz_body_or_removed(&model->world->bodies, own->body);
-  double value = model->joints[own->leader == GRAZE_NO_JOINT ? joint : own->leader].value;
+  double value = reached_value(model, own->leader == GRAZE_NO_JOINT ? joint : own->leader);
   return body && body->flags & GZ_HAS_MOTION ? GRAZE_OK : place_link(model, joint, value, false);
 }
 

@@ -16,6 +16,9 @@ typedef struct gz_joint_state {
   uint32_t first_follower, next_follower; ///< the lists of the joints that mimic each leader
   bool slides;                            ///< it, or one that mimics it
   uint32_t column;                        ///< its place in the list last chosen, or GRAZE_NO_JOINT
+  /// The step that last swept it to a value that was set, or 0; and the value that it started at.
+  int64_t swept_in;
+  double swept_from;
 } gz_joint_state;
 
 struct graze_model {

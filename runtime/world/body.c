@@ -202,6 +202,7 @@ static gz_body *admit(graze_world *world, const gz_body *draft) {
   body->flags |= indexed;
   body->generation = ++world->bodies.spawned;
   body->record->id = gz_id_of(&world->bodies, body);
+  body->record->blocked_at = INFINITY;
   gz_table_insert(&world->names, hash_of(body->record->name), body->record);
   body->rank = (uint32_t)world->bodies.ranks.count++;
   world->bodies.ranks.items[body->rank] = slot;

@@ -140,6 +140,10 @@ typedef struct gz_body_record {
   gz_selector_list selectors; ///< those that have it, ascending
   graze_body_id id;
   double stopped_at; ///< with GZ_STOPPED, the fraction of the impact
+  double cut_at;     ///< likewise, that at which its path ends
+  /// In steps, when a block last stopped it. It is infinite until then, and once it has a new
+  /// motion.
+  double blocked_at;
   int64_t removal_step;
   gz_tags tags;
   graze_color color;

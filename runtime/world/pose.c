@@ -13,6 +13,7 @@ void gz_start_motion(gz_bodies *bodies, gz_body *body, graze_motion *motion, int
   body->record->feeds_back = false;
   body->flags &= ~(uint32_t)(GZ_HAS_MOTION | GZ_UNBOUNDED);
   if (motion) {
+    body->record->blocked_at = INFINITY;
     body->flags |= GZ_HAS_MOTION | GZ_MOTION_JUMPS | (motion->def.bound ? 0 : GZ_UNBOUNDED);
     bodies->has_unbounded |= !motion->def.bound;
   }

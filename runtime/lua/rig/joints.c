@@ -92,15 +92,18 @@ static int set_offsets(lua_State *L) {
   return 0;
 }
 
-/// joints:get(index): the value that it was last set to, and its offset.
+/// joints:get(index): the value that it has reached, its offset, and when a block stopped its link.
 static int get(lua_State *L) {
   size_t count;
-  const graze_joint *joints = graze_model_joints(gz_lua_check_joints(L)->model, &count);
-  const graze_joint *joint =
-      &joints[gz_lua_check_integer(L, 2, "the joint", 1, (lua_Integer)count) - 1];
-  lua_pushnumber(L, joint->value);
-  lua_pushnumber(L, joint->offset);
-  return 2;
+  const graze_model *model = gz_lua_check_joints(L)->model;
+  const graze_joint *joints = graze_model_joints(model, &count);
+  uint32_t joint = (uint32_t)gz_lua_check_integer(L, 2, "the joint", 1, (lua_Integer)count) - 1;
+  double value, stop_time;
+  gz_lua_check_status(L, graze_model_joint_reached(model, joint, &value, &stop_time));
+  lua_pushnumber(L, value);
+  lua_pushnumber(L, joints[joint].offset);
+  lua_pushnumber(L, stop_time);
+  return 3;
 }
 
 /// joints:values(): those of all the joints, as numbers. They outlast the world.

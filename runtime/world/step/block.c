@@ -148,6 +148,7 @@ static graze_status stop_body(gz_bodies *bodies, gz_body *body, const gz_stop *s
   }
   body->flags |= GZ_STOPPED;
   record->stopped_at = stop->impact;
+  record->cut_at = stop->fraction;
   if (body->flags & GZ_MOVING && stop->fraction < 1) {
     GZ_TRY(gz_track_stop(&record->track, &body->frame->link, stop->fraction));
     body->pose = body->frame->link.to;

@@ -398,6 +398,7 @@ static size_t finish_list(gz_bodies *bodies, const gz_slot_list *list, const gz_
     uint32_t done = GZ_STEP_FLAGS | (keep ? GZ_OFF_PATH | GZ_EDITED : 0);
     if (keep && body->flags & GZ_STOPPED) {
       gz_start_motion(bodies, body, NULL, step->index);
+      body->record->blocked_at = (double)(step->index - 1) + body->record->cut_at;
     } else if (!keep && body->flags & GZ_POSED) {
       body->pose =
           body->flags & GZ_OFF_PATH ? body->record->pose_before_step : body->frame->link.from;

@@ -79,12 +79,6 @@ local function drive_joints(inner, take, options)
   end
 end
 
-local function joint_value(inner, joint, time)
-  local playing = inner.driving[joint]
-  return playing and playing.rig:value(joint.slot, (time or inner.world.time) - playing.since)
-    or (inner.kinematics:get(joint.index))
-end
-
 ---What a joint follows now.
 ---@return graze.Take?
 function instance.take_of(inner, joint)
@@ -118,7 +112,6 @@ local function checker_of(model, method)
 end
 
 instance.drive_joints = drive_joints
-instance.joint_value = joint_value
 instance.check_lap = check_lap
 
 ---Sets some joints at once. They stop following a replay; the others go on. If the step before set
@@ -297,8 +290,8 @@ function Model:stop()
   end
   local values = {}
   for _, joint in ipairs(inner.plan.joints) do
-    values[joint.name] = not joint.leader and inner.driving[joint] and joint_value(inner, joint)
-      or nil
+    values[joint.name] = not joint.leader and inner.driving[joint]
+      and kinematics.value(inner, joint) or nil
   end
   kinematics.set(inner, values, { jump = true })
 end
@@ -364,7 +357,7 @@ local function describe_model(inner)
         mimics = joint.leader and joint.leader.name, body = inner.bodies[joint.node],
       }, {
         __index = function(_, key)
-          return key == "value" and joint_value(inner, joint) or nil
+          return key == "value" and kinematics.value(inner, joint) or nil
         end,
       })
     end),

@@ -1,7 +1,7 @@
 ---Inverse kinematics: the joint values that put a body at a pose. The search is in C.
 local check = require "graze.util.check"
 local core = require "graze.core"
-local instance = require "graze.model.instance"
+local kinematics = require "graze.model.kinematics"
 local rig = require "graze.rig"
 local source = require "graze.scenario.source"
 local text = require "graze.util.text"
@@ -51,7 +51,7 @@ function inverse.arm(inner, body)
   end
   for i, index in ipairs(indices) do
     arm.joints[i] = inner.plan.joints[index]
-    arm.values[i] = instance.joint_value(inner, arm.joints[i])
+    arm.values[i] = kinematics.value(inner, arm.joints[i])
   end
   return arm
 end

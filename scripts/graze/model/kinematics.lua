@@ -27,16 +27,32 @@ function kinematics.new(inner)
   return source.ok(plan, rig.joints(inner.world, inner.root, inner.rest, list))
 end
 
+---How long a joint has followed its rig, now or at `time`. A block ends that.
+local function played(inner, joint, time)
+  local _, _, stop_time = inner.kinematics:get(joint.index)
+  return math.max(math.min(time or inner.world.time, stop_time) - inner.driving[joint].since, 0)
+end
+
+---Where a joint is, or at `time` will be.
+---@param inner table
+---@param joint graze.Hinge
+---@param time number?
+---@return number
+function kinematics.value(inner, joint, time)
+  local playing = inner.driving[joint]
+  return playing and playing.rig:value(joint.slot, played(inner, joint, time))
+    or (inner.kinematics:get(joint.index))
+end
+
 ---Ends the replay of the joints that are about to be set, where it has them now. A sweep in joint
 ---space needs those values to start from.
 local function take_over(inner, values, options)
   inner.kinematics:check(values, options)
   local present = {}
-  for joint, playing in next, inner.driving do
+  for joint in next, inner.driving do
     if rawget(values, (joint.leader or joint).name) then
+      present[joint.name] = not joint.leader and kinematics.value(inner, joint) or nil
       inner.driving[joint] = nil
-      present[joint.name] = not joint.leader
-        and playing.rig:value(joint.slot, inner.world.time - playing.since) or nil
     end
   end
   set_joints(inner.kinematics, present, JUMP)
@@ -78,8 +94,7 @@ function kinematics.set_offsets(inner, offsets)
     local changed = offsets[joint.name] or joint.leader and offsets[joint.leader.name]
     if changed and not body.removed then
       kinematics.apply_offset(inner, joint, playing.rig)
-      local position, rotation =
-        playing.rig:pose(joint.node.index, inner.world.time - playing.since)
+      local position, rotation = playing.rig:pose(joint.node.index, played(inner, joint))
       body:set_pose(position, rotation, { jump = true })
     end
   end

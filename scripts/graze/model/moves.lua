@@ -1,6 +1,7 @@
 ---Moves in joint space, from Lua.
 local check = require "graze.util.check"
 local instance = require "graze.model.instance"
+local kinematics = require "graze.model.kinematics"
 local playback = require "graze.model.playback"
 local source = require "graze.scenario.source"
 local text = require "graze.util.text"
@@ -49,7 +50,7 @@ function moves.move_joints(inner, values, options)
     check.fail("model:move_joints needs a joint to move: give { name = value }")
   end
   for i, joint in ipairs(joints) do
-    local from, to = instance.joint_value(inner, joint), targets[joint]
+    local from, to = kinematics.value(inner, joint), targets[joint]
     local excess = tracks.excess(inner.plan, joint, to)
     check.ok(not excess, excess)
     duration = math.max(duration, least_duration(inner.plan, joint, math.abs(to - from), options))

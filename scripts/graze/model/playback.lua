@@ -2,6 +2,7 @@
 local check = require "graze.util.check"
 local clock = require "graze.recording.clock"
 local instance = require "graze.model.instance"
+local kinematics = require "graze.model.kinematics"
 local path = require "graze.util.path"
 local schedule = require "graze.world.schedule"
 local source = require "graze.scenario.source"
@@ -18,8 +19,8 @@ local CLOSE_ANGLE, CLOSE_LENGTH, INSTANT = 0.01, 0.001, 1e-4
 ---How fast a joint is about to move.
 local function velocity_of(inner, joint)
   local step = 1e-7
-  return (instance.joint_value(inner, joint, inner.world.time + step)
-    - instance.joint_value(inner, joint)) / step
+  return (kinematics.value(inner, joint, inner.world.time + step)
+    - kinematics.value(inner, joint)) / step
 end
 
 ---Whole turns make no difference to where a continuous joint is.
@@ -56,7 +57,7 @@ end
 ---@param options { jump: boolean?, speed: number?, wrap: boolean? }
 function playback.connect(inner, trajectory, options)
   for _, track in ipairs(trajectory.tracks) do
-    local present = instance.joint_value(inner, track.joint)
+    local present = kinematics.value(inner, track.joint)
     local leads_in = trajectory.leads_in and track.times[1] > 0
     if leads_in and not options.jump then
       if trajectory.file and track.joint.type == "continuous" and options.wrap ~= false then

@@ -20,7 +20,7 @@ rig.max_depth = 0
 ---@field values fun(self): string all of them, as they were last set
 ---@field check_poses fun(self, names: string[], values: graze.Rows): (graze.Hit|false)[]
 ---@field check_paths fun(self, names: string[], values: graze.Rows, options: table?): table
----@field get fun(self, joint: integer): number, number its value and its offset
+---@field get fun(self, joint: integer): number, number, number value, offset, stop time
 
 ---@class graze.Chain
 ---@field pose fun(self, values: number[]): number[], number[]

@@ -2,6 +2,7 @@ local arms = require "support.arms"
 local graze = require "graze"
 local models = require "support.models"
 local shapes = require "support.shapes"
+local shell = require "support.shell"
 
 local assert_refused, distance = models.assert_refused, arms.distance
 local SEED = tonumber(os.getenv("GRAZE_TEST_SEED")) or 1
@@ -262,4 +263,45 @@ describe("model:move_tool (seed " .. SEED .. ")", function()
     shapes.assert_near({ 0.5 * graze.cos(2), 0.5 * graze.sin(2), 0.3 }, (body:world_pose()), 1e-8)
     assert.near(0, model.joints.waist.value, 1e-8)
   end)
+end)
+
+describe("a robot that a block stops", function()
+  -- The ball's centre is 1 from the axis, as is the post's, and they touch at 0.2 apart.
+  local TURN = 90 - math.deg(2 * math.asin(0.1))
+  local URDF = [[<robot name="r"><link name="base"/>
+    <link name="arm"><collision><origin xyz="1 0 0"/>
+      <geometry><sphere radius="0.1"/></geometry></collision></link>
+    <joint name="j" type="continuous"><parent link="base"/><child link="arm"/>
+      <axis xyz="0 0 1"/></joint></robot>]]
+  local drives = {
+    ["a move"] = function(model) model:move_joints({ j = 400 }, { duration = 1 }) end,
+    ["set_joints"] = function(model, world)
+      model:set_joints { j = 0 }
+      world:script(function()
+        while world.time < 1 do
+          model:set_joints { j = 400 * (world.time + 1 / world.rate) }
+          graze.wait(1 / world.rate)
+        end
+      end)
+    end,
+  }
+  for name, drive in pairs(drives) do
+    it(("has the joint values that it stopped at, after %s, and backs off"):format(name), function()
+      local folder <close> = shell.folder()
+      local file = folder:write("arm.urdf", URDF)
+      for _, rate in ipairs { 1, 30 } do
+        local world <close> = graze.world { rate = rate }
+        local model = world:import(file, { name = "r" })
+        world:spawn { name = "post", mesh = graze.mesh.sphere(0.1), position = { 0, 1, 0 } }
+        world:block(model, "post")
+        drive(model, world)
+        world:run { to = 2 }
+        assert.near(TURN, model.joints.j.value, 1e-3)
+        model:move_joints({ j = 0 }, { duration = 1 })
+        local spans = world:run({ to = 3 }):spans(model, "post")
+        assert.equal(1, #spans)
+        assert.near(2, spans[1].to, 1e-3)
+      end
+    end)
+  end
 end)
