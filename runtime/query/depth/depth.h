@@ -22,6 +22,9 @@ graze_status gz_deeper_than(gz_context *context, const gz_instance *a, const gz_
 graze_status gz_depth_exceeds(gz_context *context, const gz_instance *a, const gz_instance *b,
                               double depth, bool *exceeds);
 
+/// No chord is longer than this many depths of a middle: 3.5 for a triangular bar.
+#define GZ_CHORDS_PER_DEPTH 4.0
+
 /// Where their surfaces now meet, a depth short of which neither passes through. One that does pass
 /// through stays so while it moves by half as much. Anything above `useful` may be given as
 /// infinite. It is 0 if that can't be told, since the surfaces are apart.

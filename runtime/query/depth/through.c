@@ -10,8 +10,6 @@
 #include "query/round/outside.h"
 #include "query/solid/convex.h"
 
-/// No chord is longer than this many depths of a middle: 3.5 for a triangular bar.
-static const double CHORDS_PER_DEPTH = 4;
 /// A climb that gains less than this has been stopped by the other shape's surface.
 static const double LEAST_GAIN = 1 + 0x1p-6;
 /// Such a climb ends anywhere near its peak. Where its strides gain between these two, as in a
@@ -77,7 +75,7 @@ static graze_status begin(gz_context *context, const gz_instance *a, const gz_in
                         {a->solid, b->solid},
                         .noise = gz_depth_noise(a, b) +
                                  (gz_either_is_round(a, b) ? gz_round_error(a, b) : 0),
-                        .longest = CHORDS_PER_DEPTH * depth};
+                        .longest = GZ_CHORDS_PER_DEPTH * depth};
   GZ_TRY(gz_filled_closure(a, &t->closures[0]));
   return gz_filled_closure(b, &t->closures[1]);
 }
@@ -122,8 +120,19 @@ static graze_status measure_face(const through_search *t, int side, uint32_t id,
   return GRAZE_OK;
 }
 
+/// As cast, but infinity unless the ray meets its face nearly square.
+static graze_status cast_square(const through_search *t, int side, graze_vec3 start,
+                                graze_vec3 direction, double *distance) {
+  graze_tree_hit hit;
+  GZ_TRY(gz_raycast_faces(t->bodies[side], start, direction, t->longest, &hit));
+  bool square = hit.distance < INFINITY && fabs(gz_dot(hit.normal, direction)) > STEEPEST_SIDE;
+  *distance = square ? hit.distance : INFINITY;
+  return GRAZE_OK;
+}
+
 /// A plate that lies flat in a wall crosses it only by its narrow sides, behind which it is long.
-/// So a chord gives way to a shorter one across the body, along the `other` face's normal.
+/// So a chord gives way to a shorter one across the body, along the `other` face's normal. One that
+/// only cuts a corner ends on a slanted face, and doesn't count.
 static graze_status measure_across(const through_search *t, int side, const crossed_face *other,
                                    crossed_face *face) {
   if (fabs(gz_dot(face->normal, other->normal)) > STEEPEST_SIDE ||
@@ -133,8 +142,8 @@ static graze_status measure_across(const through_search *t, int side, const cros
   for (int way = 0; way < 2; way++) {
     double inset = gz_min(face->chords[way], t->longest) / 2, up, down = INFINITY;
     graze_vec3 start = gz_add(face->point, gz_scale(face->normal, way ? inset : -inset));
-    GZ_TRY(cast(t, side, start, other->normal, &up));
-    GZ_TRY(up < face->chords[way] ? cast(t, side, start, gz_scale(other->normal, -1), &down)
+    GZ_TRY(cast_square(t, side, start, other->normal, &up));
+    GZ_TRY(up < face->chords[way] ? cast_square(t, side, start, gz_scale(other->normal, -1), &down)
                                   : GRAZE_OK);
     face->chords[way] = gz_min(face->chords[way], up + down <= t->longest ? up + down : INFINITY);
   }
@@ -230,13 +239,32 @@ static graze_status list_faces_met(gz_context *context, const gz_instance *a,
 graze_status gz_is_too_thick_to_pass(const gz_instance *a, const gz_instance *b, double depth,
                                      bool *thick) {
   // A ray starts a little within its face, and so falls short of the chord.
-  double longest = 1.001 * CHORDS_PER_DEPTH * depth + 8 * gz_depth_noise(a, b);
+  double longest = 1.001 * GZ_CHORDS_PER_DEPTH * depth + 8 * gz_depth_noise(a, b);
   *thick = false;
   for (int side = 0; side < 2 && !*thick && !gz_either_is_round(a, b); side++) {
     double chord;
     GZ_TRY(gz_least_chord(side ? b : a, &chord));
     *thick = chord > longest;
   }
+  return GRAZE_OK;
+}
+
+/// A piece that is wholly within a solid crosses no face. So the solid's chord is taken through a
+/// point of the piece, from the nearest face.
+static graze_status measure_from_within(through_search *t, double *least) {
+  gz_inside inside;
+  GZ_TRY(gz_find_inside(t->context, t->bodies[0], t->bodies[1], &inside));
+  *least = 0;
+  int outer = inside.found && inside.a_is_inner;
+  if (!inside.found || !t->fills[outer]) {
+    return GRAZE_OK;
+  }
+  gz_boundary *solid = &t->true_boundaries[outer];
+  GZ_TRY(gz_true_boundary_of(t->bodies[outer], &t->rounds[outer], solid));
+  gz_depth_sample here = gz_sample_depth(solid, inside.point);
+  double ahead = 0;
+  GZ_TRY(here.depth > t->noise ? cast(t, outer, here.point, here.uphill, &ahead) : GRAZE_OK);
+  *least = ahead > 0 ? (here.depth + ahead) / GZ_CHORDS_PER_DEPTH : 0;
   return GRAZE_OK;
 }
 
@@ -251,14 +279,17 @@ graze_status gz_least_through_depth(gz_context *context, const gz_instance *a, c
   through_search t;
   GZ_TRY(begin(context, a, b, useful, &t));
   GZ_TRY(list_faces_met(context, a, b));
-  *least = context->hits.count > 0 ? INFINITY : 0;
+  if (context->hits.count == 0) {
+    return measure_from_within(&t, least);
+  }
+  *least = INFINITY;
   for (size_t i = 0; i < context->hits.count; i++) {
     crossed_face faces[2];
     bool thin;
     GZ_TRY(measure_faces(&t, context->hits.items[i], faces, &thin));
     if (thin) {
       t.longest = gz_max(shorter_chord(&faces[0]), shorter_chord(&faces[1]));
-      *least = t.longest / CHORDS_PER_DEPTH;
+      *least = t.longest / GZ_CHORDS_PER_DEPTH;
     }
     GZ_TRY(gz_check_interrupt());
   }

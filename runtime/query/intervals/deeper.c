@@ -4,6 +4,7 @@
 
 #include "query/depth/depth.h"
 #include "query/intervals/shallow.h"
+#include "query/round/elements.h"
 #include "query/round/round.h"
 #include "query/touch.h"
 
@@ -16,7 +17,8 @@ static const double LONGEST_STRIDE = 1.0 / 16;
 static const double COARSE = 0x1p-17, FINE = 0x1p-30;
 enum {
   FEW_TRIANGLES = 128,
-  THIN_STRIDES = 4, ///< between two looks at how thin the parts are
+  THIN_STRIDES = 4,       ///< between two looks at how thin the parts are
+  MOST_STRIDES = 1 << 16, ///< between two tries of the triangles' proof
 };
 
 static graze_status ask_at(const gz_swept_pair *pair, gz_depth_question *asked, double fraction,
@@ -38,10 +40,12 @@ typedef struct depth_sweep {
   const gz_depth_goal *goal;
   double allowed; ///< with what it forgives
   double slack, speed;
-  double at;   ///< nothing is to be found before this
-  double room; ///< the movement that the last stride had
+  double at;    ///< nothing is to be found before this
+  double room;  ///< the movement that the last stride had
+  double glide; ///< the movement that the next one tries to cover by sliding, between thin parts
   size_t samples;
   bool has_crept;
+  bool thick; ///< as is_thick finds
 } depth_sweep;
 
 static depth_sweep begin(const gz_swept_pair *pair, const gz_depth_goal *goal) {
@@ -87,11 +91,52 @@ static void advance(depth_sweep *sweep, double movement) {
       gz_min(sweep->at + gz_max(movement / sweep->speed, GZ_MOMENT), sweep->goal->interval.to);
 }
 
+/// Between thin parts a stride is very short. But what only slides comes no nearer to passing
+/// through, so where the triangles show that, only the movement across their planes counts.
+static graze_status glide(depth_sweep *sweep, double movement) {
+  const gz_swept_pair *pair = sweep->pair;
+  double from = sweep->at, unproved;
+  sweep->glide = gz_min(gz_max(sweep->glide, 4 * movement), LONGEST_STRIDE * pair->size);
+  advance(sweep, gz_max(sweep->glide, movement));
+  gz_shallow_goal sliding = {{from, sweep->at},
+                             gz_min(sweep->allowed, LONGEST_STRIDE * pair->size),
+                             sweep->slack / 2,
+                             .drift = movement};
+  gz_instance drawn[2] = {gz_faceted(pair->a), gz_faceted(pair->b)};
+  gz_swept_pair triangles = *pair;
+  triangles.a = &drawn[0];
+  triangles.b = &drawn[1];
+  GZ_TRY(gz_shallow_until(&triangles, &sliding, &unproved));
+  sweep->glide *= unproved == INFINITY ? 4 : 0.25;
+  if (unproved < INFINITY) {
+    sweep->at = from;
+    advance(sweep, movement);
+  }
+  return GRAZE_OK;
+}
+
+/// Thin parts that meet within a stride could be past each other by its end. So it ends just after
+/// they do, and sets `met`.
+static graze_status stride_to_thin_parts(depth_sweep *sweep, double movement, bool *met) {
+  double from = sweep->at, touch = INFINITY;
+  advance(sweep, movement);
+  gz_shallow_goal goal = {{from, sweep->at}, sweep->allowed, .slack = sweep->slack / 2};
+  GZ_TRY(movement > 2 * sweep->slack && !sweep->thick ? gz_thin_touch(sweep->pair, &goal, &touch)
+                                                      : GRAZE_OK);
+  *met = touch < INFINITY;
+  if (*met) {
+    sweep->at = touch;
+    advance(sweep, sweep->slack * 3 / 4);
+  }
+  return GRAZE_OK;
+}
+
 /// Takes up to `count` strides, each as long as the depth at its start shows to be safe, and looks
-/// at where the last one ends.
-static graze_status stride_while_shallow(depth_sweep *sweep, size_t count, double longest,
+/// at where the last one ends. `passing` is the depth at which thin parts may pass through, or
+/// infinity.
+static graze_status stride_while_shallow(depth_sweep *sweep, size_t count, double passing,
                                          bool *deeper) {
-  longest = gz_min(longest, gz_min(sweep->allowed, LONGEST_STRIDE * sweep->pair->size));
+  double longest = gz_min(passing / 2, gz_min(sweep->allowed, LONGEST_STRIDE * sweep->pair->size));
   for (;; count--) {
     // The room is how far below the allowance the depth is known to be.
     double room = gz_min(2 * gz_max(sweep->room, sweep->slack), longest);
@@ -109,7 +154,11 @@ static graze_status stride_while_shallow(depth_sweep *sweep, size_t count, doubl
     if (*deeper || count == 0 || sweep->at == sweep->goal->interval.to) {
       return GRAZE_OK;
     }
-    advance(sweep, sweep->room + sweep->slack * 3 / 4);
+    double movement = sweep->room + sweep->slack * 3 / 4;
+    bool met = false;
+    GZ_TRY(passing < INFINITY ? glide(sweep, movement)
+                              : stride_to_thin_parts(sweep, movement, &met));
+    count = met ? 1 : count;
   }
 }
 
@@ -165,12 +214,12 @@ static graze_status stop_short_of_passing(depth_sweep *sweep, double *depth, dou
 static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *proved) {
   gz_shallow_goal shallow = {sweep->goal->interval, gz_min(sweep->slack, sweep->allowed),
                              .slack = sweep->slack / 2};
-  GZ_TRY(is_thick(sweep, &shallow.thick));
+  GZ_TRY(is_thick(sweep, &sweep->thick));
+  shallow.thick = sweep->thick;
   bool known = sweep->goal->shallow > 0 && sweep->goal->shallow <= sweep->allowed;
   shallow.depth = known ? sweep->goal->shallow : shallow.depth;
   GZ_TRY(known ? GRAZE_OK : cover_present_depth(sweep, &shallow.depth));
   *deeper = false;
-  double thin_stride = 0;
   for (size_t strides = 1; !*deeper && sweep->at < shallow.interval.to; known = false) {
     double passing = INFINITY;
     bool beyond = false;
@@ -186,16 +235,13 @@ static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *prov
     // Where the triangles prove less than the strides did, they are tried less and less often.
     bool stalled = (unproved - sweep->at) * sweep->speed <= (double)strides * sweep->slack;
     bool at_limit = shallow.depth == sweep->allowed;
-    strides = stalled && at_limit ? 2 * strides : 1;
+    strides = stalled && at_limit ? strides + (strides < MOST_STRIDES ? strides : 0) : 1;
     double growth = shallow.thick ? 3 * shallow.depth
                                   : gz_min(shallow.depth / 8, LONGEST_STRIDE * sweep->pair->size);
     shallow.depth = gz_min(shallow.depth + gz_max(growth, sweep->slack), sweep->allowed);
     sweep->at = unproved;
     size_t count = passing < INFINITY ? THIN_STRIDES : at_limit ? strides : 0;
-    // A sharp tip is thin without end. What stays that thin, and is not through, is sliding along.
-    double longer = gz_min(1.5 * thin_stride, LONGEST_STRIDE / 4 * sweep->pair->size);
-    thin_stride = passing < INFINITY ? gz_max(passing / 2, longer) : 0;
-    GZ_TRY(stride_while_shallow(sweep, count, passing < INFINITY ? thin_stride : INFINITY, deeper));
+    GZ_TRY(stride_while_shallow(sweep, count, passing, deeper));
     GZ_TRY(passing < INFINITY && !*deeper ? cover_present_depth(sweep, &shallow.depth) : GRAZE_OK);
   }
   return GRAZE_OK;

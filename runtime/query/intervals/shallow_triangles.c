@@ -10,6 +10,7 @@
 #include "query/ccd/advance.h"
 #include "query/depth/depth.h"
 #include "query/intervals/shallow.h"
+#include "query/ray.h"
 #include "query/round/elements.h"
 #include "query/solid/faces.h"
 #include "query/traverse/iterator.h"
@@ -31,7 +32,9 @@ typedef struct triangle_sample {
 /// How one triangle stands in its solid. It is worked out when first needed.
 typedef struct face_role {
   bool has_sign, has_share;
-  int sign;     ///< as gz_outward_sign gives it
+  int sign; ///< as gz_outward_sign gives it
+  /// The solid is known to reach this far behind it, where it is nearest to the other triangle.
+  double thickness;
   double share; ///< of a depth that is safe behind its plane
 } face_role;
 
@@ -151,6 +154,14 @@ static double safe_share(const gz_instance *instance, uint32_t id, int sign) {
   return sqrt((1 + 2 * cosine) / 3);
 }
 
+static graze_status find_sign(shallow_pair *search, int side) {
+  face_role *role = &search->roles[side];
+  bool known = role->has_sign;
+  role->has_sign = true;
+  return known ? GRAZE_OK
+               : gz_outward_sign(instance_of(search, side), search->ids[side], &role->sign);
+}
+
 /// `gap` is along the face's normal times `sign`.
 static graze_status is_outside(shallow_pair *search, int side, int sign, const gap_bound *gap,
                                double margin, bool *outside) {
@@ -161,10 +172,7 @@ static graze_status is_outside(shallow_pair *search, int side, int sign, const g
   if (sunk > goal->depth) {
     return GRAZE_OK;
   }
-  if (!role->has_sign) {
-    GZ_TRY(gz_outward_sign(instance_of(search, side), search->ids[side], &role->sign));
-    role->has_sign = true;
-  }
+  GZ_TRY(find_sign(search, side));
   if (role->sign != sign) {
     return GRAZE_OK;
   }
@@ -173,6 +181,53 @@ static graze_status is_outside(shallow_pair *search, int side, int sign, const g
     role->has_share = true;
   }
   *outside = 2 * sunk <= goal->depth || sunk <= role->share * goal->depth;
+  return GRAZE_OK;
+}
+
+/// Looks for the solid's far side, up to `length` behind the point of a face that has these
+/// weights.
+static graze_status probe_thickness(shallow_pair *search, int side, const double weights[3],
+                                    double length) {
+  gz_instance local = {.tree = instance_of(search, side)->tree,
+                       .transform = gz_transform_identity(),
+                       .solid = instance_of(search, side)->solid,
+                       .faceted = true};
+  gz_triangle own = gz_tree_triangle(local.tree, search->ids[side]);
+  graze_vec3 inward = gz_scale(normal_of(&own), -search->roles[side].sign);
+  graze_vec3 start = gz_scale(inward, search->goal->slack / 16);
+  for (int i = 0; i < 3; i++) {
+    // Off the triangle's edge, a ray does not graze its neighbour.
+    start = gz_add(start, gz_scale(own.corners[i], weights[i] + 0x1p-20 * (1.0 / 3 - weights[i])));
+  }
+  if (gz_max_norm(inward) > 0) {
+    graze_tree_hit hit = {.distance = INFINITY};
+    GZ_TRY(gz_raycast_faces(&local, start, inward, length, &hit));
+    search->roles[side].thickness = gz_min(hit.distance + search->goal->slack / 16, length);
+  }
+  return GRAZE_OK;
+}
+
+// The goal's depth suits the places where the two met at its start. Two thinner ones could pass
+// right through each other within it, so each two faces that close in are held to their own limit.
+static graze_status is_short_of_passing(shallow_pair *search, const triangle_sample *at,
+                                        double sunk, bool *is_short) {
+  const gz_shallow_goal *goal = search->goal;
+  double needed = GZ_CHORDS_PER_DEPTH * (sunk - goal->slack);
+  *is_short = goal->thick || sunk <= 5 * goal->slack ||
+              !(instance_of(search, 0)->solid || instance_of(search, 1)->solid) ||
+              gz_max(search->roles[0].thickness, search->roles[1].thickness) >= needed;
+  if (*is_short) {
+    return GRAZE_OK;
+  }
+  gz_nearest nearest = gz_nearest_triangles(&at->triangles[0], &at->triangles[1]);
+  for (int side = 0; side < 2 && !*is_short; side++) {
+    double weights[3];
+    gz_corner_weights(&at->triangles[side], side ? nearest.on_b : nearest.on_a, weights);
+    GZ_TRY(find_sign(search, side));
+    GZ_TRY(
+        probe_thickness(search, side, weights, GZ_CHORDS_PER_DEPTH * (goal->depth + goal->slack)));
+    *is_short = search->roles[side].thickness >= needed;
+  }
   return GRAZE_OK;
 }
 
@@ -186,12 +241,16 @@ static bool is_clear_of_sheet(const shallow_pair *search, int side, const gap_bo
 }
 
 static bool is_sliding(const shallow_pair *search, int which, const gap_bound *gap, double stride) {
-  double depth = search->goal->depth + search->goal->slack;
+  const gz_shallow_goal *goal = search->goal;
+  double depth = goal->depth + goal->slack;
   // Small triangles overlap but little in any direction, so that must be a small part of them.
   double overlap = which < FACES ? depth : gz_min(depth, gap->extent / 4);
-  double drift = search->goal->slack * stride / 4 + search->pair->rounding;
-  return gap->start >= -overlap && gap->least >= gap->start - drift &&
-         gap->most <= gap->start + drift;
+  double drift = goal->drift > 0 ? goal->drift * search->relative->length /
+                                       (goal->interval.to - goal->interval.from)
+                                 : goal->slack / 4;
+  drift = drift * stride + search->pair->rounding;
+  return (which < FACES || goal->drift == 0) && gap->start >= -overlap &&
+         gap->least >= gap->start - drift && gap->most <= gap->start + drift;
 }
 
 // A sheet can slide into a body edgewise, along a ring of that body's edges, with every triangle to
@@ -228,16 +287,20 @@ static graze_status is_clear(shallow_pair *search, const triangle_sample *from,
     gap_bound gaps[2];
     bound_gaps(search, from, to, first, last, gaps);
     for (int way = 0; way < 2 && !*clear; way++) {
-      bool flush =
-          (margin == 0 && is_sliding(search, which, &gaps[way], to->progress - from->progress)) ||
-          (which < FACES && is_clear_of_sheet(search, which, &gaps[way], &gaps[!way], margin));
-      *clear = gaps[way].least > apart ||
-               (flush && may_part_along(search, from, which, gz_scale(first, way ? -1 : 1)));
+      *clear =
+          gaps[way].least > apart ||
+          (margin == 0 && is_sliding(search, which, &gaps[way], to->progress - from->progress) &&
+           may_part_along(search, from, which, gz_scale(first, way ? -1 : 1)));
     }
-    // b's face looks toward a when its normal is against the direction.
-    for (int way = 0; way < 2 && which < FACES && !*clear && instance_of(search, which)->solid;
-         way++) {
-      GZ_TRY(is_outside(search, which, way == which ? 1 : -1, &gaps[way], margin, clear));
+    for (int way = 0; way < 2 && which < FACES && search->goal->drift == 0 && !*clear; way++) {
+      *clear = is_clear_of_sheet(search, which, &gaps[way], &gaps[!way], margin) &&
+               may_part_along(search, from, which, gz_scale(first, way ? -1 : 1));
+      // b's face looks toward a when its normal is against the direction.
+      GZ_TRY(instance_of(search, which)->solid
+                 ? is_outside(search, which, way == which ? 1 : -1, &gaps[way], margin, clear)
+                 : GRAZE_OK);
+      GZ_TRY(*clear ? is_short_of_passing(search, from, margin - gaps[way].least, clear)
+                    : GRAZE_OK);
     }
   }
   if (!*clear) {
@@ -291,7 +354,8 @@ static graze_status is_outside_radially(shallow_pair *search, const triangle_sam
                                         bool *outside) {
   const gz_relative_motion *relative = search->relative;
   *outside = false;
-  if (!relative->spin || relative->a->deforming || relative->b->deforming) {
+  if (!relative->spin || search->goal->drift > 0 || relative->a->deforming ||
+      relative->b->deforming) {
     return GRAZE_OK;
   }
   double radii[2][2];
@@ -317,12 +381,18 @@ static graze_status is_outside_radially(shallow_pair *search, const triangle_sam
   return GRAZE_OK;
 }
 
-static graze_status advance_pair(gz_relative_motion *relative, const gz_advance_goal *goal,
-                                 uint32_t triangle_a, uint32_t triangle_b, double *progress) {
+static shallow_pair begin_pair(gz_relative_motion *relative, const gz_advance_goal *goal,
+                               uint32_t triangle_a, uint32_t triangle_b) {
   shallow_pair search = *(const shallow_pair *)goal->data;
   search.relative = relative;
   search.ids[0] = triangle_a;
   search.ids[1] = triangle_b;
+  return search;
+}
+
+static graze_status advance_pair(gz_relative_motion *relative, const gz_advance_goal *goal,
+                                 uint32_t triangle_a, uint32_t triangle_b, double *progress) {
+  shallow_pair search = begin_pair(relative, goal, triangle_a, triangle_b);
   triangle_sample from, to;
   GZ_TRY(take_sample(&search, 0, &from));
   GZ_TRY(take_sample(&search, 1, &to));
@@ -402,5 +472,31 @@ graze_status gz_shallow_until(const gz_swept_pair *pair, const gz_shallow_goal *
     GZ_TRY(surfaces_shallow_until(&with_caps, goal, &until));
     *fraction = gz_min(*fraction, until);
   }
+  return GRAZE_OK;
+}
+
+static graze_status advance_thin_pair(gz_relative_motion *relative, const gz_advance_goal *goal,
+                                      uint32_t triangle_a, uint32_t triangle_b, double *progress) {
+  GZ_TRY(gz_advance(relative, goal, triangle_a, triangle_b, progress));
+  *progress = *progress > 0 ? *progress : INFINITY;
+  if (*progress <= 1) {
+    shallow_pair search = begin_pair(relative, goal, triangle_a, triangle_b);
+    triangle_sample at;
+    bool thick;
+    GZ_TRY(take_sample(&search, *progress, &at));
+    GZ_TRY(is_short_of_passing(&search, &at, search.goal->depth, &thick));
+    *progress = thick ? INFINITY : *progress;
+  }
+  return GRAZE_OK;
+}
+
+graze_status gz_thin_touch(const gz_swept_pair *pair, const gz_shallow_goal *goal,
+                           double *fraction) {
+  gz_advance_goal walk = {.advance = advance_thin_pair,
+                          .data = &(shallow_pair){.pair = pair, .goal = goal}};
+  gz_instance drawn[2] = {gz_faceted(pair->a), gz_faceted(pair->b)};
+  gz_impact impact;
+  GZ_TRY(gz_sweep_pairs(pair->context, &drawn[0], &drawn[1], &walk, goal->interval, &impact));
+  *fraction = impact.found ? impact.fraction : INFINITY;
   return GRAZE_OK;
 }

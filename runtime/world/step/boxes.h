@@ -5,7 +5,8 @@
 #include "base/cpu.h"
 #include "world/bodies.h"
 
-/// Room for the tolerance of a sweep of the body.
+/// Room for the tolerance of a sweep of the body. gz_path_bounds leaves four times that, of the sum
+/// of a box's three sides, and no side is longer than twice the radius and the travel.
 static inline double gz_sweep_room(const gz_body *body) {
   double travel = gz_body_travel(body);
   return travel > 0 ? 24 * GZ_SWEEP_TOLERANCE * (body->shape->radius + travel) : 0;

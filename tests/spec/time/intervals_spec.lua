@@ -112,6 +112,41 @@ describe("an allowance", function()
       end, { to = 0.02 })
   end
 
+  -- A rod 2 mm thick slides along x, with its end sunk into a base that has its top at y = 0.
+  local function slide_rod(world, outline, keys)
+    world:spawn { name = "base", mesh = graze.mesh.extrude(outline, 1) }
+    for i, key in ipairs(keys) do
+      keys[i] = { time = key[1], position = { key[1], 0.25 - key[2], 0 } }
+    end
+    world:spawn { name = "rod", mesh = box(0.002, 0.5, 0.002), position = keys[1].position,
+      motion = motion.keyframes(keys) }
+    world:allow("rod", "base", { depth = 0.01 })
+  end
+
+  for jab, enters in pairs { [0.0008] = 0, [0.001] = 1 } do
+    at_any_rate(("gives %d enters for a jab of %s into a wall of 0.002, in a long slide"):format(
+      enters, jab), enters, function(world)
+        slide_rod(world, { { -2, -0.002 }, { 2, -0.002 }, { 2, 0 }, { -2, 0 } },
+          { { 0, 7e-4 }, { 0.0276, 7e-4 }, { 0.0277, jab }, { 0.0278, 7e-4 }, { 1, 7e-4 } })
+      end, { to = 0.03 })
+  end
+
+  for base, sunk in pairs { [0.002] = 7e-4, [1] = 0.001 } do
+    at_any_rate(("doesn't let a rod that is sunk in a base of %s cross a thin fin"):format(base), 1,
+      function(world)
+        slide_rod(world, { { -2, -base }, { 2, -base }, { 2, 0 }, { 0.0283, 0 }, { 0.0283, 0.1 },
+          { 0.0263, 0.1 }, { 0.0263, 0 }, { -2, 0 } }, { { 0, sunk }, { 0.035, sunk } })
+      end, { to = 0.035 })
+  end
+
+  at_any_rate("doesn't let a sunk rod cross a fin that is merged into its base", 1, function(world)
+    world:spawn { name = "base", mesh = graze.mesh.merge { { box(2, 2, 0.5), { 0, 0, -0.25 } },
+      { box(0.003, 2, 0.2), { 0.027, 0, 0.05 } } } }
+    world:spawn { name = "rod", mesh = box(0.004, 0.004, 0.3), position = { 0, 0, 0.1485 },
+      motion = motion.linear { velocity = { 1, 0, 0 } } }
+    world:allow("rod", "base", { depth = 0.003 })
+  end, { to = 0.04 })
+
   at_any_rate("doesn't let a resting part slide through a wall", 1, function(world)
     world:spawn { name = "tray",
       mesh = shapes.boxes({ -5, -1, -0.1 }, { 5, 1, 0 }, { 0.02, -1, 0 }, { 0.025, 1, 0.2 }) }
