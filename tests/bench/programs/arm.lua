@@ -41,7 +41,7 @@ local function axis_of(joint)
 end
 
 world:step()
-local rules = RuleIndex.new(world.log, RuleIndex.of_types(world.log, { ignore = true }))
+local rules = RuleIndex.of(world.log, { ignore = true })
 
 local function ignores(a, b)
   return rules:between(rules:periods(a.id)[1], rules:periods(b.id)[1])[1] ~= nil
