@@ -53,7 +53,7 @@ typedef enum graze_following {
   /// no contact. A depth is looked for closely only past the allowance that the pair had when it
   /// first came near, and one within that may be understated. A point that is too deep for its
   /// nearest region goes to one that allows it, if that is at most a quarter farther.
-  GRAZE_FOLLOW_SURVEY,
+  GRAZE_FOLLOW_MAXIMA,
 } graze_following;
 
 /// Before the first step.
@@ -66,11 +66,11 @@ typedef struct graze_region_span {
   bool begins, ends; ///< in this step
   bool timed;        ///< as in graze_event
   double from, to;   ///< in seconds, where it does
-  /// The greatest so far. It is true at step 0, and with GRAZE_FOLLOW_DEPTHS or a survey.
+  /// The greatest so far. It is true at step 0, and with GRAZE_FOLLOW_DEPTHS or _MAXIMA.
   double depth;
   bool deepens; ///< that is from this step
   double deepest_time;
-  graze_vec3 point; ///< where it began; in a survey, where it was deepest
+  graze_vec3 point; ///< where it began; for maxima, where it was deepest
   bool a_enters;    ///< as in graze_region_pair, at that point
 } graze_region_span;
 

@@ -43,14 +43,14 @@ typedef GZ_ARRAY(gz_region_overlap) gz_region_overlap_list;
 typedef struct gz_region_span {
   double from, to;           ///< -∞ if it goes on from the step before, and ∞ while it lasts
   double depth, deepest;     ///< the greatest, and when that was; -∞ if in an earlier step
-  gz_region_overlap overlap; ///< as it began; in a survey, at its deepest
+  gz_region_overlap overlap; ///< as it began; for maxima, at its deepest
 } gz_region_span;
 
 typedef struct gz_region_state {
   gz_region_overlap overlap; ///< as it was last seen
   bool reported;
   gz_region_span span; ///< with `reported`
-  // For a survey.
+  // For GRAZE_FOLLOW_MAXIMA.
   double allowed;  ///< as it was when they first came near
   double seen;     ///< the depth at the last sample
   double movement; ///< over the interval in hand

@@ -101,7 +101,7 @@ static int follow_regions(lua_State *L) {
   static const char *const names[] = {[GRAZE_FOLLOW_RULES] = "rules",
                                       [GRAZE_FOLLOW_NAMED] = "named",
                                       [GRAZE_FOLLOW_DEPTHS] = "depths",
-                                      [GRAZE_FOLLOW_SURVEY] = "survey",
+                                      [GRAZE_FOLLOW_MAXIMA] = "maxima",
                                       NULL};
   gz_lua_check_status(
       L, graze_world_follow_regions(gz_lua_check_world(L, 1)->world,

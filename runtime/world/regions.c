@@ -58,7 +58,7 @@ graze_status graze_world_allow_regions(graze_world *world, graze_region_selector
 }
 
 graze_status graze_world_follow_regions(graze_world *world, graze_following following) {
-  if (following < GRAZE_FOLLOW_RULES || following > GRAZE_FOLLOW_SURVEY) {
+  if (following < GRAZE_FOLLOW_RULES || following > GRAZE_FOLLOW_MAXIMA) {
     return graze_fail(GRAZE_ERROR_ARGUMENT, "%d is no graze_following", (int)following);
   }
   GZ_TRY(gz_check_idle(world));

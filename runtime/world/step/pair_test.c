@@ -73,13 +73,13 @@ static bool is_hidden(const gz_pair_test *test, bool throughout) {
   return hidden;
 }
 
-static bool is_surveyed(const gz_pair_test *test) {
-  return test->step->following == GRAZE_FOLLOW_SURVEY && test->track;
+static bool seeks_maxima(const gz_pair_test *test) {
+  return test->step->following == GRAZE_FOLLOW_MAXIMA && test->track;
 }
 
-static graze_status survey_standing(const gz_pair_test *test) {
+static graze_status seek_standing_maxima(const gz_pair_test *test) {
   gz_swept_pair pair = gz_swept_pair_for(test);
-  return gz_survey_segment(&(gz_segment){test, &pair, {1, 1}, test->rule, true});
+  return gz_seek_segment_maxima(&(gz_segment){test, &pair, {1, 1}, test->rule, true});
 }
 
 static graze_status test_standing(const gz_pair_test *test) {
@@ -94,9 +94,9 @@ static graze_status test_standing(const gz_pair_test *test) {
     }
     return GRAZE_OK;
   }
-  GZ_TRY(test->rule.zone     ? gz_test_standing_zone(test)
-         : is_surveyed(test) ? survey_standing(test)
-                             : test_standing_contact(test));
+  GZ_TRY(test->rule.zone      ? gz_test_standing_zone(test)
+         : seeks_maxima(test) ? seek_standing_maxima(test)
+                              : test_standing_contact(test));
   return result->nearness ? gz_test_clearances(test) : GRAZE_OK;
 }
 
@@ -118,7 +118,7 @@ static graze_status trace_segment(gz_segment *segment) {
     gz_close_interval(test, gz_open_contact(test->result), segment->interval.from);
     test->result->memory.lingering = false;
   } else {
-    GZ_TRY(is_surveyed(test) ? gz_survey_segment(segment) : gz_trace_contact(segment));
+    GZ_TRY(seeks_maxima(test) ? gz_seek_segment_maxima(segment) : gz_trace_contact(segment));
   }
   return test->result->nearness || test->before->breached.count ? gz_trace_clearances(segment)
                                                                 : GRAZE_OK;
@@ -198,7 +198,7 @@ static graze_status look_past_sag(const gz_pair_test *test, const gz_swept_pair 
     *found = ignores && !(flags_of(test) & GZ_PATH_JUMPS) ? STAY_IN_CONTACT : UNSURE;
     return GRAZE_OK;
   }
-  if (rule->changes || near || is_surveyed(test) ||
+  if (rule->changes || near || seeks_maxima(test) ||
       (touching && rule->allows && rule->allowed_depth < INFINITY && !rule->by_regions)) {
     return GRAZE_OK;
   }

@@ -144,7 +144,7 @@ graze_status gz_follow_standing_regions(const gz_pair_test *test, bool *reported
 /// stray. If so, the piece must be traced next.
 graze_status gz_regions_ignore_sag(const gz_segment *whole, bool *ignore);
 
-graze_status gz_survey_segment(const gz_segment *segment);
+graze_status gz_seek_segment_maxima(const gz_segment *segment);
 
 // zone_test.c
 

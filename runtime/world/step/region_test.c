@@ -1,6 +1,6 @@
 // A pair test's regions. Under rules about them, they decide when the contact is reported.
 // Otherwise they are only followed while it is.
-#include "contact/region_survey.h"
+#include "contact/region_maxima.h"
 #include "contact/region_trace.h"
 #include "world/regions.h"
 #include "world/step/region_tracks.h"
@@ -142,10 +142,10 @@ graze_status gz_follow_standing_regions(const gz_pair_test *test, bool *reported
   return GRAZE_OK;
 }
 
-graze_status gz_survey_segment(const gz_segment *segment) {
+graze_status gz_seek_segment_maxima(const gz_segment *segment) {
   gz_ruled_pair ruled;
   gz_region_query query;
   GZ_TRY(begin_query(segment, true, &ruled, &query));
-  return gz_survey_regions(&query, &segment->test->track->next.history, segment->interval,
-                           segment->disturbed);
+  return gz_seek_region_maxima(&query, &segment->test->track->next.history, segment->interval,
+                               segment->disturbed);
 }

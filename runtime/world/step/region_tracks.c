@@ -165,7 +165,7 @@ static graze_status list_spans(gz_region_span_list *spans, const gz_candidate *c
                                const graze_world *world, const gz_step *step) {
   gz_region_track *track = candidate->track;
   gz_region_history *history = &track->next.history;
-  if (step->following != GRAZE_FOLLOW_SURVEY) {
+  if (step->following != GRAZE_FOLLOW_MAXIMA) {
     GZ_TRY(track->followed ? gz_end_stale_spans(track, &candidate->result, NULL)
                            : gz_end_region_spans(history, 0));
     history->pairs.count *= track->followed && gz_open_contact(&candidate->result);

@@ -47,7 +47,7 @@ static graze_status prepare(graze_world *world, const gz_step *step) {
                       &again));
     }
   }
-  GZ_TRY(step->following == GRAZE_FOLLOW_SURVEY
+  GZ_TRY(step->following == GRAZE_FOLLOW_MAXIMA
              ? GRAZE_OK
              : gz_find_doubts(&stepper->doubts, &stepper->candidates, world, step));
   if (stepper->study.active) {

@@ -64,7 +64,7 @@ local function measure_bind_pose(opened)
   return bind
 end
 
----Has the survey look closely only past each pair's tolerance, and gives those by the pairs' keys.
+---Has the search look closely only past each pair's tolerance, and gives those by the pairs' keys.
 local function allow(opened, listed, bind, least)
   local world, by_key = opened.world, {}
   world:allow(opened.model, opened.model, { depth = least })
@@ -116,7 +116,7 @@ local function with_clashes(clips, played, limit_of)
   return tasks
 end
 
----Marks the findings whose parts pass through each other, and adds those that the survey lacks.
+---Marks the findings whose parts pass through each other, and adds those that the depths miss.
 local function add_passages(found, passages, bind)
   local by_key = {}
   for _, finding in ipairs(found) do

@@ -255,7 +255,7 @@ end
 ---@param options table those of `graze clash`
 ---@return graze.ClashResult
 function clash.find(file, options)
-  local opened = models.open(file, options, { surveys = options.clips })
+  local opened = models.open(file, options, { maxima = options.clips })
   local result = {
     file = file, name = path.base(file), prefix = opened.model.name .. "/", parts = #opened.parts,
     metres = opened.metres, clearance = length_of(options, "clearance", opened),

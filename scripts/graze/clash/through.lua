@@ -1,5 +1,5 @@
 ---The parts of a mechanism that a clip takes right through each other. Thin ones never get deep, so
----a survey of depths would pass them.
+---their greatest depths would pass them.
 local jobs = require "graze.clash.jobs"
 local models = require "graze.view.model"
 

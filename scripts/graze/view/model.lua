@@ -9,8 +9,8 @@ local worlds = require "graze.world"
 local models = {}
 
 local RATE = 30
----How closely a survey follows skins between steps, as a share of a part's size.
-local SURVEY_TOLERANCE = 2e-3
+---How closely a clip's skins are followed between steps, as a share of a part's size.
+local CLIP_TOLERANCE = 2e-3
 ---glTF says metres, but CAD exporters write millimetres. A model this large is taken for one.
 local MOST_METRES = 100
 
@@ -27,7 +27,7 @@ local MOST_METRES = 100
 ---@field clip string?
 ---@field rate number?
 ---@field sweeps boolean? it is followed between steps
----@field surveys boolean? its steps are to find each pair's greatest depth
+---@field maxima boolean? its steps are to find each pair's greatest depth
 
 ---@class graze.OpenModel
 ---@field world graze.World
@@ -124,13 +124,13 @@ end
 ---@param play graze.ModelPlay?
 ---@return graze.OpenModel
 function models.open(file, options, play)
-  local clip, surveys = play and play.clip, play and play.surveys
-  local sweeps = surveys or play and play.sweeps
+  local clip, maxima = play and play.clip, play and play.maxima
+  local sweeps = maxima or play and play.sweeps
   local world = worlds.new {
     rate = play and play.rate or RATE, duration = 0, threads = 1, continuous = sweeps or false,
-    tolerance = sweeps and SURVEY_TOLERANCE or nil,
+    tolerance = sweeps and CLIP_TOLERANCE or nil,
   }
-  native.follow_regions(world, surveys and "survey" or "rules")
+  native.follow_regions(world, maxima and "maxima" or "rules")
   native.state(world).tracker.off = true
   local model = plainly(world.import, world, file, {
     scale = options.scale, up = options.up, solid = options.solid and options.solid == "yes",

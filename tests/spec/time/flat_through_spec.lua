@@ -4,7 +4,7 @@ local graze = require "graze"
 local mesh, motion = graze.mesh, graze.motion
 local SEED = tonumber(os.getenv("GRAZE_TEST_SEED")) or 1
 
--- The times at which a guest is reported against a host at z = 0, in a frame that is turned at will.
+-- The times at which a guest is reported against a host at z = 0, in a frame turned at random.
 local function impacts(host, guest, rate, allowed)
   local world <close> = graze.world { rate = rate, duration = 1 }
   local frame = world:spawn {

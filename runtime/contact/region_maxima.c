@@ -1,6 +1,6 @@
 // Branch and bound over time. Each pair carries a bound on its depth, which grows as it moves. A
 // sample is taken only where that bound might pass the pair's allowance, or its greatest so far.
-#include "contact/region_survey.h"
+#include "contact/region_maxima.h"
 
 // Shares of a pair's allowance, or if that is more, of the size.
 static const double SLACK[2] = {1.0 / 50, 1e-4}; ///< by which a depth may pass it unseen
@@ -20,15 +20,15 @@ static const double LENIENCE = 0.25;
 /// Files round their keys' times, so a corner this near to an end is taken to be at it.
 static const double SHORTEST_PART = 0x1p-10;
 
-typedef struct survey {
+typedef struct maxima_search {
   gz_region_query *query;
   gz_region_states *pairs; ///< each one's overlap has the bound
   double *lead;            ///< that of the last sample, less the movement since
   double at, width;
   size_t samples;
-} survey;
+} maxima_search;
 
-static graze_status add_state(survey *s, uint64_t key, gz_region_state **state) {
+static graze_status add_state(maxima_search *s, uint64_t key, gz_region_state **state) {
   GZ_TRY(GZ_RESERVE(s->pairs, s->pairs->count + 1));
   size_t place = s->pairs->count++;
   for (; place > 0 && s->pairs->items[place - 1].overlap.key > key; place--) {
@@ -40,7 +40,7 @@ static graze_status add_state(survey *s, uint64_t key, gz_region_state **state) 
   return GRAZE_OK;
 }
 
-static graze_status take(survey *s, gz_region_sample *sample) {
+static graze_status take(maxima_search *s, gz_region_sample *sample) {
   GZ_TRY(gz_check_interval_count(++s->samples));
   GZ_TRY(gz_sample_regions(s->query, GZ_TRUE_DEPTHS, sample));
   double fraction = gz_fraction_of_step(s->query, sample->fraction);
@@ -56,7 +56,7 @@ static graze_status take(survey *s, gz_region_sample *sample) {
   return GRAZE_OK;
 }
 
-static void adopt(survey *s, const gz_region_sample *sample) {
+static void adopt(maxima_search *s, const gz_region_sample *sample) {
   for (size_t i = 0; i < s->pairs->count; i++) {
     gz_region_overlap *own = &s->pairs->items[i].overlap;
     const gz_region_overlap *seen = gz_find_region_overlap(s->query, sample, own->key);
@@ -68,19 +68,19 @@ static void adopt(survey *s, const gz_region_sample *sample) {
   *s->lead = sample->lead;
 }
 
-static double share_of(const survey *s, const double shares[2], double allowed) {
+static double share_of(const maxima_search *s, const double shares[2], double allowed) {
   return gz_max(shares[0] * allowed, shares[1] * s->query->pair->size);
 }
 
 /// The depth that a pair must not pass unseen.
-static double level_of(const survey *s, const gz_region_state *state, double accuracy) {
+static double level_of(const maxima_search *s, const gz_region_state *state, double accuracy) {
   double allowed = state->allowed;
   double greatest = state->span.depth > allowed ? state->span.depth * (1 + accuracy) : 0;
   return gz_max(allowed, greatest) + share_of(s, SLACK, allowed);
 }
 
 /// Sets the movement of each pair, and adds those that come near.
-static graze_status measure_movement(survey *s, double to) {
+static graze_status measure_movement(maxima_search *s, double to) {
   gz_region_query *query = s->query;
   GZ_TRY(gz_sample_region_movement(query, (gz_interval){s->at, to}));
   for (size_t i = 0; i < s->pairs->count; i++) {
@@ -106,7 +106,7 @@ static graze_status measure_movement(survey *s, double to) {
   return GRAZE_OK;
 }
 
-static bool try_coasting(survey *s, double to) {
+static bool try_coasting(maxima_search *s, double to) {
   gz_region_state *first = s->pairs->items;
   for (size_t i = 0; i < s->pairs->count; i++) {
     const gz_region_overlap *own = &first[i].overlap;
@@ -132,7 +132,8 @@ static bool try_coasting(survey *s, double to) {
   return true;
 }
 
-static bool is_settled(const survey *s, const gz_region_state *state, const gz_region_sample *to) {
+static bool is_settled(const maxima_search *s, const gz_region_state *state,
+                       const gz_region_sample *to) {
   const gz_region_overlap *seen = gz_find_region_overlap(s->query, to, state->overlap.key);
   double first = state->overlap.depth, last = seen ? seen->depth : 0;
   double level = level_of(s, state, PEAK_ACCURACY), width = to->fraction - s->at;
@@ -143,7 +144,7 @@ static bool is_settled(const survey *s, const gz_region_state *state, const gz_r
          (state->movement <= share_of(s, UNPROVED, level) && gz_max(first, last) + bend <= level);
 }
 
-static graze_status advance(survey *s, gz_region_sample *to) {
+static graze_status advance(maxima_search *s, gz_region_sample *to) {
   for (;;) {
     GZ_TRY(measure_movement(s, to->fraction));
     if (!to->taken && try_coasting(s, to->fraction)) {
@@ -178,9 +179,9 @@ static double next_breakpoint(const gz_swept_pair *pair, double fraction) {
   return next;
 }
 
-graze_status gz_survey_regions(gz_region_query *query, gz_region_history *history,
-                               gz_interval interval, bool jumped) {
-  survey s = {query, &history->pairs, &history->lead, .at = interval.from};
+graze_status gz_seek_region_maxima(gz_region_query *query, gz_region_history *history,
+                                   gz_interval interval, bool jumped) {
+  maxima_search s = {query, &history->pairs, &history->lead, .at = interval.from};
   query->accuracy = PEAK_ACCURACY;
   query->lenience = LENIENCE;
   if (jumped) {
