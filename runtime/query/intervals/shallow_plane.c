@@ -1,5 +1,6 @@
 // If all of the host near the guest is below a plane, and all of the guest is above it but for a
 // depth, then no common point is deeper than that in either.
+#include "query/inside.h"
 #include "query/intervals/shallow.h"
 #include "query/round/round.h"
 #include "query/solid/faces.h"
@@ -13,6 +14,7 @@ enum {
 
 /// In the host's frame. The guest is on the side that the normal points to.
 typedef struct plane_proof {
+  gz_context *context;
   gz_relative_motion *relative;
   graze_vec3 origin, normal;
   double floor;        ///< the least height that the guest may have
@@ -110,6 +112,28 @@ static bool stays_below(const plane_proof *proof, const gz_instance *faces) {
   return true;
 }
 
+/// With no face of the host above the plane in the region, that part of it is all outside the host,
+/// or all within. It is within for a thin guest that has sunk out of sight, and one point tells.
+static graze_status is_open_above(const plane_proof *proof, bool *open) {
+  const gz_relative_motion *relative = proof->relative;
+  graze_bounds region = proof->region;
+  graze_vec3 top = gz_vec(proof->normal.x > 0 ? region.max.x : region.min.x,
+                          proof->normal.y > 0 ? region.max.y : region.min.y,
+                          proof->normal.z > 0 ? region.max.z : region.min.z);
+  *open = !relative->a->solid ||
+          !gz_bounds_overlap(gz_swept_local_bounds(relative->a), (graze_bounds){top, top});
+  // The tree has a deforming host's shape only as it ends.
+  if (*open || (relative->vertices_a.start && gz_relative_fraction(relative, 1) < 1)) {
+    return GRAZE_OK;
+  }
+  gz_instance host = {
+      .tree = relative->a->tree, .transform = gz_transform_identity(), .solid = relative->a->solid};
+  bool within;
+  GZ_TRY(gz_contains(proof->context, &host, top, &within));
+  *open = !within;
+  return GRAZE_OK;
+}
+
 /// Faces the normal toward the guest, and sets how far the guest may dip.
 static graze_status face_guest(plane_proof *proof, const gz_shallow_goal *goal, double *lowest) {
   gz_relative_motion *relative = proof->relative;
@@ -139,6 +163,7 @@ static graze_status prove_part(plane_proof *proof, double first, bool *proved) {
   GZ_TRY(gz_caps_of(relative->a, &caps));
   *proved = gz_min(heights[0], heights[1]) >= proof->floor && stays_below(proof, relative->a) &&
             (!caps.tree || stays_below(proof, &caps));
+  GZ_TRY(*proved ? is_open_above(proof, proved) : GRAZE_OK);
   return *proved ? guest_stays_above(proof, (gz_interval){0, 1}, heights, 0, proved) : GRAZE_OK;
 }
 
@@ -150,8 +175,8 @@ static graze_status prove_with_host(const gz_swept_pair *pair, const gz_shallow_
   gz_smooth_parts parts;
   GZ_TRY(gz_smooth_parts_begin(pair->context, host, host_is_b ? pair->a : pair->b, goal->interval,
                                &parts));
-  plane_proof proof = {
-      .relative = parts.relative, .origin = corners.corners[0], .normal = face.normal};
+  plane_proof proof = {pair->context, parts.relative, .origin = corners.corners[0],
+                       .normal = face.normal};
   for (*proved = face.width > 0; *proved;) {
     bool found;
     GZ_TRY(gz_smooth_parts_next(&parts, &found));

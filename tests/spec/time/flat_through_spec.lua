@@ -46,6 +46,18 @@ describe("under an allowance (seed " .. SEED .. ")", function()
     end
   end)
 
+  it("a thin part that sinks out of sight in a slab, and rises again, is reported", function()
+    for _, rate in ipairs { 1, 2, 7, 60 } do
+      for _, guest in ipairs { mesh.sheet(0.2, 0.2), mesh.box(0.2, 0.2, 0.0002) } do
+        -- The slab's top is at 0.1. It rests within its allowance, and then dives.
+        local times = impacts(mesh.box(3, 3, 0.2),
+          { mesh = guest, motion = heights(0.12, 0.099, 0.099, 0.05, 0.099) }, rate, 0.002)
+        assert.equal(1, #times)
+        assert.near(0.505, times[1], 0.001)
+      end
+    end
+  end)
+
   it("a sheet that leaves a sheet by its other side is reported", function()
     for _, rate in ipairs { 1, 7, 60 } do
       for expected, guest in pairs {
