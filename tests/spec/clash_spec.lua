@@ -65,6 +65,36 @@ describe("graze clash", function()
     assert.matches("is near .*, 0.2\n.*no clashes, 2 touches, 1 near miss", result.out)
   end)
 
+  it("finds a shell of one part that is buried or passes through, and spares a cavity", function()
+    local function box(x, y, z, height)
+      return { graze.mesh.box(x, y, z), { 0, 0, height or 0 } }
+    end
+    local function cavity(size)
+      local mesh = graze.mesh.box(size, size, size)
+      local corners = mesh:triangles()
+      for i = 1, #corners, 3 do
+        corners[i], corners[i + 1] = corners[i + 1], corners[i]
+      end
+      return { graze.mesh.new { vertices = mesh:vertices(), triangles = corners } }
+    end
+    local function clash(shells, flags)
+      local part = { "p", graze.mesh.merge(shells), { 0, 0, 0 } }
+      local folder <close> = shell.folder { ["a.obj"] = obj { part } }
+      local result = folder:run("graze clash a.obj " .. (flags or ""))
+      return { result.status, result.out:match("\n +1  ([^\n]*)") or result.err }
+    end
+    local block = box(10, 10, 10)
+    assert.same({ 1, "p@shell2 is inside p@shell1, 2" }, clash { block, box(1, 1, 1, 3.5) })
+    assert.same({ 0, "" }, clash { block, cavity(6) })
+    assert.same({ 0, "" }, clash { block, cavity(6), box(2, 2, 2) })
+    assert.same({ 1, "p@shell4 is inside p@shell3, 1" },
+      clash { block, cavity(6), box(2, 2, 2), box(1, 1, 1) })
+    local plate = box(10, 10, 0.5)
+    assert.same({ 1, "p@shell2 passes through p@shell1, 0.25" },
+      clash({ plate, box(0.5, 0.5, 4) }, "--tolerance 1"))
+    assert.same({ 0, "" }, clash({ plate, box(0.5, 0.5, 4, 2.2) }, "--tolerance 1"))
+  end)
+
   it("fails against a baseline only for what is new or worse", function()
     local folder <close> = shell.folder { ["a.obj"] = assembly(1, 3, 0) }
     local function against(model, flag)

@@ -5,6 +5,7 @@ local findings = require "graze.clash.findings"
 local jobs = require "graze.clash.jobs"
 local models = require "graze.view.model"
 local native = require("graze.core").world
+local shell_clashes = require "graze.clash.shells"
 
 ---Within one part, a depth below this share of the model's size is rounding.
 local ROUNDING = 1e-6
@@ -59,9 +60,16 @@ return function(result, opened, options)
     return contact.a == contact.b and judge_own(result, opened, contact)
       or judge_pair(result, opened, contact, clashing[key_of(contact)])
   end)
+  local listed = {}
+  if #opened.parts == 1 then
+    table.insert(judged, 1, shell_clashes(opened, result.tolerance, ROUNDING * opened.size))
+  end
   for _, found in ipairs(judged) do
     for _, finding in ipairs(found) do
-      table.insert(finding.kind == "clash" and result.clashes or result.touches, finding)
+      if not listed[clash.pair_key(finding)] then
+        listed[clash.pair_key(finding)] = true
+        table.insert(finding.kind == "clash" and result.clashes or result.touches, finding)
+      end
     end
   end
   if result.clearance then

@@ -17,6 +17,7 @@ local function entry_of(result, finding)
     region_b = finding.region_b, depth = finding.depth, distance = finding.distance,
     clip = finding.clip, time = finding.time, status = finding.status, note = clash.moment(finding),
     rate = finding.time and models.rate_for(finding.time),
+    point = finding.inside and finding.point,
   }
 end
 

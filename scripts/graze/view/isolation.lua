@@ -19,6 +19,7 @@ local LEADER = 56
 ---@field region_a string?
 ---@field region_b string?
 ---@field depth number?
+---@field point number[]? of a part that is inside the other
 ---@field clip string? to play, up to `time`
 ---@field rate number? to play it at, so that a step falls then
 ---@field time number?
@@ -157,7 +158,10 @@ function isolation.of(player)
     local is_listed = pair.depth ~= nil and (player:is_at_rest()
       or pair.time ~= nil and player.shown == time.step_from(pair.time, player.history.world.rate))
     measure_contact(found, low, high, is_listed and not pair.type)
-    if not found.box then
+    if not found.box and is_listed and pair.point then
+      -- A shell that is buried in another of its body makes no contact.
+      found.depth, found.point = pair.depth, pair.point
+    elseif not found.box then
       measure_gap(found, low, high)
     end
     local first = pair.clip and a or found.entering

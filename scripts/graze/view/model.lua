@@ -34,6 +34,7 @@ local MOST_METRES = 100
 ---@field model graze.Model
 ---@field parts graze.Body[] those with a mesh
 ---@field left_out table<string, true> the bodies that `ignore` named
+---@field solid boolean? as the user said of its parts
 ---@field size number the diagonal of its box at rest
 ---@field metres boolean its lengths are known to be
 
@@ -132,12 +133,13 @@ function models.open(file, options, play)
   }
   native.follow_regions(world, maxima and "maxima" or "rules")
   native.state(world).tracker.off = true
+  local solid = options.solid and options.solid == "yes"
   local model = plainly(world.import, world, file, {
-    scale = options.scale, up = options.up, solid = options.solid and options.solid == "yes",
+    scale = options.scale, up = options.up, solid = solid,
     visual_only = "use", packages = models.packages(options.package), srdf = options.srdf,
     deflection = options.deflection,
   })
-  local opened = { world = world, model = model, parts = {}, left_out = {} }
+  local opened = { world = world, model = model, parts = {}, left_out = {}, solid = solid }
   for _, part in ipairs(model.parts) do
     opened.parts[#opened.parts + 1] = part.mesh and part
   end
