@@ -49,7 +49,7 @@ typedef struct through_search {
   const gz_instance *bodies[2];
   gz_fill fills[2];
   gz_closure *closures[2];
-  gz_boundary boundaries[2]; ///< as drawn, which is near enough until a climb is finished
+  gz_boundary boundaries[2]; ///< as drawn, where that is near enough until a climb is finished
   gz_boundary true_boundaries[2];
   gz_round_solid rounds[2];
   /// The last starts in each body, and where they led. Most crossed faces have a
@@ -370,6 +370,9 @@ static graze_status climb_to_middle(const through_search *t, int side, gz_depth_
 static graze_status climb_from_face(through_search *t, int side, const crossed_face *s,
                                     reach *reached) {
   *reached = s->is_sheet ? LESSER_MIDDLE : NO_MIDDLE;
+  // The rim of a thin disc is farther from its drawn triangles than the disc is thick.
+  bool is_fine = shorter_chord(s) < SAGS_PER_SIZE * t->bodies[side]->tree->mesh->sag;
+  t->boundaries[side].round = is_fine ? t->true_boundaries[side].round : NULL;
   gz_depth_sample start = {.point = s->point}, best = start;
   for (int way = 0; way < 2 && !s->is_sheet; way++) {
     graze_vec3 move = gz_scale(s->normal, (way ? 1 : -1) * (s->chords[way] / 2 + 2 * t->noise));

@@ -6,10 +6,13 @@
 #include "query/intervals/shallow.h"
 #include "query/round/elements.h"
 #include "query/round/round.h"
+#include "query/solid/convex.h"
 #include "query/touch.h"
 
 /// No depth that passes its allowance by this share of the size is missed.
 static const double SLACK = 1e-4;
+/// The most by which that is divided, for two bodies that are thinner still.
+static const double FOIL_REFINEMENT = 64;
 /// No stride is longer than this share of the size: passing through is no matter of degree.
 static const double LONGEST_STRIDE = 1.0 / 16;
 /// A crossing is bisected to the first share of the size. A depth query slows as it nears its
@@ -48,10 +51,26 @@ typedef struct depth_sweep {
   bool thick; ///< as is_thick finds
 } depth_sweep;
 
-static depth_sweep begin(const gz_swept_pair *pair, const gz_depth_goal *goal) {
-  double slack = gz_max(SLACK * pair->size, 4 * pair->tolerance);
+static graze_status find_thickness(const gz_instance *instance, double *thickness) {
+  GZ_TRY(gz_least_chord(instance, thickness));
+  if (*thickness == 0 && instance->solid) {
+    *thickness = 2 * gz_least_component(gz_bounds_half(instance->tree->bounds));
+  }
+  return GRAZE_OK;
+}
+
+static graze_status begin(const gz_swept_pair *pair, const gz_depth_goal *goal,
+                          depth_sweep *sweep) {
+  double thicknesses[2], slack = SLACK * pair->size;
+  GZ_TRY(find_thickness(pair->a, &thicknesses[0]));
+  GZ_TRY(find_thickness(pair->b, &thicknesses[1]));
+  // A plate's middle is an eighth of its thickness, and no stride may be forced past that.
+  double middle = gz_max(thicknesses[0], thicknesses[1]) / 8;
+  slack = middle > 0 ? gz_min(slack, gz_max(middle, slack / FOIL_REFINEMENT)) : slack;
+  slack = gz_max(slack, 4 * pair->tolerance);
   double allowed = goal->allowed > 0 ? goal->allowed : gz_forgiven_depth(pair->a, pair->b);
-  return (depth_sweep){pair, goal, allowed, slack, .at = goal->interval.from, .room = slack};
+  *sweep = (depth_sweep){pair, goal, allowed, slack, .at = goal->interval.from, .room = slack};
+  return GRAZE_OK;
 }
 
 static graze_status sample(depth_sweep *sweep, double fraction, double depth, bool *deeper) {
@@ -154,7 +173,8 @@ static graze_status stride_while_shallow(depth_sweep *sweep, size_t count, doubl
     if (*deeper || count == 0 || sweep->at == sweep->goal->interval.to) {
       return GRAZE_OK;
     }
-    double movement = sweep->room + sweep->slack * 3 / 4;
+    double least = sweep->slack * 3 / 4;
+    double movement = gz_max(gz_min(sweep->room + least, passing / 2), least);
     bool met = false;
     GZ_TRY(passing < INFINITY ? glide(sweep, movement)
                               : stride_to_thin_parts(sweep, movement, &met));
@@ -251,7 +271,8 @@ static graze_status search_deeper(depth_sweep *sweep, bool *deeper, double *prov
 // would report, and then skipping the samples changes nothing.
 graze_status gz_plane_bounds_depth(const gz_swept_pair *pair, const gz_depth_goal *goal, bool flush,
                                    bool *proved) {
-  depth_sweep sweep = begin(pair, goal);
+  depth_sweep sweep;
+  GZ_TRY(begin(pair, goal, &sweep));
   gz_shallow_goal shallow = {goal->interval, flush ? 0 : gz_min(sweep.allowed, sweep.slack),
                              .slack = sweep.slack / 5};
   shallow.slack = flush ? gz_min(shallow.slack, sweep.allowed / 2) : shallow.slack;
@@ -272,7 +293,8 @@ graze_status gz_plane_bounds_depth(const gz_swept_pair *pair, const gz_depth_goa
 graze_status gz_sweep_deeper(const gz_swept_pair *pair, const gz_depth_goal *goal,
                              gz_depth_crossing *crossing) {
   *crossing = (gz_depth_crossing){0};
-  depth_sweep sweep = begin(pair, goal);
+  depth_sweep sweep;
+  GZ_TRY(begin(pair, goal, &sweep));
   bool proved = goal->proved, deeper = false;
   GZ_TRY(proved ? GRAZE_OK : gz_plane_bounds_depth(pair, goal, false, &proved));
   GZ_TRY(proved ? GRAZE_OK : gz_relative_speed(pair, goal->interval, sweep.allowed, &sweep.speed));
@@ -290,7 +312,8 @@ graze_status gz_sweep_deeper(const gz_swept_pair *pair, const gz_depth_goal *goa
 graze_status gz_sweep_shallower(const gz_swept_pair *pair, const gz_depth_goal *goal,
                                 gz_depth_crossing *crossing) {
   *crossing = (gz_depth_crossing){0};
-  depth_sweep sweep = begin(pair, goal);
+  depth_sweep sweep;
+  GZ_TRY(begin(pair, goal, &sweep));
   GZ_TRY(gz_relative_speed(pair, goal->interval, sweep.allowed, &sweep.speed));
   // Passing through is no matter of degree, so only a depth proves a stride of over `blind`. That
   // of a solid changes no faster than the speed however deep it is, unless the speed is a local

@@ -37,6 +37,8 @@ describe("under an allowance (seed " .. SEED .. ")", function()
         { plate, mesh.box(1, 1, 0.002) }, { sheet, mesh.box(1, 1, 0.002) },
         { plate, mesh.cylinder(0.5, 0.004) }, { plate, mesh.sheet(1, 1) },
         { mesh.cylinder(1.5, 0.002), mesh.sheet(0.2, 0.2) },
+        { sheet, mesh.box(1, 1, 10 ^ (-3 - math.random())) },
+        { sheet, mesh.cylinder(0.5, 2e-4) }, { mesh.box(3, 3, 5e-5), mesh.box(1, 1, 5e-5) },
       } do
         local times = impacts(case[1], { mesh = case[2], motion = heights(0.45, -0.55) }, rate,
           rate == 7 and 5 or 0.01)
