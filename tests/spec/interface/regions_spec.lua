@@ -92,6 +92,27 @@ describe("a body that already crosses itself", function()
     assert.equal(1, log.events[1].deepest_time)
   end)
 
+  it("takes flush faces that rounding keeps apart for touching, under allow_present", function()
+    for turn = 1, 12 do
+      local world <close> = graze.world { rate = 5, duration = 1 }
+      local frame = world:spawn { rotation = graze.euler(31 * turn, 17 * turn, 7 * turn) }
+      local stack = {}
+      for i = 1, 6 do
+        stack[i] = world:spawn { parent = frame, mesh = box(1, 1, 0.1), position = { 0, 0, i / 10 } }
+      end
+      local lid = world:spawn { parent = frame, mesh = box(1, 1, 0.1), position = { 0, 0, 0.701 } }
+      world:allow_present()
+      for i, body in ipairs(stack) do
+        body:set_motion(graze.motion.linear { velocity = { 0.1 * i, 0, 0 } })
+      end
+      lid:set_motion(graze.motion.move_to { position = { 0, 0, 0.7 }, duration = 0.5 })
+      for _, event in ipairs(world:run().events) do
+        assert.same({ stack[6].name, lid.name }, { event.a, event.b })
+      end
+      assert.truthy(world.log:first(lid, stack[6]))
+    end
+  end)
+
   it("heeds an ignore of two regions, and then cannot decide about them", function()
     local world = hero_world(0.51)
     world:ignore("hero@hand", "hero@head")
