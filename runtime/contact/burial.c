@@ -224,9 +224,14 @@ static graze_status fill_patch(gz_burial *burial, const seed *seeds, size_t coun
       GZ_TRY(visit_beside(burial, &seeds[i]));
     }
   }
-  GZ_TRY(spread(burial)); // those may have changed which side counts
-  int side = buried_side(burial);
-  climb_peaks(burial, side);
+  // Those may have changed which side of a sheet counts, and so may a climb: one from the crossing
+  // itself can go far up the greater side.
+  int side;
+  do {
+    GZ_TRY(spread(burial));
+    side = buried_side(burial);
+    climb_peaks(burial, side);
+  } while (side != buried_side(burial));
   GZ_TRY(is_searched(burial) ? gz_search_buried_cells(burial, found) : GRAZE_OK);
   climb_peaks(burial, side);
   if (burial->goal && !is_searched(burial) && memory->peaks.count > 0) {
@@ -253,6 +258,14 @@ static graze_status add_crossing(gz_burial *burial, uint32_t triangle, uint32_t 
       !gz_is_filled(&other->closure->shells[shell], other->fill) &&
       shell_size(own, own_shell) > shell_size(other, shell)) {
     return GRAZE_OK;
+  }
+  // A round shape may touch a sheet where its facets don't, and those reach through nothing.
+  if (own->mesh->round && !gz_is_filled(&other->closure->shells[shell], other->fill)) {
+    gz_triangle facet = gz_placed_triangle(own, triangle),
+                face = gz_placed_triangle(other, crossed);
+    if (!gz_triangles_intersect(&facet, &face)) {
+      return GRAZE_OK;
+    }
   }
   bool same_shell = own == other && own_shell == shell;
   // A shell that has not left its rest shape can tell its two sides only by their regions.

@@ -13,11 +13,27 @@ static size_t place_of(const gz_region_pairs *found, uint64_t key) {
   return place;
 }
 
+/// A triangle that stands for an element at a point, since a part may be in several regions.
+static uint32_t triangle_at(const gz_region_query *query, const gz_instance *const both[2],
+                            int side, const gz_element *element, graze_vec3 point) {
+  return element->part && query->sets[side]->cuts_round
+             ? gz_drawn_triangle(both[side], element->part, point)
+             : element->triangle;
+}
+
 static graze_status measure_element(gz_region_query *query, const gz_instance *const both[2],
                                     int side, const gz_element *part, uint32_t id) {
   gz_region_pairs *found = &query->memory->sorter.found;
-  uint64_t key =
-      side ? gz_regions_of(query, id, part->triangle) : gz_regions_of(query, part->triangle, id);
+  gz_element element;
+  gz_place_element(&element, both[!side], id);
+  double size = gz_smaller_size(both[0], both[1]);
+  gz_round_tolerance tolerance = gz_tolerance_of(&part->piece, &element.piece, size, 0);
+  bool cut = query->sets[0]->cuts_round || query->sets[1]->cuts_round;
+  gz_piece_gap near = {0};
+  GZ_TRY(cut ? gz_pieces_distance(&part->piece, &element.piece, tolerance, &near) : GRAZE_OK);
+  uint32_t own = triangle_at(query, both, side, part, near.on_b),
+           other = triangle_at(query, both, !side, &element, near.on_b);
+  uint64_t key = side ? gz_regions_of(query, other, own) : gz_regions_of(query, own, other);
   size_t place = place_of(found, key);
   bool listed = place < place_of(found, key + 1);
   double known = listed ? found->items[place].depth : 0,
@@ -25,33 +41,28 @@ static graze_status measure_element(gz_region_query *query, const gz_instance *c
   if (query->accuracy == INFINITY && (allowed == INFINITY || known > allowed)) {
     return GRAZE_OK;
   }
-  gz_element element;
-  gz_place_element(&element, both[!side], id);
   gz_round_depth under = {known, .tolerance = query->pair->tolerance};
-  double size = gz_smaller_size(both[0], both[1]);
   GZ_TRY(gz_search_under_round(&under, &part->placed, &element.piece, size));
   if (under.depth <= known) {
     return GRAZE_OK;
   }
   if (!listed) {
-    gz_piece_gap near;
-    GZ_TRY(gz_pieces_distance(&part->piece, &element.piece,
-                              gz_tolerance_of(&part->piece, &element.piece, size, 0), &near));
+    GZ_TRY(cut ? GRAZE_OK : gz_pieces_distance(&part->piece, &element.piece, tolerance, &near));
     GZ_TRY(GZ_RESERVE(found, found->count + 1));
     graze_region_pair *pair = &found->items[place];
     memmove(pair + 1, pair, (found->count++ - place) * sizeof *pair);
     *pair = (graze_region_pair){(uint32_t)(key >> 32), (uint32_t)key, .a_enters = side == 1,
                                 .point = near.on_b, .crosses = true};
   }
-  found->items[place].depth = under.depth;
+  // The deepest point may be in another region, so this one gains only what its facets can lack.
+  double sags = both[0]->tree->mesh->sag + both[1]->tree->mesh->sag;
+  found->items[place].depth = cut ? gz_min(under.depth, known + sags) : under.depth;
   return GRAZE_OK;
 }
 
 graze_status gz_measure_beneath_rounds(gz_region_query *query, const gz_frozen_pair *frozen) {
   const gz_instance *const both[2] = {frozen->a, frozen->b};
-  // The regions of a part that has several are its facets.
-  bool whole = !query->sets[0]->cuts_round && !query->sets[1]->cuts_round;
-  for (int side = 0; side < 2 && whole; side++) {
+  for (int side = 0; side < 2; side++) {
     const gz_round_parts *parts = both[side]->solid ? gz_round_parts_of(both[side]) : NULL;
     for (uint32_t i = 0; parts && i < parts->count; i++) {
       gz_element part;

@@ -145,6 +145,36 @@ describe("a pair of regions", function()
     end
   end)
 
+  it("is only as deep as the hem of a leaning sheet that dips into a block", function()
+    for turn = 1, 100 do
+      local world <close> = graze.world {}
+      local frame = world:spawn { rotation = graze.euler(31 * turn, 17 * turn, 7 * turn) }
+      local cape = { mesh = graze.mesh.sheet(0.2, 0.2, { segments = 2 }),
+        rotation = graze.euler(20 + turn / 2, 1, 0) }
+      local probe = world:spawn(cape)
+      cape.parent, cape.position = frame, { 0.002 * turn, 0, -probe:bounds()[3] - 0.001 }
+      world:remove(probe)
+      cape = world:spawn(cape)
+      cape:set { regions = { hem = { 1 } } }
+      local block = world:spawn { parent = frame, mesh = box(2, 2, 1), position = { 0, 0, -0.5 } }
+      assert.near(0.001, cape:contact(block):regions()[1].depth, 5e-4)
+    end
+  end)
+
+  it("is beneath the true surface of a ball that has several", function()
+    for turn = 1, 5 do
+      local world <close> = graze.world { rate = 1, duration = 0.5 }
+      world:spawn { name = "tank", mesh = graze.mesh.sphere(1), rotation = graze.euler(4, turn, 5) }
+        :set { regions = { hatch = { 1 } } }
+      world:spawn {
+        name = "lamp", mesh = graze.mesh.sphere(0.05), solid = false, position = { 0, 0, 1.05 },
+        motion = graze.motion.linear { velocity = { 0, 0, -0.04 } },
+      }
+      world:allow("lamp", "tank@*", { depth = 0.016 })
+      assert.near(0.4, world:run():first("lamp", "tank").impact_time, 1e-3)
+    end
+  end)
+
   it("gets into a solid through a capped hole, and touches no triangle", function()
     -- A tube is open at x = 0. A rail slides through its wall, and a finger darts 0.05 into it.
     local whole, kept = box(2, 0.2, 0.2), {}
