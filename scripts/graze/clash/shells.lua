@@ -65,9 +65,11 @@ return function(opened, tolerance, rounding)
   world:allow("**", "**", { depth = math.max(tolerance, rounding) })
   local contacts = world:contacts()
   local hosts, buried = find_hosts(contacts), {}
-  local whole = next(hosts) and spawn(graze.mesh.new { vertices = vertices, triangles = corners })
-  for inner in pairs(hosts) do
-    buried[inner] = whole:depth(world:spawn { mesh = inner.mesh, solid = false }) > rounding
+  if next(hosts) then
+    local whole = spawn(graze.mesh.new { vertices = vertices, triangles = corners })
+    for inner in pairs(hosts) do
+      buried[inner] = whole:depth(world:spawn { mesh = inner.mesh, solid = false }) > rounding
+    end
   end
 
   -- What is within a shell and yet on the outside is a cavity, or else an island in one.

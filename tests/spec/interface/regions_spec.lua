@@ -98,7 +98,8 @@ describe("a body that already crosses itself", function()
       local frame = world:spawn { rotation = graze.euler(31 * turn, 17 * turn, 7 * turn) }
       local stack = {}
       for i = 1, 6 do
-        stack[i] = world:spawn { parent = frame, mesh = box(1, 1, 0.1), position = { 0, 0, i / 10 } }
+        local position = { 0, 0, i / 10 }
+        stack[i] = world:spawn { parent = frame, mesh = box(1, 1, 0.1), position = position }
       end
       local lid = world:spawn { parent = frame, mesh = box(1, 1, 0.1), position = { 0, 0, 0.701 } }
       world:allow_present()
