@@ -86,22 +86,32 @@ static void list_face_normals(chooser *c, int side) {
   }
 }
 
-static void widen(range *r, double value) {
-  r->low = gz_min(r->low, value);
-  r->high = gz_max(r->high, value);
+static void widen(range *r, const graze_vec3 *offsets, int count, graze_vec3 direction) {
+  range wider = *r;
+  for (int i = 0; i < count; i++) {
+    double value = gz_dot(offsets[i], direction);
+    wider = (range){gz_min(wider.low, value), gz_max(wider.high, value)};
+  }
+  *r = wider;
 }
 
 static void measure(chooser *c, int first) {
   for (size_t i = 0; i < c->faces->count; i++) {
     gz_triangle pair[2];
     triangles_at(c, i, pair);
-    graze_vec3 points[8] = {[6] = c->segments[i].from, [7] = c->segments[i].to};
-    memcpy(points, pair, sizeof pair);
+    graze_vec3 offsets[8] = {[6] = c->segments[i].from, [7] = c->segments[i].to};
+    memcpy(offsets, pair, sizeof pair);
     for (int k = 0; k < 8; k++) {
-      graze_vec3 offset = gz_sub(points[k], c->point);
-      for (candidate *each = &c->candidates[first]; each < &c->candidates[c->count]; each++) {
-        widen(k < 6 ? &each->faces[k / 3] : &each->segments, gz_dot(offset, each->direction));
+      offsets[k] = gz_sub(offsets[k], c->point);
+    }
+    // The pairs are sorted, so a's triangle is often the last pair's.
+    bool repeats = i > 0 && c->faces->pairs[i].a == c->faces->pairs[i - 1].a;
+    for (candidate *each = &c->candidates[first]; each < &c->candidates[c->count]; each++) {
+      if (!repeats) {
+        widen(&each->faces[0], &offsets[0], 3, each->direction);
       }
+      widen(&each->faces[1], &offsets[3], 3, each->direction);
+      widen(&each->segments, &offsets[6], 2, each->direction);
     }
   }
 }
@@ -164,8 +174,10 @@ static void add_mean_normals(chooser *c, graze_vec3 guide) {
   graze_vec3 sums[2] = {{0, 0, 0}, {0, 0, 0}};
   for (size_t i = 0; i < c->faces->count; i++) {
     double weight = gz_norm(gz_sub(c->segments[i].to, c->segments[i].from)) + c->tolerance;
+    gz_triangle pair[2];
+    triangles_at(c, i, pair);
     for (int side = 0; side < 2; side++) {
-      graze_vec3 normal = face_at(c, i, side).normal;
+      graze_vec3 normal = c->known ? c->known[i][side].normal : gz_face_of(&pair[side]).normal;
       sums[side] = gz_add(sums[side], gz_scale(normal, copysign(weight, gz_dot(normal, guide))));
     }
   }
@@ -217,9 +229,13 @@ static graze_status vote(const chooser *c, int side, graze_vec3 direction, doubl
     uint32_t triangle;
   } ends[2] = {{INFINITY, 0, 0}, {INFINITY, 0, 0}};
   for (size_t i = 0; i < c->faces->count; i++) {
+    double rise = gz_dot(gz_sub(c->segments[i].from, c->point), direction);
+    if (rise >= ends[0].height && -rise >= ends[1].height) {
+      continue; // most are between the ends, and need no normal
+    }
     double facing = gz_dot(face_at(c, i, side).normal, direction);
     for (int end = 0; end < 2 && fabs(facing) > 0.5; end++) {
-      double height = gz_dot(gz_sub(c->segments[i].from, c->point), direction) * (end ? -1 : 1);
+      double height = end ? -rise : rise;
       if (height < ends[end].height) {
         ends[end].height = height;
         ends[end].facing = side ? -facing : facing;
