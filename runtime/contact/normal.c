@@ -50,6 +50,17 @@ static gz_face face_at(const chooser *c, size_t index, int side) {
   return gz_face_of(&pair[side]);
 }
 
+static void faces_at(const chooser *c, size_t index, gz_face faces[2]) {
+  if (c->known) {
+    memcpy(faces, c->known[index], sizeof c->known[index]);
+    return;
+  }
+  gz_triangle pair[2];
+  triangles_at(c, index, pair);
+  faces[0] = gz_face_of(&pair[0]);
+  faces[1] = gz_face_of(&pair[1]);
+}
+
 static void add_candidate(chooser *c, graze_vec3 direction, int side, double size) {
   const range empty = {INFINITY, -INFINITY};
   c->candidates[c->count++] = (candidate){direction, side, size, empty, {empty, empty}};
@@ -174,10 +185,10 @@ static void add_mean_normals(chooser *c, graze_vec3 guide) {
   graze_vec3 sums[2] = {{0, 0, 0}, {0, 0, 0}};
   for (size_t i = 0; i < c->faces->count; i++) {
     double weight = gz_norm(gz_sub(c->segments[i].to, c->segments[i].from)) + c->tolerance;
-    gz_triangle pair[2];
-    triangles_at(c, i, pair);
+    gz_face faces[2];
+    faces_at(c, i, faces);
     for (int side = 0; side < 2; side++) {
-      graze_vec3 normal = c->known ? c->known[i][side].normal : gz_face_of(&pair[side]).normal;
+      graze_vec3 normal = faces[side].normal;
       sums[side] = gz_add(sums[side], gz_scale(normal, copysign(weight, gz_dot(normal, guide))));
     }
   }
@@ -314,10 +325,7 @@ graze_status gz_contact_normal(const gz_contact_faces *faces, const graze_segmen
   gz_face known[SAMPLED_PAIRS][2];
   if (faces->count <= SAMPLED_PAIRS) {
     for (size_t i = 0; i < faces->count; i++) {
-      gz_triangle pair[2];
-      triangles_at(&c, i, pair);
-      known[i][0] = gz_face_of(&pair[0]);
-      known[i][1] = gz_face_of(&pair[1]);
+      faces_at(&c, i, known[i]);
     }
     c.known = known;
   }

@@ -25,6 +25,10 @@ graze_status gz_stays_above_plane(const gz_swept_pair *pair, const gz_shallow_go
 graze_status gz_shallow_until(const gz_swept_pair *pair, const gz_shallow_goal *goal,
                               double *fraction);
 
+/// The same for two bodies with no round parts, and leaving out their caps.
+graze_status gz_triangles_shallow_until(const gz_swept_pair *pair, const gz_shallow_goal *goal,
+                                        double *fraction);
+
 /// The first fraction at which two triangles come to touch where both bodies are thin enough to
 /// pass through each other within the goal's depth, or infinity. Any that touch at the start are
 /// left to gz_least_passing_depth.
